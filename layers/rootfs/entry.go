@@ -1,0 +1,47 @@
+// Package rootfs merges layers into the tree that a container sees, and applies the kernel's access rules to it.
+package rootfs
+
+// Type is the kind of an entry.
+type Type uint8
+
+// The types. After a merge, a hard link is a File.
+const (
+	File Type = iota
+	Dir
+	Symlink
+	HardLink
+	CharDevice
+	BlockDevice
+	FIFO
+)
+
+// The mode bits above the nine permission bits.
+const (
+	Setuid = 0o4000
+	Setgid = 0o2000
+	Sticky = 0o1000
+)
+
+// CapabilityXattr is the extended attribute that holds a file's capabilities.
+const CapabilityXattr = "security.capability"
+
+// Entry is one header of a layer. Trees share entries, so one is never changed in place.
+type Entry struct {
+	// Name is as the tar has it, uncleaned.
+	Name string
+	// Link is the target of a symlink or hard link.
+	Link   string
+	Xattrs map[string]string
+	// Kept is what the reader of the layer kept of a file's content; nil when it kept nothing.
+	Kept []byte
+	Size int64
+	// ModTime is in seconds since 1970.
+	ModTime int64
+	// Index is the header's position in its layer, from 0.
+	Index int32
+	// Mode holds raw Unix bits, at most 07777.
+	Mode               uint32
+	UID, GID           uint32
+	DevMajor, DevMinor uint32
+	Type               Type
+}

@@ -1,0 +1,73 @@
+package report
+
+// Severity says how sure and how grave a finding is.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // it will fail to start or to do its normal work
+	Warning Severity = "warning" // it may, or it departs from the guideline
+	Info    Severity = "info"    // worth knowing
+)
+
+// Finding is one cause of trouble in an image or a workload.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Path has its links resolved: it is what must change, or the missing path to be made.
+	Path string `json:"path,omitempty"`
+	Port int    `json:"port,omitempty"`
+	// State is how the path is now, such as "root:root drwxr-xr-x".
+	State string `json:"state,omitempty"`
+	// Evidence says how we know, the most direct piece first.
+	Evidence []Evidence `json:"evidence"`
+	// SetBy is the layer that last set the path.
+	SetBy *Origin `json:"setBy,omitempty"`
+	// Advice says what to do, often as a Containerfile line.
+	Advice   string   `json:"advice,omitempty"`
+	Remedies []Remedy `json:"remedies,omitempty"`
+	// Cure says who can remove the finding.
+	Cure Cure `json:"cure,omitempty"`
+	// Location is the place in a manifest, for a workload's finding.
+	Location *Location `json:"location,omitempty"`
+	// Waiver is set when a waiver keeps the finding from failing the gate.
+	Waiver *Waiver `json:"waiver,omitempty"`
+	// InBaseline is set when the baseline report already held the finding.
+	InBaseline bool `json:"inBaseline,omitempty"`
+}
+
+// Evidence quotes, unexpanded and with secrets masked, the text that shows a need.
+type Evidence struct {
+	// Source is a file of the image, an instruction such as "CMD", a flag, or a run.
+	Source string `json:"source"`
+	Line   int    `json:"line,omitempty"`
+	Text   string `json:"text"`
+	// Via is the way from the start command to Source, such as ["CMD", "/entrypoint.sh:12"].
+	Via []string `json:"via,omitempty"`
+}
+
+// Origin is a layer and the build step that made it.
+type Origin struct {
+	// Layer counts from 1.
+	Layer  int    `json:"layer"`
+	Digest string `json:"digest,omitempty"`
+	Step   string `json:"step,omitempty"`
+}
+
+// Waiver is the accepted reason for a finding.
+type Waiver struct {
+	Reason string `json:"reason"`
+	// Expires is the last day on which it holds, as YYYY-MM-DD.
+	Expires string `json:"expires,omitempty"`
+}
+
+// Cure says who can remove a finding.
+type Cure string
+
+// The cures, from the cheapest.
+const (
+	CureFix    Cure = "fix"    // uidready fix does it
+	CurePod    Cure = "pod"    // a setting of the pod does it
+	CurePerson Cure = "person" // someone has to change a script, a config or the build
+)

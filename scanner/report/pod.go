@@ -1,0 +1,72 @@
+package report
+
+// Pod is what a pod sets for one container. The zero value is a pod that sets nothing:
+// it runs the image's command under the profile's UID, with no capabilities.
+type Pod struct {
+	// UID is runAsUser after admission; nil means the profile's.
+	UID *int64 `json:"uid,omitempty"`
+	// UsesImageUser is set when admission assigns no UID, so that the image's USER applies.
+	UsesImageUser bool `json:"usesImageUser,omitempty"`
+	RunAsNonRoot  bool `json:"runAsNonRoot,omitempty"`
+	// GID is runAsGroup.
+	GID *int64 `json:"gid,omitempty"`
+	// FSGroup owns the volumes and is a supplementary group; nil with a nil UID means the profile's.
+	FSGroup *int64 `json:"fsGroup,omitempty"`
+	// Groups are the other supplementary groups.
+	Groups []int64 `json:"groups,omitempty"`
+	// Capabilities is the bounding set, without the CAP_ prefix; "ALL" stands for every one.
+	Capabilities             []string `json:"capabilities,omitempty"`
+	AllowPrivilegeEscalation bool     `json:"allowPrivilegeEscalation,omitempty"`
+	// FirstUnprivilegedPort is the sysctl net.ipv4.ip_unprivileged_port_start; nil means the profile's.
+	FirstUnprivilegedPort *int `json:"firstUnprivilegedPort,omitempty"`
+	ReadOnlyRoot          bool `json:"readOnlyRoot,omitempty"`
+	// Entrypoint replaces ENTRYPOINT and drops CMD, as a container's command does.
+	Entrypoint []string `json:"entrypoint,omitempty"`
+	// Args replaces CMD.
+	Args       []string `json:"args,omitempty"`
+	WorkingDir string   `json:"workingDir,omitempty"`
+	Env        []EnvVar `json:"env,omitempty"`
+	// MoreEnv is set when variables come from a source that was not in the input.
+	MoreEnv bool    `json:"moreEnv,omitempty"`
+	Mounts  []Mount `json:"mounts,omitempty"`
+}
+
+// EnvVar is a variable that the pod sets.
+type EnvVar struct {
+	Name  string `json:"name"`
+	Value string `json:"value,omitempty"`
+	// Unknown is set when the variable has a value that we cannot see or may not report.
+	Unknown bool `json:"unknown,omitempty"`
+	// Private keeps the value out of reports whatever its name, as for --env.
+	Private bool `json:"-"`
+}
+
+// Mount is a volume that covers a path of the image.
+type Mount struct {
+	Path     string    `json:"path"`
+	Kind     MountKind `json:"kind"`
+	ReadOnly bool      `json:"readOnly,omitempty"`
+	// Files is the content of a MountFiles volume. One with an empty Name is Path itself, as with subPath.
+	Files []MountedFile `json:"files,omitempty"`
+}
+
+// MountKind says what is known of a volume.
+type MountKind string
+
+// The kinds of mount.
+const (
+	MountEmpty  MountKind = "empty"  // an emptyDir: empty, writable, owned by root
+	MountClaim  MountKind = "claim"  // a claim: writable, owned by root, and empty at the first start
+	MountFiles  MountKind = "files"  // a ConfigMap or Secret in the input: read-only, with known names
+	MountOpaque MountKind = "opaque" // anything else: nothing is known of what lies there
+)
+
+// MountedFile is one file of a MountFiles volume.
+type MountedFile struct {
+	// Name is relative to the mount.
+	Name    string `json:"name"`
+	Mode    uint32 `json:"mode"`
+	Content string `json:"content,omitempty"`
+	// Unknown is set when the content is withheld, as a Secret's is.
+	Unknown bool `json:"unknown,omitempty"`
+}

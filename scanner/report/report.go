@@ -1,0 +1,44 @@
+// Package report holds the one document that scan, fix, verify and audit produce.
+// Its JSON form is a public contract: fields are added, never renamed or removed.
+package report
+
+// SchemaVersion is the version of the JSON document that this release writes.
+const SchemaVersion = 1
+
+// Report is the result of one command, or of several shards merged.
+type Report struct {
+	SchemaVersion int `json:"schemaVersion"`
+	// ToolVersion is the release of uidready that wrote the report.
+	ToolVersion string     `json:"toolVersion,omitempty"`
+	Images      []Image    `json:"images"`
+	Workloads   []Workload `json:"workloads"`
+	// Notices concern the run as a whole: assumptions, unchecked input, stale waivers.
+	Notices []Notice `json:"notices,omitempty"`
+}
+
+// Notice is a remark that belongs to no image or workload.
+// One of severity Error means that some input could not be read.
+type Notice struct {
+	Severity Severity  `json:"severity"`
+	Message  string    `json:"message"`
+	Location *Location `json:"location,omitempty"`
+}
+
+// Location is a place in a file that the user gave.
+type Location struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+	// Template is the chart template that Helm names in its "# Source:" comment.
+	Template string `json:"template,omitempty"`
+}
+
+// Rule describes one rule, for help texts and SARIF.
+type Rule struct {
+	Name string `json:"name"`
+	// Severity is the highest that the rule reports.
+	Severity Severity `json:"severity"`
+	// Summary is one line.
+	Summary string `json:"summary"`
+	// Doc is Markdown without a title: what the rule means and how to fix it.
+	Doc string `json:"doc"`
+}

@@ -1,0 +1,37 @@
+package report
+
+// Workload is the admission result for one object that makes pods.
+type Workload struct {
+	Kind           string    `json:"kind"`
+	Namespace      string    `json:"namespace"`
+	Name           string    `json:"name"`
+	ServiceAccount string    `json:"serviceAccount"`
+	Location       *Location `json:"location,omitempty"`
+	// Admitted is set when both an SCC and Pod Security Admission accept the pod.
+	Admitted bool `json:"admitted"`
+	// SCC is the one that admits it.
+	SCC string `json:"scc"`
+	// LeastSCC is the narrowest stock SCC that would.
+	LeastSCC string `json:"leastSCC"`
+	// Attempts lists the SCCs in the order in which the cluster tries them.
+	Attempts []Attempt `json:"attempts"`
+	Findings []Finding `json:"findings"`
+}
+
+// Attempt is the outcome of trying one SCC.
+type Attempt struct {
+	SCC string `json:"scc"`
+	// Usable is set when the service account may use the SCC.
+	Usable bool `json:"usable"`
+	// Errors are in the cluster's own words.
+	Errors []string `json:"errors"`
+}
+
+// ContainerRef names one container of a workload.
+type ContainerRef struct {
+	Kind      string    `json:"kind"`
+	Namespace string    `json:"namespace"`
+	Name      string    `json:"name"`
+	Container string    `json:"container"`
+	Location  *Location `json:"location,omitempty"`
+}
