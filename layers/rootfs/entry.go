@@ -45,3 +45,17 @@ type Entry struct {
 	DevMajor, DevMinor uint32
 	Type               Type
 }
+
+// ModeString spells the type and mode as ls does, such as "drwxr-xr-x".
+func (e *Entry) ModeString() string {
+	text := []byte(string("-dl-cbp"[e.Type]) +
+		Access(e.Mode>>6&7).String() + Access(e.Mode>>3&7).String() + Access(e.Mode&7).String())
+	for i, bit := range []uint32{Setuid, Setgid, Sticky} {
+		if at := 3 + 3*i; e.Mode&bit != 0 && text[at] == 'x' {
+			text[at] = "sst"[i]
+		} else if e.Mode&bit != 0 {
+			text[at] = "SST"[i]
+		}
+	}
+	return string(text)
+}
