@@ -1,0 +1,59 @@
+package layers
+
+import (
+	"context"
+	"io"
+
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+// Keeper chooses the file contents that a snapshot holds. Its methods are called from many goroutines.
+// What they return is cached on disk, so it must be free of secrets and depend only on the arguments.
+// Neither argument may be used after the call.
+type Keeper interface {
+	// Version is part of the cache key. It changes whenever Keep or Distill does.
+	Version() string
+	// Keep is called for each regular file, and may read part of content. A nil result keeps nothing.
+	Keep(e *rootfs.Entry, content io.Reader) []byte
+	// Distill is for a file that is asked for although Keep passed it over. Its result is never nil.
+	Distill(e *rootfs.Entry, content io.Reader) []byte
+}
+
+// Snapshot is an image with its layers verified and merged.
+type Snapshot struct {
+	Image  *Image
+	Config Config
+	Tree   *rootfs.Tree
+	// Problems are what the extractor would object to.
+	Problems []rootfs.Problem
+
+	entries  [][]rootfs.Entry
+	contents *contents
+}
+
+// Snapshot streams and verifies the layers in parallel, and merges them as containers/storage does.
+// With a nil keeper it holds no contents.
+func (img *Image) Snapshot(ctx context.Context, keeper Keeper) (*Snapshot, error) {
+	entries, err := img.indexer.indexAll(ctx, img, keeper)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{Image: img, Config: img.Config, entries: entries, contents: newContents(keeper)}
+	s.Tree, s.Problems = rootfs.Merge(entries, rootfs.ContainersStorage)
+	return s, nil
+}
+
+// As returns the same layers merged by the given extractor. It drops a tree that was laid over them by With.
+func (s *Snapshot) As(extractor rootfs.Extractor) *Snapshot {
+	merged := *s
+	merged.Tree, merged.Problems = rootfs.Merge(s.entries, extractor)
+	return &merged
+}
+
+// With returns the snapshot with another tree and config, to judge changes before they are written.
+// A node that keeps its Layer and Index keeps its content; a new one brings it in Kept.
+func (s *Snapshot) With(tree *rootfs.Tree, config Config) *Snapshot {
+	changed := *s
+	changed.Tree, changed.Config = tree, config
+	return &changed
+}
