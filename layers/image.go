@@ -18,7 +18,8 @@ type Image struct {
 	// Layers are in the order in which they are applied.
 	Layers []Layer
 
-	blobs blobStore
+	blobs   blobStore
+	indexer *indexer
 }
 
 // Config is what an image says about how to run it.
