@@ -1,0 +1,142 @@
+package platform
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/moby/sys/user"
+
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+// The account files.
+const (
+	PasswdFile = "/etc/passwd"
+	GroupFile  = "/etc/group"
+)
+
+// User is an account of the image, or a bare UID.
+type User struct {
+	rootfs.Identity
+	// Name is empty for a UID with no entry.
+	Name string
+	Home string
+	// Unresolved is set for a USER that names an account or group which the image lacks.
+	Unresolved bool
+}
+
+// Accounts are an image's users and groups, read as the runtimes read them.
+type Accounts struct {
+	passwd []byte
+	users  []user.User
+	groups []user.Group
+}
+
+// ReadAccounts reads /etc/passwd and /etc/group. Either may be missing.
+func ReadAccounts(ctx context.Context, image *layers.Snapshot) (Accounts, error) {
+	var contents [2][]byte
+	for i, name := range []string{PasswdFile, GroupFile} {
+		if node := image.Tree.Resolve(name).Node; node != nil && node.Type == rootfs.File {
+			var err error
+			if contents[i], err = image.Content(ctx, node); err != nil {
+				return Accounts{}, fmt.Errorf("read %s: %w", name, err)
+			}
+		}
+	}
+	// The parsers fail only on an overlong line, and then return what stood before it.
+	users, _ := user.ParsePasswd(bytes.NewReader(contents[0]))
+	groups, _ := user.ParseGroup(bytes.NewReader(contents[1]))
+	users = slices.DeleteFunc(users, func(u user.User) bool { return strings.HasPrefix(u.Name, "#") })
+	return Accounts{passwd: contents[0], users: users, groups: groups}, nil
+}
+
+// User resolves NAME or UID, with an optional :GROUP, as in USER. The empty string is root.
+func (a Accounts) User(spec string) User {
+	who, group, _ := strings.Cut(spec, ":")
+	var found User
+	if at := slices.IndexFunc(a.users, func(u user.User) bool { return u.Name == who }); at >= 0 && who != "" && !isNumber(who) {
+		found = a.describe(a.users[at])
+	} else {
+		uid, err := strconv.ParseUint(who, 10, 32)
+		found = a.byUID(uint32(uid))
+		found.Unresolved = err != nil && who != "" && who != "root"
+	}
+	if group != "" {
+		gid, ok := a.GID(group)
+		found.Groups, found.Unresolved = []uint32{gid}, found.Unresolved || !ok
+	}
+	found.OverridesModes, found.OverridesOwners = found.UID == 0, found.UID == 0
+	return found
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 32)
+	return err == nil
+}
+
+func (a Accounts) byUID(uid uint32) User {
+	for _, entry := range a.users {
+		if uint32(entry.Uid) == uid {
+			return a.describe(entry)
+		}
+	}
+	return User{Identity: rootfs.Identity{UID: uid, Groups: []uint32{0}}, Home: "/"}
+}
+
+func (a Accounts) describe(entry user.User) User {
+	groups := []uint32{uint32(entry.Gid)}
+	for _, group := range a.groups {
+		if slices.Contains(group.List, entry.Name) {
+			groups = append(groups, uint32(group.Gid))
+		}
+	}
+	return User{Identity: rootfs.Identity{UID: uint32(entry.Uid), Groups: groups}, Name: entry.Name, Home: "/" + strings.Trim(entry.Home, "/")}
+}
+
+// GID resolves a group's name or number.
+func (a Accounts) GID(group string) (gid uint32, ok bool) {
+	if number, err := strconv.ParseUint(group, 10, 32); err == nil {
+		return uint32(number), true
+	}
+	for _, entry := range a.groups {
+		if entry.Name == group {
+			return uint32(entry.Gid), true
+		}
+	}
+	return 0, group == "root"
+}
+
+// UserName returns the name of a UID, or its number where it has none.
+func (a Accounts) UserName(uid uint32) string {
+	if name := a.byUID(uid).Name; name != "" {
+		return name
+	}
+	return idName(uid)
+}
+
+// GroupName returns the name of a GID, or its number where it has none.
+func (a Accounts) GroupName(gid uint32) string {
+	for _, entry := range a.groups {
+		if uint32(entry.Gid) == gid {
+			return entry.Name
+		}
+	}
+	return idName(gid)
+}
+
+func idName(id uint32) string {
+	if id == 0 {
+		return "root"
+	}
+	return strconv.FormatUint(uint64(id), 10)
+}
+
+// Describe spells an entry's owner and mode, such as "root:root drwxr-xr-x".
+func (a Accounts) Describe(e *rootfs.Entry) string {
+	return a.UserName(e.UID) + ":" + a.GroupName(e.GID) + " " + e.ModeString()
+}
