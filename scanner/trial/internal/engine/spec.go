@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Hostname is that of every container. With no network, it is the one name that always resolves.
+const Hostname = "localhost"
+
+const (
+	processLimit = 2048
+	fileLimit    = 65536
+	// userProcessLimit counts the user's processes on the whole host, so it stays well above processLimit.
+	userProcessLimit = 32768
+)
+
+// proxyVariables are those that Docker's client sets from its own configuration.
+var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "NO_PROXY", "ALL_PROXY"}
+
+// Spec is what a container gets beyond its image.
+type Spec struct {
+	Image Image
+	// Groups are supplementary.
+	Groups []uint32
+	// Restricted replaces the engine's default capabilities by Capabilities.
+	Restricted            bool
+	Capabilities          []string
+	FirstUnprivilegedPort int
+	ReadOnly              bool
+	Tmpfs                 []Tmpfs
+	// Memory is in bytes.
+	Memory int64
+	// Lifetime is when podman ends the container by itself, should we be killed.
+	Lifetime time.Duration
+}
+
+// Tmpfs is an empty directory that root owns and that stays writable on a read-only root.
+type Tmpfs struct {
+	Path      string
+	Mode, GID uint32
+}
+
+func (e *Engine) createArgs(name string, spec Spec) []string {
+	files, processes := withinHardLimits(fileLimit, userProcessLimit)
+	args := []string{
+		"create", "--name", name, "--pull", "never", "--hostname", Hostname,
+		"--network", "none", "--ipc", "private", "--security-opt", "no-new-privileges",
+		"--log-driver", "json-file", "--log-opt", "max-size=1m",
+		// podman's default limits exceed the hard limits of some hosts, and then nothing starts.
+		"--ulimit", fmt.Sprintf("nofile=%d:%[1]d", files), "--ulimit", fmt.Sprintf("nproc=%d:%[1]d", processes), "--ulimit", "core=0:0",
+		"--sysctl", fmt.Sprintf("net.ipv4.ip_unprivileged_port_start=%d", spec.FirstUnprivilegedPort),
+	}
+	if !e.Unlimited {
+		args = append(args, "--memory", strconv.FormatInt(spec.Memory, 10), "--pids-limit", strconv.Itoa(processLimit))
+	}
+	if spec.Restricted {
+		args = append(args, "--cap-drop", "ALL")
+	}
+	for _, capability := range spec.Capabilities {
+		args = append(args, "--cap-add", capability)
+	}
+	for _, group := range spec.Groups {
+		args = append(args, "--group-add", fmt.Sprint(group))
+	}
+	if spec.ReadOnly {
+		args = append(args, "--read-only")
+	}
+	for _, mount := range spec.Tmpfs {
+		args = append(args, "--tmpfs", fmt.Sprintf("%s:rw,exec,mode=%o", mount.Path, mount.Mode))
+	}
+	if e.Name == Podman {
+		args = append(args, podmanArgs(spec)...)
+	} else {
+		args = append(args, dockerArgs(spec)...)
+	}
+	return append(args, spec.Image.Name)
+}
+
+// podmanArgs turn off what podman takes from the host, and the ways in which it is kinder than CRI-O.
+func podmanArgs(spec Spec) []string {
+	return []string{
+		"--http-proxy=false", "--no-hosts", "--pid", "private", "--uts", "private",
+		"--passwd=false", "--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
+		"--timeout", strconv.Itoa(int(spec.Lifetime.Seconds())),
+	}
+}
+
+// dockerArgs keep out the host's resolver and proxies. The client leaves alone a variable that is named,
+// and a name with no value unsets it, since command takes these variables from the client's environment.
+func dockerArgs(spec Spec) []string {
+	args := []string{"--init=false", "--dns", "127.0.0.1", "--dns-search", "."}
+	for _, upper := range proxyVariables {
+		for _, name := range []string{upper, strings.ToLower(upper)} {
+			setting := name
+			if i := slices.IndexFunc(spec.Image.Config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") }); i >= 0 {
+				setting = spec.Image.Config.Env[i]
+			}
+			args = append(args, "--env", setting)
+		}
+	}
+	return args
+}
+
+func isProxySetting(setting string) bool {
+	name, _, _ := strings.Cut(setting, "=")
+	return slices.Contains(proxyVariables, strings.ToUpper(name))
+}
