@@ -1,0 +1,109 @@
+// Package manifest reads Kubernetes objects from YAML and JSON, and keeps what admission depends on.
+package manifest
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+// Key names an object of a known kind. A cluster-wide object has no Namespace.
+type Key struct{ Namespace, Name string }
+
+// Inventory holds the objects that were read. Of two with one key the later stays, as when they are applied;
+// workloads are all kept.
+type Inventory struct {
+	Workloads       []*Workload
+	Namespaces      map[string]*metav1.ObjectMeta
+	ServiceAccounts map[Key]*corev1.ServiceAccount
+	ConfigMaps      map[Key]Data
+	Secrets         map[Key]Data
+	Claims          map[Key]*corev1.PersistentVolumeClaim
+	Volumes         map[string]*corev1.PersistentVolume
+	StorageClasses  map[string]*StorageClass
+	// SELinuxMount says for each CSIDriver whether it mounts with a context.
+	SELinuxMount map[string]bool
+	Roles        map[Key]*Role
+	Bindings     map[Key]*Binding
+	SCCs         map[string]*SCC
+	Notices      []report.Notice
+	// Objects counts what was read, of whatever kind.
+	Objects int
+
+	namespace string
+}
+
+// Data holds the keys of a ConfigMap or Secret. The value is nil for a Secret's and for binary data.
+type Data map[string]*string
+
+// StorageClass says which driver provisions a claim.
+type StorageClass struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Provisioner       string `json:"provisioner"`
+}
+
+// Role is a Role or a ClusterRole.
+type Role struct {
+	rbacv1.ClusterRole
+	Location *report.Location `json:"-"`
+}
+
+// Binding is a RoleBinding or a ClusterRoleBinding.
+type Binding struct {
+	rbacv1.RoleBinding
+	Location *report.Location `json:"-"`
+}
+
+// SCC is a SecurityContextConstraints object of the input.
+type SCC struct {
+	scc.Constraints
+	Location *report.Location `json:"-"`
+}
+
+// NewInventory returns an empty inventory that puts objects without a namespace into the given one.
+func NewInventory(namespace string) *Inventory {
+	return &Inventory{
+		Namespaces:      map[string]*metav1.ObjectMeta{},
+		ServiceAccounts: map[Key]*corev1.ServiceAccount{},
+		ConfigMaps:      map[Key]Data{},
+		Secrets:         map[Key]Data{},
+		Claims:          map[Key]*corev1.PersistentVolumeClaim{},
+		Volumes:         map[string]*corev1.PersistentVolume{},
+		StorageClasses:  map[string]*StorageClass{},
+		SELinuxMount:    map[string]bool{},
+		Roles:           map[Key]*Role{},
+		Bindings:        map[Key]*Binding{},
+		SCCs:            map[string]*SCC{},
+		namespace:       namespace,
+	}
+}
+
+// Notice records a remark on the input.
+func (inv *Inventory) Notice(severity report.Severity, at *report.Location, format string, args ...any) {
+	inv.Notices = append(inv.Notices, report.Notice{Severity: severity, Message: fmt.Sprintf(format, args...), Location: at})
+}
+
+// TopWorkloads leaves out the workloads that another one made, such as a Deployment's ReplicaSets and their pods.
+func (inv *Inventory) TopWorkloads() []*Workload {
+	type id struct {
+		kind string
+		Key
+	}
+	known := make(map[id]bool, len(inv.Workloads))
+	for _, w := range inv.Workloads {
+		known[id{w.Kind, w.Key}] = true
+	}
+	var top []*Workload
+	for _, w := range inv.Workloads {
+		// No kind makes its own kind, so a workload cannot hide by owning itself.
+		if w.owner == nil || w.owner.Kind == w.Kind || !known[id{w.owner.Kind, Key{w.Namespace, w.owner.Name}}] {
+			top = append(top, w)
+		}
+	}
+	return top
+}

@@ -1,0 +1,159 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// parser turns the trees of one document into additions.
+type parser struct {
+	*document
+	namespace string
+	additions []addition
+}
+
+// object is a tree with a kind.
+type object struct {
+	node             *yaml.Node
+	apiVersion, kind string
+	Key
+	at *report.Location
+}
+
+func (o object) String() string { return strings.TrimSpace(o.kind + " " + o.Name) }
+
+func (p *parser) add(a addition) { p.additions = append(p.additions, a) }
+
+func (p *parser) notice(severity report.Severity, line int, format string, args ...any) {
+	at := p.at(line)
+	p.add(func(inv *Inventory) { inv.Notice(severity, at, format, args...) })
+}
+
+func (p *parser) fail(err error, subject string) {
+	line := 0
+	if located, ok := errors.AsType[*problem](err); ok {
+		line = located.line
+	}
+	if subject != "" {
+		err = fmt.Errorf("%s was not checked: %w", subject, err)
+	}
+	p.notice(report.Error, line, "%v", err)
+}
+
+// object reads one tree. The items of a typed list take their apiVersion and kind from it.
+func (p *parser) object(n *yaml.Node, apiVersion, kind string) {
+	o := object{node: n, apiVersion: cmp.Or(text(n, "apiVersion"), apiVersion), kind: cmp.Or(text(n, "kind"), kind), at: p.at(n.Line)}
+	items := child(n, "items")
+	switch {
+	case n.ShortTag() == "!!null":
+		return
+	case n.Kind == yaml.SequenceNode:
+		items = n
+	case o.apiVersion == "" || o.kind == "":
+		p.stranger(n)
+		return
+	case items == nil || !strings.HasSuffix(o.kind, "List"):
+		o.Name = cmp.Or(text(n, "metadata", "name"), text(n, "metadata", "generateName"))
+		o.Namespace = cmp.Or(text(n, "metadata", "namespace"), p.namespace)
+		p.add(func(inv *Inventory) { inv.Objects++ })
+		if err := p.read(o); err != nil {
+			p.fail(err, o.String())
+		}
+		return
+	}
+	for _, item := range items.Content {
+		p.object(item, o.apiVersion, strings.TrimSuffix(o.kind, "List"))
+	}
+}
+
+func (p *parser) read(o object) error {
+	if strings.Contains(o.Name+o.Namespace+o.kind+o.apiVersion, "{{") {
+		_, line := find(o.node, "metadata", "name")
+		return &problem{line, unrendered}
+	}
+	if p.removed(o) {
+		return nil
+	}
+	if path, ok := templatePaths[o.apiVersion+" "+o.kind]; ok {
+		return p.workload(o, path)
+	}
+	const rbac, storage = "rbac.authorization.k8s.io/v1 ", "storage.k8s.io/v1 "
+	if strings.HasPrefix(o.kind, "Cluster") {
+		o.Namespace = ""
+	}
+	switch o.apiVersion + " " + o.kind {
+	case "v1 Namespace", "project.openshift.io/v1 Project":
+		return keep(p, o, func(inv *Inventory, v *corev1.Namespace) { inv.Namespaces[o.Name] = &v.ObjectMeta })
+	case "v1 ServiceAccount":
+		return keep(p, o, func(inv *Inventory, v *corev1.ServiceAccount) { inv.ServiceAccounts[o.Key] = v })
+	case "v1 PersistentVolumeClaim":
+		return keep(p, o, func(inv *Inventory, v *corev1.PersistentVolumeClaim) { inv.Claims[o.Key] = v })
+	case "v1 PersistentVolume":
+		return keep(p, o, func(inv *Inventory, v *corev1.PersistentVolume) { inv.Volumes[o.Name] = v })
+	case storage + "StorageClass":
+		return keep(p, o, func(inv *Inventory, v *StorageClass) { inv.StorageClasses[o.Name] = v })
+	case storage + "CSIDriver":
+		return keep(p, o, func(inv *Inventory, v *csiDriver) { inv.SELinuxMount[o.Name] = v.Spec.SELinuxMount })
+	case rbac + "Role", rbac + "ClusterRole":
+		return keep(p, o, func(inv *Inventory, v *Role) {
+			v.Kind, v.Namespace, v.Location = o.kind, o.Namespace, o.at
+			inv.Roles[o.Key] = v
+		})
+	case rbac + "RoleBinding", rbac + "ClusterRoleBinding":
+		return keep(p, o, func(inv *Inventory, v *Binding) {
+			v.Kind, v.Namespace, v.Location = o.kind, o.Namespace, o.at
+			inv.Bindings[o.Key] = v
+		})
+	case "security.openshift.io/v1 SecurityContextConstraints", "v1 SecurityContextConstraints":
+		return keep(p, o, func(inv *Inventory, v *SCC) {
+			v.Name, v.Location = o.Name, o.at
+			v.SetDefaults()
+			inv.SCCs[o.Name] = v
+		})
+	case "v1 ConfigMap":
+		data := keysOf(o.node, "binaryData")
+		for key, value := range pairs(child(o.node, "data")) {
+			data[key.Value] = new(text(value))
+		}
+		p.add(func(inv *Inventory) { inv.ConfigMaps[o.Key] = data })
+	case "v1 Secret":
+		data := keysOf(o.node, "data", "stringData")
+		p.add(func(inv *Inventory) { inv.Secrets[o.Key] = data })
+	default:
+		p.unchecked(o)
+	}
+	return nil
+}
+
+type csiDriver struct {
+	Spec struct {
+		SELinuxMount bool `json:"seLinuxMount"`
+	} `json:"spec"`
+}
+
+func keep[T any](p *parser, o object, store func(*Inventory, *T)) error {
+	value := new(T)
+	if _, err := decode(o.node, value); err != nil {
+		return err
+	}
+	p.add(func(inv *Inventory) { store(inv, value) })
+	return nil
+}
+
+// keysOf takes the keys of the given fields and leaves their values behind.
+func keysOf(n *yaml.Node, fields ...string) Data {
+	data := Data{}
+	for _, field := range fields {
+		for key := range pairs(child(n, field)) {
+			data[key.Value] = nil
+		}
+	}
+	return data
+}

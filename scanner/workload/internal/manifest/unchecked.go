@@ -1,0 +1,100 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// removedAPIs gives, by apiVersion or by apiVersion and kind, the release that stopped serving it and its successor.
+var removedAPIs = map[string]struct{ release, successor string }{
+	"extensions/v1beta1":                         {"4.4", "apps/v1"},
+	"extensions/v1beta1 Ingress":                 {"4.9", "networking.k8s.io/v1"},
+	"extensions/v1beta1 NetworkPolicy":           {"4.4", "networking.k8s.io/v1"},
+	"extensions/v1beta1 PodSecurityPolicy":       {"4.4", "an SCC"},
+	"apps/v1beta1":                               {"4.4", "apps/v1"},
+	"apps/v1beta2":                               {"4.4", "apps/v1"},
+	"batch/v2alpha1":                             {"4.8", "batch/v1"},
+	"batch/v1beta1":                              {"4.12", "batch/v1"},
+	"policy/v1beta1":                             {"4.12", "policy/v1"},
+	"policy/v1beta1 PodSecurityPolicy":           {"4.12", "an SCC"},
+	"rbac.authorization.k8s.io/v1alpha1":         {"4.9", "rbac.authorization.k8s.io/v1"},
+	"rbac.authorization.k8s.io/v1beta1":          {"4.9", "rbac.authorization.k8s.io/v1"},
+	"networking.k8s.io/v1beta1 Ingress":          {"4.9", "networking.k8s.io/v1"},
+	"apiextensions.k8s.io/v1beta1":               {"4.9", "apiextensions.k8s.io/v1"},
+	"apiregistration.k8s.io/v1beta1":             {"4.9", "apiregistration.k8s.io/v1"},
+	"scheduling.k8s.io/v1beta1":                  {"4.9", "scheduling.k8s.io/v1"},
+	"storage.k8s.io/v1beta1 CSIDriver":           {"4.9", "storage.k8s.io/v1"},
+	"storage.k8s.io/v1beta1 StorageClass":        {"4.9", "storage.k8s.io/v1"},
+	"autoscaling/v2beta1":                        {"4.12", "autoscaling/v2"},
+	"autoscaling/v2beta2":                        {"4.13", "autoscaling/v2"},
+	admission + "MutatingWebhookConfiguration":   {"4.9", "admissionregistration.k8s.io/v1"},
+	admission + "ValidatingWebhookConfiguration": {"4.9", "admissionregistration.k8s.io/v1"},
+}
+
+const admission = "admissionregistration.k8s.io/v1beta1 "
+
+func (p *parser) removed(o object) bool {
+	api, ok := removedAPIs[o.apiVersion+" "+o.kind]
+	if !ok {
+		api, ok = removedAPIs[o.apiVersion]
+	}
+	if ok {
+		p.notice(report.Warning, o.node.Line, "%s was not checked: its API version %s was removed in OpenShift %s, so the cluster refuses it; use %s",
+			o, o.apiVersion, api.release, api.successor)
+	}
+	return ok
+}
+
+// stranger deals with a tree that has no kind. A chart's values may lie beside its manifests; a damaged object must not pass.
+func (p *parser) stranger(n *yaml.Node) {
+	for key := range pairs(n) {
+		if strings.EqualFold(key.Value, "metadata") || strings.EqualFold(key.Value, "spec") {
+			p.notice(report.Error, n.Line, "an object was not checked: it lacks apiVersion or kind, spelled so")
+			return
+		}
+	}
+	if helmAction.MatchString(n.Value) {
+		p.fail(&problem{n.Line, unrendered}, "")
+		return
+	}
+	p.notice(report.Info, n.Line, "skipped: this is not a Kubernetes object, as it has no apiVersion and kind")
+}
+
+// unchecked names an object of another kind that would change the answer.
+func (p *parser) unchecked(o object) {
+	group, _, _ := strings.Cut(o.apiVersion, "/")
+	var why string
+	switch {
+	case o.kind == "CustomResourceDefinition":
+	case group == "kustomize.config.k8s.io":
+		why = "its patches were not applied; audit the result: kubectl kustomize DIR | uidready audit -"
+	case group == "authorization.openshift.io" && strings.Contains(o.kind, "Role"):
+		why = "what it grants does not count here; write it as rbac.authorization.k8s.io/v1"
+	case o.kind == "Template" && child(o.node, "objects") != nil:
+		why = "audit what it makes: oc process --local -f FILE | uidready audit -"
+	case holdsPods(o.node):
+		why = "it holds pods, but " + o.apiVersion + " " + o.kind + " is not a built-in workload; audit the pods that it makes with --cluster"
+	}
+	if why != "" {
+		p.notice(report.Warning, o.node.Line, "%s was not checked: %s", o, why)
+	}
+}
+
+// holdsPods reports whether a tree has containers, an image or a pod's security settings in it.
+func holdsPods(n *yaml.Node) bool {
+	for key, value := range pairs(n) {
+		switch key.Value {
+		case "containers", "initContainers", "podTemplate", "securityContext", "podSecurityContext":
+			return true
+		case "image", "imageName":
+			if value.Value != "" {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(n.Content, holdsPods)
+}

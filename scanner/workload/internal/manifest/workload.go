@@ -1,0 +1,179 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+// templatePaths says where each kind of workload keeps its pod.
+var templatePaths = map[string][]string{
+	"v1 Pod":                                nil,
+	"v1 ReplicationController":              {"spec", "template"},
+	"apps/v1 Deployment":                    {"spec", "template"},
+	"apps/v1 StatefulSet":                   {"spec", "template"},
+	"apps/v1 DaemonSet":                     {"spec", "template"},
+	"apps/v1 ReplicaSet":                    {"spec", "template"},
+	"batch/v1 Job":                          {"spec", "template"},
+	"batch/v1 CronJob":                      {"spec", "jobTemplate", "spec", "template"},
+	"apps.openshift.io/v1 DeploymentConfig": {"spec", "template"},
+	"v1 DeploymentConfig":                   {"spec", "template"}, // oc still adds the group
+}
+
+// securityFields are the fields, in lower case, whose loss changes how a pod is admitted or run.
+var securityFields = strings.Fields(`securitycontext podsecuritycontext containersecuritycontext runasuser runasgroup runasnonroot
+	fsgroup fsgroupchangepolicy supplementalgroups selinuxoptions selinuxchangepolicy seccompprofile apparmorprofile sysctls
+	capabilities privileged allowprivilegeescalation readonlyrootfilesystem procmount
+	hostnetwork hostpid hostipc hostusers hostport serviceaccountname serviceaccount`)
+
+// Workload is an object that makes pods.
+type Workload struct {
+	APIVersion, Kind string
+	Key
+	// NamespaceGiven is set when the object names its namespace itself.
+	NamespaceGiven bool
+	Location       *report.Location
+	// Template is the pod as written, and TemplatePath the keys that lead to it.
+	Template     corev1.PodTemplateSpec
+	TemplatePath []string
+	// ClaimTemplates are a StatefulSet's.
+	ClaimTemplates []corev1.PersistentVolumeClaim
+	// Ignored lists the security fields that stand where the API server drops them.
+	Ignored []Field
+	// Finished is set for a pod that has ended.
+	Finished bool
+
+	owner *metav1.OwnerReference
+	lines []Field
+}
+
+// Field is a path in an object, and its line in the file.
+type Field struct {
+	Path string
+	Line int
+}
+
+func (w *Workload) String() string { return w.Kind + " " + w.Namespace + "/" + w.Name }
+
+// ServiceAccount names the account that the pods run as.
+func (w *Workload) ServiceAccount() string {
+	return cmp.Or(w.Template.Spec.ServiceAccountName, w.Template.Spec.DeprecatedServiceAccount, "default")
+}
+
+// Locate returns the place of the first of the given fields that the pod's spec has, such as
+// "containers[0].securityContext.runAsUser", or else that of the workload.
+func (w *Workload) Locate(fields ...string) *report.Location {
+	for _, path := range fields {
+		if i := slices.IndexFunc(w.lines, func(f Field) bool { return f.Path == path }); i >= 0 {
+			return w.At(w.lines[i].Line)
+		}
+	}
+	return w.Location
+}
+
+// At returns a line of the workload's file; nil if it came from a cluster.
+func (w *Workload) At(line int) *report.Location {
+	if w.Location == nil {
+		return nil
+	}
+	return &report.Location{File: w.Location.File, Line: line, Template: w.Location.Template}
+}
+
+// VolumeField is the field of the named volume, such as "volumes[1]".
+func (w *Workload) VolumeField(name string) string {
+	i := slices.IndexFunc(w.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == name })
+	return "volumes[" + strconv.Itoa(i) + "]"
+}
+
+func (p *parser) workload(o object, path []string) error {
+	w := &Workload{
+		APIVersion: o.apiVersion, Kind: o.kind, Key: o.Key, Location: o.at, TemplatePath: path,
+		NamespaceGiven: text(o.node, "metadata", "namespace") != "",
+		Finished:       slices.Contains([]string{"Succeeded", "Failed"}, text(o.node, "status", "phase")),
+	}
+	template := child(o.node, path...)
+	if list := child(template, "spec", "containers"); list == nil || len(list.Content) == 0 {
+		return &problem{o.node.Line, "it has nothing at " + strings.Join(append(slices.Clone(path), "spec", "containers"), ".") +
+			"; if it is a patch, audit the output of kustomize"}
+	}
+	unknown, err := decode(template, &w.Template)
+	if err != nil {
+		return err
+	}
+	if claims := child(o.node, "spec", "volumeClaimTemplates"); claims != nil && o.kind == "StatefulSet" {
+		if _, err := decode(claims, &w.ClaimTemplates); err != nil {
+			return err
+		}
+	}
+	if references := child(o.node, "metadata", "ownerReferences"); references != nil {
+		var meta metav1.ObjectMeta
+		if _, err := decode(references, &meta.OwnerReferences); err != nil {
+			return err
+		}
+		w.owner = metav1.GetControllerOf(&meta)
+	}
+	p.recordLines(w, child(template, "spec"), "")
+	for field, container := range scc.Containers(&w.Template.Spec) {
+		if strings.Contains(container.Image+container.Name+w.ServiceAccount(), "{{") {
+			_, line := find(template, steps("spec."+field+".image")...)
+			return &problem{line, unrendered}
+		}
+	}
+	w.Ignored = p.ignored(o.node, path, unknown)
+	p.add(func(inv *Inventory) { inv.Workloads = append(inv.Workloads, w) })
+	return nil
+}
+
+// steps splits a path such as "containers[0].image".
+func steps(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
+}
+
+// recordLines keeps the lines of the fields that findings point to, so that the tree can be let go.
+func (p *parser) recordLines(w *Workload, n *yaml.Node, prefix string) {
+	for key, value := range pairs(n) {
+		switch key.Value {
+		case "initContainers", "containers", "ephemeralContainers", "volumes":
+			for i, item := range value.Content {
+				path := prefix + key.Value + "[" + strconv.Itoa(i) + "]"
+				w.lines = append(w.lines, Field{path, p.line + item.Line - 1})
+				p.recordLines(w, item, path+".")
+			}
+		case "securityContext":
+			for field := range pairs(value) {
+				w.lines = append(w.lines, Field{prefix + "securityContext." + field.Value, p.line + field.Line - 1})
+			}
+		case "hostNetwork", "hostPID", "hostIPC", "hostUsers", "image", "ports", "volumeMounts":
+			w.lines = append(w.lines, Field{prefix + key.Value, p.line + key.Line - 1})
+		}
+	}
+}
+
+// ignored picks the security fields among those that the pod's type lacks, and those above the pod.
+func (p *parser) ignored(root *yaml.Node, path, unknown []string) []Field {
+	var candidates []string
+	for depth := range path {
+		for key := range pairs(child(root, path[:depth]...)) {
+			candidates = append(candidates, strings.Join(append(slices.Clone(path[:depth]), key.Value), "."))
+		}
+	}
+	for _, field := range unknown {
+		candidates = append(candidates, strings.Join(append(slices.Clone(path), field), "."))
+	}
+	var fields []Field
+	for _, field := range candidates {
+		if name := field[strings.LastIndex(field, ".")+1:]; slices.Contains(securityFields, strings.ToLower(name)) {
+			_, line := find(root, steps(field)...)
+			fields = append(fields, Field{field, p.line + line - 1})
+		}
+	}
+	return fields
+}
