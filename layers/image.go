@@ -4,6 +4,8 @@ package layers
 import (
 	"context"
 	"io"
+
+	"github.com/uidready/uidready/layers/internal/oci"
 )
 
 // Image is one platform of an image. Its manifest and config have been verified.
@@ -20,6 +22,8 @@ type Image struct {
 
 	blobs   blobStore
 	indexer *indexer
+	stored  *oci.Image
+	store   oci.Store
 }
 
 // Config is what an image says about how to run it.

@@ -1,0 +1,30 @@
+package layers
+
+// Options configure a Client. The zero value uses the user's logins and no cache.
+type Options struct {
+	// AuthFile is the only file to take logins from. If it is empty, podman's and Docker's are all tried,
+	// $REGISTRY_AUTH_FILE first.
+	AuthFile string
+	// CertDir holds CA certificates (*.crt) and client certificates (*.cert, *.key), in place of certs.d.
+	CertDir string
+	// SkipTLSVerify accepts any certificate, and plain HTTP from any registry.
+	SkipTLSVerify bool
+	// CacheDir keeps layer indexes between runs. If it is empty, none are kept.
+	CacheDir string
+	// Jobs is the number of layers to read at once. Zero chooses it.
+	Jobs int
+	// Progress, unless nil, is told how far the reading of layers has come.
+	Progress func(Progress)
+}
+
+// Client opens and writes images. It is safe for concurrent use.
+type Client struct {
+	indexer *indexer
+}
+
+// NewClient returns a client. It reads no file and asks no server until it is used.
+func NewClient(options Options) *Client {
+	return &Client{
+		indexer: newIndexer(options.CacheDir, options.Jobs, options.Progress),
+	}
+}

@@ -1,0 +1,187 @@
+package local
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/uidready/uidready/layers/internal/oci"
+)
+
+// dockerImage is an element of a Docker archive's manifest.json.
+type dockerImage struct {
+	Config   string
+	RepoTags []string
+	Layers   []string
+}
+
+type dockerArchive struct {
+	files Files
+	// own holds the manifests that index.json leads to, by the members that they name.
+	own  map[string]oci.Document
+	once sync.Once
+}
+
+func listDocker(files Files) ([]Entry, error) {
+	raw, err := readFile(files, manifestFile, oci.MaxManifestSize)
+	if err != nil {
+		return nil, err
+	}
+	images, err := oci.Decode[[]dockerImage](raw)
+	if err != nil {
+		return nil, fmt.Errorf("not an image: %s: %w", manifestFile, err)
+	}
+	a := &dockerArchive{files: files, own: map[string]oci.Document{}}
+	var entries []Entry
+	for _, image := range *images {
+		entries = append(entries, Entry{names: image.RepoTags, Open: func(ctx context.Context) (Stored, error) {
+			a.once.Do(func() { a.findManifests(ctx) })
+			if root, ok := a.own[image.members()]; ok {
+				return Stored{Root: root, Store: blobs{files: files}}, nil
+			}
+			return a.export(ctx, image)
+		}})
+	}
+	return entries, nil
+}
+
+func (image dockerImage) members() string {
+	return strings.Join(append([]string{image.Config}, image.Layers...), "\x00")
+}
+
+func dockerImageOf(manifest *v1.Manifest) dockerImage {
+	image := dockerImage{Config: blobName(manifest.Config.Digest), Layers: []string{}}
+	for _, layer := range manifest.Layers {
+		image.Layers = append(image.Layers, blobName(layer.Digest))
+	}
+	return image
+}
+
+// findManifests looks for the manifests that Docker 25 and later also save, which carry the images' digests.
+// The archive is whole without them, and Docker lists platforms that it does not save, so failures do not count.
+func (a *dockerArchive) findManifests(ctx context.Context) {
+	entries, _ := listLayout(a.files)
+	for _, entry := range entries {
+		stored, _ := entry.Open(ctx)
+		loader := oci.Loader{Store: stored.Store}
+		root, err := loader.Tree(ctx, stored.Root)
+		if err != nil {
+			continue
+		}
+		for _, node := range root.Images() {
+			if image, err := loader.Image(ctx, node); err == nil {
+				a.own[dockerImageOf(image.Manifest).members()] = oci.Document{Descriptor: node.Descriptor}
+			}
+		}
+	}
+}
+
+// export makes a manifest for an image that has none.
+func (a *dockerArchive) export(ctx context.Context, image dockerImage) (Stored, error) {
+	config, diffIDs, err := a.config(image)
+	if err != nil {
+		return Stored{}, err
+	}
+	store := blobs{a.files, map[v1.Hash]string{config.Digest: image.Config}}
+	manifest := v1.Manifest{SchemaVersion: 2, MediaType: types.DockerManifestSchema2, Config: config, Layers: []v1.Descriptor{}}
+	unvouched := map[v1.Hash]bool{}
+	for i, name := range image.Layers {
+		layer, vouched, err := a.layer(name, diffIDs[i])
+		if err != nil {
+			return Stored{}, err
+		}
+		// One digest must mean one member, or the other would pass unread.
+		if other, ok := store.names[layer.Digest]; ok && other != name {
+			if err := a.check(ctx, name, layer); err != nil {
+				return Stored{}, err
+			}
+		} else {
+			store.names[layer.Digest] = name
+		}
+		unvouched[layer.Digest] = !vouched
+		manifest.Layers = append(manifest.Layers, layer)
+	}
+	node := &oci.Node{Document: oci.NewDocument(manifest.MediaType, oci.Marshal(manifest))}
+	if slices.ContainsFunc(manifest.Layers, func(d v1.Descriptor) bool { return d.MediaType == types.OCILayerZStd }) {
+		// Docker's family has no type for zstd.
+		if node, err = oci.AsOCI(node); err != nil {
+			return Stored{}, err
+		}
+	}
+	return Stored{Root: node.Document, Store: store, Exported: true, Unvouched: unvouched}, nil
+}
+
+func (a *dockerArchive) check(ctx context.Context, name string, d v1.Descriptor) error {
+	return oci.Copy(ctx, io.Discard, blobs{a.files, map[v1.Hash]string{d.Digest: name}}, d)
+}
+
+func (a *dockerArchive) config(image dockerImage) (v1.Descriptor, []v1.Hash, error) {
+	if len(image.Layers) > oci.MaxLayers {
+		return v1.Descriptor{}, nil, fmt.Errorf("the image has %d layers, more than the limit of %d", len(image.Layers), oci.MaxLayers)
+	}
+	raw, err := readFile(a.files, image.Config, oci.MaxConfigSize)
+	if err != nil {
+		return v1.Descriptor{}, nil, fmt.Errorf("config: %w", err)
+	}
+	d := oci.NewDocument(types.DockerConfigJSON, raw).Descriptor
+	if named, ok := digestInName(image.Config); ok {
+		d.Digest = named // verified when the config is fetched
+	}
+	config, err := oci.Decode[oci.Config](raw)
+	if err != nil {
+		return v1.Descriptor{}, nil, fmt.Errorf("config %s: %w", image.Config, err)
+	}
+	if got, want := len(config.RootFS.DiffIDs), len(image.Layers); got != want {
+		return v1.Descriptor{}, nil, fmt.Errorf("%s lists %d layers, but the config lists %d", manifestFile, want, got)
+	}
+	return d, config.RootFS.DiffIDs, nil
+}
+
+var layerTypes = map[compression]types.MediaType{
+	plain:     types.DockerUncompressedLayer,
+	gzipped:   types.DockerLayer,
+	zstandard: types.OCILayerZStd,
+}
+
+// layer describes a member, and tells whether the archive itself gave its digest.
+func (a *dockerArchive) layer(name string, diffID v1.Hash) (d v1.Descriptor, vouched bool, err error) {
+	content, size, err := a.files.open(name)
+	if err != nil {
+		return d, false, fmt.Errorf("layer: %w", err)
+	}
+	defer content.Close()
+	buffered := bufio.NewReader(content)
+	head, _ := buffered.Peek(magicSize)
+	kind := compressionOf(head)
+	d = v1.Descriptor{MediaType: layerTypes[kind], Size: size}
+	named, isNamed := digestInName(name)
+	switch {
+	case isNamed && strings.HasPrefix(name, "blobs/"):
+		d.Digest = named
+	case kind == plain:
+		d.Digest = diffID
+	default:
+		// Some tools name a compressed layer by its digest, and some by its diff ID.
+		d.Digest, _, err = v1.SHA256(buffered)
+		return d, d.Digest == named, err
+	}
+	return d, true, nil
+}
+
+var digestName = regexp.MustCompile(`(?:^|[/:])([0-9a-f]{64})(?:\.[a-z.]+)?$`)
+
+func digestInName(name string) (v1.Hash, bool) {
+	match := digestName.FindStringSubmatch(name)
+	if match == nil {
+		return v1.Hash{}, false
+	}
+	return v1.Hash{Algorithm: "sha256", Hex: match[1]}, true
+}

@@ -1,0 +1,125 @@
+// Package local reads and writes images in the host's files: OCI layouts, and OCI and Docker archives.
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/uidready/uidready/layers/internal/oci"
+)
+
+const (
+	indexFile    = "index.json"
+	markerFile   = "oci-layout"
+	manifestFile = "manifest.json"
+
+	// maxListSize bounds the two lists of images, index.json and manifest.json.
+	maxListSize = 32 << 20
+)
+
+// Files is a directory or an archive. It is safe for concurrent use.
+type Files interface {
+	open(name string) (content io.ReadCloser, size int64, err error)
+	Close() error
+}
+
+type directory string
+
+// OpenDirectory opens a layout.
+func OpenDirectory(path string) (Files, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, hostError(err)
+	}
+	if !info.IsDir() {
+		return nil, errors.New("not a directory; for an archive, write oci-archive: or docker-archive:")
+	}
+	return directory(path), nil
+}
+
+func (d directory) open(name string) (io.ReadCloser, int64, error) {
+	path := filepath.Join(string(d), filepath.FromSlash(name))
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() { // opening a pipe would never return
+		return nil, 0, fmt.Errorf("%s is not a regular file", name)
+	}
+	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+func (directory) Close() error { return nil }
+
+func readFile(files Files, name string, limit int64) ([]byte, error) {
+	content, _, err := files.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	raw, err := oci.ReadAll(content, limit)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return raw, nil
+}
+
+func has(files Files, name string) bool {
+	content, _, err := files.open(name)
+	if err == nil {
+		content.Close()
+	}
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// hostError drops the system call and the path, which the message already begins with.
+func hostError(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func blobName(digest v1.Hash) string { return "blobs/" + digest.Algorithm + "/" + digest.Hex }
+
+// blobs is an oci.Store over files.
+type blobs struct {
+	files Files
+	// names holds the blobs that are not where a layout keeps them.
+	names map[v1.Hash]string
+}
+
+func (b blobs) Open(_ context.Context, d v1.Descriptor) (io.ReadCloser, error) {
+	name, ok := b.names[d.Digest]
+	if !ok {
+		name = blobName(d.Digest)
+	}
+	content, size, err := b.files.open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("blob %s is missing", oci.Short(d.Digest))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if size != d.Size {
+		content.Close()
+		return nil, oci.SizeError(d, size)
+	}
+	return content, nil
+}
+
+func (b blobs) Confirm(ctx context.Context, d v1.Descriptor) error {
+	content, err := b.Open(ctx, d)
+	if err != nil {
+		return err
+	}
+	return content.Close()
+}

@@ -1,0 +1,17 @@
+//go:build !unix
+
+package local
+
+import (
+	"io"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"github.com/uidready/uidready/layers/internal/atomicfile"
+)
+
+// lockLayout keeps other writers out until the result is closed.
+func lockLayout(dir string) (io.Closer, error) {
+	return lockedfile.Edit(filepath.Join(dir, atomicfile.TemporaryPrefix+"lock"))
+}

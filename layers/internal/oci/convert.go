@@ -1,0 +1,141 @@
+package oci
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"os"
+	"runtime"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/errgroup"
+)
+
+var ociTypes = map[types.MediaType]types.MediaType{
+	types.DockerConfigJSON:        types.OCIConfigJSON,
+	types.DockerLayer:             types.OCILayer,
+	types.DockerUncompressedLayer: types.OCIUncompressedLayer,
+}
+
+// AsOCI relabels a Docker manifest. No blob changes.
+func AsOCI(node *Node) (*Node, error) {
+	if node.MediaType != types.DockerManifestSchema2 {
+		return node, nil
+	}
+	o, err := parseObject(node.Raw)
+	if err != nil {
+		return nil, err
+	}
+	relabel := func(d object) (object, error) {
+		return d, edit(d, "mediaType", func(t types.MediaType) (types.MediaType, error) { return cmp.Or(ociTypes[t], t), nil })
+	}
+	set(o, "mediaType", types.OCIManifestSchema1)
+	err = cmp.Or(edit(o, "config", relabel), edit(o, "layers", func(layers []object) ([]object, error) {
+		for _, layer := range layers {
+			if _, err := relabel(layer); err != nil {
+				return nil, err
+			}
+		}
+		return layers, nil
+	}))
+	return node.replaced(types.OCIManifestSchema1, o), err
+}
+
+// Gzip returns the manifest at node with the layers of the given types gzipped.
+// It keeps them in dir, and adds them to store.
+func Gzip(ctx context.Context, store *Overlay, node *Node, dir string, from ...types.MediaType) (*Node, error) {
+	manifest, err := parseManifest(node.Document)
+	if err != nil {
+		return nil, err
+	}
+	recoded := make([]*gzipped, len(manifest.Layers))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	changed := false
+	for i, layer := range manifest.Layers {
+		for _, t := range from {
+			if layer.MediaType == t {
+				changed = true
+				group.Go(func() (err error) {
+					recoded[i], err = gzipLayer(ctx, store, layer, dir)
+					return err
+				})
+			}
+		}
+	}
+	if err := group.Wait(); err != nil || !changed {
+		return node, err
+	}
+	o, err := parseObject(node.Raw)
+	if err != nil {
+		return nil, err
+	}
+	layerType := types.OCILayer
+	if node.MediaType == types.DockerManifestSchema2 {
+		layerType = types.DockerLayer
+	}
+	err = edit(o, "layers", func(layers []object) ([]object, error) {
+		if len(layers) != len(recoded) {
+			return nil, errAmbiguous
+		}
+		for i, g := range recoded {
+			if g != nil {
+				store.AddFile(g.digest, g.path)
+				layers[i] = object{}.pointedAt(v1.Descriptor{MediaType: layerType, Digest: g.digest, Size: g.size})
+			}
+		}
+		return layers, nil
+	})
+	return node.replaced(node.MediaType, o), err
+}
+
+type gzipped struct {
+	path   string
+	digest v1.Hash
+	size   int64
+}
+
+// maxZstdWindow is the largest window that the zstd program itself decodes unasked.
+const maxZstdWindow = 128 << 20
+
+// NewZstdReader decodes r within a bound on memory.
+func NewZstdReader(r io.Reader) (io.ReadCloser, error) {
+	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	if err != nil {
+		return nil, err
+	}
+	return decoder.IOReadCloser(), nil
+}
+
+func gzipLayer(ctx context.Context, store Store, layer v1.Descriptor, dir string) (*gzipped, error) {
+	blob, err := store.Open(ctx, layer)
+	if err != nil {
+		return nil, err
+	}
+	defer blob.Close()
+	plain := Verified(ctx, blob, layer)
+	if layer.MediaType == types.OCILayerZStd {
+		decoder, err := NewZstdReader(plain)
+		if err != nil {
+			return nil, err
+		}
+		defer decoder.Close()
+		plain = decoder
+	}
+	file, err := os.CreateTemp(dir, "layer")
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.New()
+	compressor := gzip.NewWriter(io.MultiWriter(file, sum))
+	_, copyErr := io.Copy(compressor, plain)
+	flushErr := compressor.Close()
+	size, seekErr := file.Seek(0, io.SeekCurrent)
+	digest := v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(sum.Sum(nil))}
+	return &gzipped{file.Name(), digest, size}, cmp.Or(copyErr, flushErr, seekErr, file.Close())
+}

@@ -1,0 +1,152 @@
+// Package reference reads the ways in which podman and skopeo spell an image.
+package reference
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Transport is where an image is kept.
+type Transport string
+
+// The transports, by their prefixes.
+const (
+	Registry      Transport = "docker"
+	Layout        Transport = "oci"
+	OCIArchive    Transport = "oci-archive"
+	DockerArchive Transport = "docker-archive"
+	Daemon        Transport = "docker-daemon"
+	Storage       Transport = "containers-storage"
+	// Archive is a bare path to an archive of either kind.
+	Archive Transport = "archive"
+)
+
+// Reference is a parsed IMAGE argument.
+type Reference struct {
+	Transport Transport
+	// Name is set for a registry.
+	Name Name
+	// Bare is set where a name meant a registry only because it had no prefix.
+	Bare bool
+	// Path is set for a layout or archive.
+	Path string
+	// Image picks one in a layout or archive, where it may be empty, or in an engine.
+	Image string
+}
+
+// Parse reads s. It looks at the host's files to tell a bare path from a name.
+func Parse(s string) (Reference, error) {
+	prefix, rest, _ := strings.Cut(s, ":")
+	switch transport := Transport(prefix); {
+	case s == "":
+		return Reference{}, errors.New("the image name is empty")
+	case prefix == s:
+	case transport == Registry && strings.HasPrefix(rest, "//"):
+		name, err := ParseName(rest[2:])
+		return Reference{Transport: Registry, Name: name.OrLatest()}, err
+	case transport == Layout, transport == OCIArchive, transport == DockerArchive:
+		path, image := splitPath(rest)
+		if path == "" {
+			return Reference{}, fmt.Errorf("a path must follow %s:", transport)
+		}
+		return Reference{Transport: transport, Path: expandHome(path), Image: image}, nil
+	case transport == Daemon, transport == Storage:
+		if rest == "" || rest[0] == '-' {
+			return Reference{}, fmt.Errorf("an image name must follow %s:", transport)
+		}
+		return Reference{Transport: transport, Image: rest}, nil
+	case strings.HasPrefix(rest, "//"), isOtherTransport(prefix, rest):
+		return Reference{}, fmt.Errorf("unknown transport %q: write HOST/PATH:TAG, or begin with oci:, oci-archive:, docker-archive:, docker-daemon: or containers-storage:", prefix)
+	}
+	if ref, ok := barePath(s); ok {
+		return ref, nil
+	}
+	name, err := ParseName(s)
+	return Reference{Transport: Registry, Name: name.OrLatest(), Bare: true}, err
+}
+
+func (r Reference) String() string {
+	if r.Transport == Registry {
+		return r.Name.String()
+	}
+	parts := slices.DeleteFunc([]string{string(r.Transport), r.Path, r.Image}, func(s string) bool { return s == "" })
+	return strings.Join(parts, ":")
+}
+
+// isOtherTransport catches skopeo's remaining prefixes and slips in ours, which would be looked up as hosts.
+func isOtherTransport(prefix, rest string) bool {
+	known := []string{"dir", "sif", "ostree", "tarball", "oci-dir", "oci-layout", "docker-dir", "container-storage", "podman"}
+	return slices.Contains(known, prefix) && strings.Contains(rest, "/") && strings.IndexAny(rest, "0123456789") != 0
+}
+
+// splitPath cuts at the first colon that is not a drive letter's, unless the whole is a file's name.
+func splitPath(s string) (path, image string) {
+	if _, err := os.Stat(s); err == nil {
+		return s, ""
+	}
+	volume := filepath.VolumeName(s)
+	path, image, _ = strings.Cut(s[len(volume):], ":")
+	return volume + path, image
+}
+
+// expandHome does what a shell does not do after a colon.
+func expandHome(path string) string {
+	rest, ok := strings.CutPrefix(path, "~/")
+	if home, err := os.UserHomeDir(); ok && err == nil {
+		return filepath.Join(home, rest)
+	}
+	return path
+}
+
+// barePath decides whether s, which has no prefix, is a path. A directory or program that happens
+// to share an image's name is not.
+func barePath(s string) (Reference, bool) {
+	path, image := splitPath(s)
+	explicit := filepath.IsAbs(path) || strings.HasPrefix(path, ".") || strings.HasPrefix(path, "~/")
+	if image != "" && !explicit && !hasArchiveSuffix(path) {
+		return Reference{}, false
+	}
+	ref := Reference{Transport: Layout, Path: expandHome(path), Image: image}
+	info, err := os.Stat(ref.Path)
+	switch {
+	case err == nil && info.IsDir():
+		_, err := os.Stat(filepath.Join(ref.Path, "oci-layout"))
+		return ref, explicit || err == nil
+	case err == nil:
+		ref.Transport = Archive
+		return ref, explicit || hasArchiveSuffix(path) || info.Mode().IsRegular() && looksLikeArchive(ref.Path)
+	case hasArchiveSuffix(path) && (explicit || image == ""):
+		ref.Transport = Archive
+		return ref, true
+	}
+	return ref, explicit
+}
+
+func hasArchiveSuffix(path string) bool {
+	return slices.ContainsFunc([]string{".tar", ".tar.gz", ".tgz", ".tar.zst"}, func(suffix string) bool {
+		return strings.HasSuffix(strings.ToLower(path), suffix)
+	})
+}
+
+func looksLikeArchive(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head := make([]byte, 262)
+	n, _ := file.Read(head)
+	return strings.HasPrefix(string(head[:n]), "\x1f\x8b") || string(head[257:]) == "ustar"
+}
+
+// SplitStore separates the "[DRIVER@ROOT+RUNROOT]" that may lead a name in podman's storage.
+func SplitStore(image string) (store, name string) {
+	if end := strings.Index(image, "]"); strings.HasPrefix(image, "[") && end > 0 {
+		return image[:end+1], image[end+1:]
+	}
+	return "", image
+}

@@ -1,0 +1,126 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/oci"
+	"github.com/uidready/uidready/layers/internal/reference"
+)
+
+// Open reads the manifests and configs of an image, spelled as podman and skopeo spell it.
+// It returns one Source, or several for a layout or archive of several images of which none is named.
+// The caller closes each.
+//
+// The platform is "all", OS/ARCH[/VARIANT], or empty for linux/amd64 where there is one and else the first.
+func (c *Client) Open(ctx context.Context, image, platform string) ([]*Source, error) {
+	choice, err := oci.ParseChoice(platform)
+	if err != nil {
+		return nil, oneLine(err)
+	}
+	ref, err := reference.Parse(image)
+	if err != nil {
+		return nil, failed("reading", image, err)
+	}
+	var sources []*Source
+	switch ref.Transport {
+	case reference.Registry:
+		sources, err = c.openRegistry(ctx, ref, choice)
+		err = withLocalHint(err, ref, image)
+		image = ref.String()
+	case reference.Daemon, reference.Storage:
+		sources, err = c.openEngine(ctx, ref, choice)
+	default:
+		sources, err = c.openPath(ctx, ref, choice)
+	}
+	return sources, failed("reading", image, err)
+}
+
+func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice oci.Choice) (sources []*Source, err error) {
+	var files local.Files
+	if ref.Transport == reference.Layout {
+		files, err = local.OpenDirectory(ref.Path)
+	} else {
+		files, err = local.OpenArchive(ctx, ref.Path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { shareFiles(files, sources) }()
+
+	all, transport, err := local.List(files, ref.Transport)
+	if err != nil {
+		return nil, err
+	}
+	picked, err := local.Pick(all, ref.Image)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range picked {
+		ref := reference.Reference{Transport: transport, Path: ref.Path, Image: entry.Name}
+		src, err := c.openEntry(ctx, entry, &origin{ref: ref, baseName: portableName(ref), shared: len(all) > 1}, choice)
+		switch {
+		case err == nil:
+			sources = append(sources, src)
+		case len(picked) == 1:
+			return nil, err
+		case !errors.Is(err, oci.ErrNotImage): // signatures and the like lie beside images
+			return nil, fmt.Errorf("image %s: %w", entry.Name, err)
+		}
+	}
+	if len(sources) == 0 {
+		return nil, errors.New("it holds no container image")
+	}
+	return sources, nil
+}
+
+func (c *Client) openEntry(ctx context.Context, entry local.Entry, from *origin, choice oci.Choice) (_ *Source, err error) {
+	from.indexer = c.indexer
+	if from.Stored, err = entry.Open(ctx); err != nil {
+		return nil, err
+	}
+	return newSource(ctx, from, choice)
+}
+
+// shareFiles has files closed with the last of the sources, or at once if there are none.
+func shareFiles(files local.Files, sources []*Source) {
+	if len(sources) == 0 {
+		files.Close()
+	}
+	var open atomic.Int64
+	open.Store(int64(len(sources)))
+	for _, src := range sources {
+		src.release = sync.OnceValue(func() error {
+			if open.Add(-1) > 0 {
+				return nil
+			}
+			return files.Close()
+		})
+	}
+}
+
+// portableName names a local image without the directories that it happens to lie in.
+func portableName(ref reference.Reference) string {
+	if strings.ContainsAny(ref.Image, ":/") {
+		return ref.Image
+	}
+	if absolute, err := filepath.Abs(ref.Path); err == nil {
+		ref.Path = absolute
+	}
+	ref.Path = filepath.Base(ref.Path)
+	return ref.String()
+}
+
+// withLocalHint helps those who named an image that they have just built.
+func withLocalHint(err error, ref reference.Reference, spelled string) error {
+	if err == nil || !ref.Bare || !errors.Is(err, errNotPulled) {
+		return err
+	}
+	return fmt.Errorf("%w; for a local image, write containers-storage:%s or docker-daemon:%[2]s", err, spelled)
+}
