@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+func join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
+
+func hasSuffix(name string, suffixes ...string) bool {
+	return slices.Contains(suffixes, path.Ext(name))
+}
+
+// missingDirs returns the directories to be made above a missing path, from the top.
+func missingDirs(r rootfs.Resolution) []string {
+	var dirs []string
+	for dir := parentOf(r.Path); dir != r.Parent.Path && dir != "/"; dir = parentOf(dir) {
+		dirs = append(dirs, dir)
+	}
+	slices.Reverse(dirs)
+	return dirs
+}
+
+// reachable resolves again a missing path that runs through "..", which leaves its nearest parent in doubt.
+func (p *Plan) reachable(r rootfs.Resolution) (rootfs.Resolution, bool) {
+	again := p.Tree.Resolve(r.Path)
+	return again, !r.Broken && !again.Broken && again.Path == r.Path
+}
+
+// provide serves a need for a missing path: it makes the path ahead of the program, or lets the program make it.
+// A path that the program tests for, locks with or listens on must stay missing.
+func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, mustBeMissing bool, c cause) {
+	parent := parentOf(r.Path)
+	mustBeMissing = mustBeMissing || p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)
+	leaveToProgram := mustBeMissing || p.policy.Write(r.Path, nil, c.intent) != nil
+	if kind == rootfs.File && !leaveToProgram {
+		leaveToProgram = p.prefersOpenDir(r, c)
+	}
+	if !leaveToProgram {
+		if t := p.create(r, kind, c); t != nil {
+			t.stoodIn = true
+		}
+		return
+	}
+	if refusal := p.policy.Write(r.Path, nil, c.intent); refusal != nil && !p.policy.IsCluster(r.Path) {
+		p.refused(r.Path, "created", refusal)
+		return
+	}
+	if mustBeMissing && p.policy.Write(parent, p.Tree.Lookup(parent), c.intent) != nil {
+		p.note(r.Path, "not created: the program must find it missing")
+	}
+	if parent == r.Parent.Path {
+		p.sweep(parent, rootfs.Write, false, c)
+	} else {
+		p.provide(p.Tree.Resolve(parent), rootfs.Dir, false, c)
+	}
+}
+
+// prefersOpenDir reports whether a missing file is better left to the program. An empty stand-in suits a pid or
+// a log, and spares a directory of the system or of code. Any other file it may turn into a broken one.
+func (p *Plan) prefersOpenDir(r rootfs.Resolution, c cause) bool {
+	parent := parentOf(r.Path)
+	dir := p.Tree.Lookup(parent)
+	switch {
+	case !policy.IsPidOrLog(r.Path):
+		return c.intent == policy.Guessed || p.policy.Write(parent, dir, c.intent) == nil
+	case p.policy.IsShared(parent) || p.policy.Write(parent, dir, c.intent) != nil:
+		return false
+	}
+	return dir == nil || p.policy.IsState(parent) && !holdsCode(parent, dir)
+}
+
+// holdsCode reports whether code lies directly in a directory.
+func holdsCode(name string, dir *rootfs.Node) bool {
+	return slices.ContainsFunc(dir.Names(), func(child string) bool {
+		n := dir.Child(child)
+		return n.Type == rootfs.File && child[0] != '.' && policy.KindOf(join(name, child), n) == policy.Code
+	})
+}
+
+// create makes a missing directory or empty file that group 0 and the image's own user may write.
+func (p *Plan) create(r rootfs.Resolution, kind rootfs.Type, c cause) *touch {
+	r, ok := p.reachable(r)
+	if !ok || r.Node != nil {
+		p.note(r.Path, "not created: the way to it runs through a file or a broken link")
+		return nil
+	}
+	if refusal := p.policy.Write(r.Path, nil, c.intent); refusal != nil {
+		p.refused(r.Path, "created", refusal)
+		return nil
+	}
+	if p.policy.IsSearched(parentOf(r.Path)) && kind == rootfs.File && path.Ext(r.Path) == "" {
+		p.note(r.Path, "not created: it would be a writable name on the search path")
+		return nil
+	}
+	modTime := r.Parent.Node.ModTime
+	owner := p.accounts.Maker(r.Path, r.Parent.Node.Entry)
+	for _, dir := range missingDirs(r) {
+		entry := &rootfs.Entry{Type: rootfs.Dir, Mode: 0o755, ModTime: modTime}
+		switch {
+		case isTemp(dir):
+			entry.Mode = tempMode
+		case p.policy.IsShared(dir) || p.policy.Write(dir, nil, c.intent) != nil:
+		case c.intent == policy.Declared:
+			entry.UID = owner
+		default:
+			// The program would have made this one too, and may put more in it.
+			entry.UID, entry.Mode = owner, 0o775
+		}
+		p.put(dir, entry, rootfs.NoLayer, c.reason)
+	}
+	entry := &rootfs.Entry{Type: kind, Mode: 0o775, UID: owner, ModTime: modTime}
+	if kind == rootfs.File {
+		entry.Mode, entry.Kept = 0o664, []byte{}
+		if hasSuffix(r.Path, ".log") {
+			entry.Mode = 0o660
+		}
+	}
+	return p.put(r.Path, entry, rootfs.NoLayer, c.reason)
+}
+
+// makeParents makes the directories above a missing path, as root would.
+func (p *Plan) makeParents(r rootfs.Resolution, reason string) {
+	for _, dir := range missingDirs(r) {
+		p.put(dir, &rootfs.Entry{Type: rootfs.Dir, Mode: 0o755, ModTime: r.Parent.Node.ModTime}, rootfs.NoLayer, reason)
+	}
+}

@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+// cause is why a change is asked for.
+type cause struct {
+	intent policy.Intent
+	// reason is the rule or flag.
+	reason string
+}
+
+func parentOf(name string) string { return path.Dir(name) }
+
+func ownerAccess(n *rootfs.Node) rootfs.Access { return rootfs.Access(n.Mode >> 6 & 7) }
+
+// withWrite completes a request for write access to g=u, and to what makes write usable on a directory.
+func withWrite(n *rootfs.Node, want rootfs.Access) rootfs.Access {
+	if !want.Has(rootfs.Write) {
+		return want
+	}
+	if n.Type == rootfs.Dir {
+		return rootfs.Read | rootfs.Write | rootfs.Execute
+	}
+	return want | ownerAccess(n)
+}
+
+// check judges a file under each of its names, since a hard link may lead into a protected place.
+func (p *Plan) check(name string, n *rootfs.Node, c cause, rule func(string, *rootfs.Node, policy.Intent) *policy.Refusal) *policy.Refusal {
+	if refusal := rule(name, n, c.intent); refusal != nil {
+		return refusal
+	}
+	for _, link := range p.namesOf(name, n) {
+		if link == name {
+			continue
+		}
+		if refusal := rule(link, n, c.intent); refusal != nil {
+			return &policy.Refusal{Reason: "it is a hard link to " + link + ", and " + refusal.Reason}
+		}
+	}
+	return nil
+}
+
+// grant gives group 0 as much of want on one path as the policy allows, and returns what it objected to.
+func (p *Plan) grant(name string, want rootfs.Access, c cause) *policy.Refusal {
+	n := p.Tree.Lookup(name)
+	if n == nil || n.Type == rootfs.Symlink {
+		return nil
+	}
+	held := policy.RootGroupAccess(n.Entry)
+	// --writable promises group 0 even where the bits for others already suffice.
+	regroup := c.intent == policy.Declared && n.GID != 0
+	if held.Has(want) && !regroup {
+		return nil
+	}
+	var objection *policy.Refusal
+	if (want &^ held).Has(rootfs.Write) || regroup {
+		if objection = p.check(name, n, c, p.policy.Write); objection != nil {
+			p.refused(name, "made writable", objection)
+			if want &^= rootfs.Write; held.Has(want) || objection.Below && c.intent < policy.Declared {
+				return objection
+			}
+		}
+	}
+	if refusal := p.check(name, n, c, p.policy.Read); refusal != nil {
+		if objection == nil {
+			p.refused(name, "opened", refusal)
+		}
+		return refusal
+	}
+	if refusal := p.regroup(name, n, want, c); refusal != nil {
+		p.refused(name, "opened", refusal)
+		return refusal
+	}
+	return objection
+}
+
+// regroup makes a change that the policy has allowed, unless an account would lose by it.
+func (p *Plan) regroup(name string, n *rootfs.Node, want rootfs.Access, c cause) *policy.Refusal {
+	mayHandOver := true
+	for _, link := range p.namesOf(name, n) {
+		mayHandOver = mayHandOver && p.policy.Handover(link, n)
+	}
+	move, refusal := p.accounts.Regroup(n.Entry, want, mayHandOver)
+	if refusal != nil {
+		return refusal
+	}
+	if len(move.Losers) > 0 && c.intent == policy.Guessed {
+		return &policy.Refusal{Reason: move.Losers[0].Name + " would lose access, and the process is not known to need it"}
+	}
+	p.noteMove(name, n, move)
+	p.replace(name, n, move.Entry, c.reason)
+	return nil
+}
+
+func (p *Plan) noteMove(name string, n *rootfs.Node, move policy.Move) {
+	if move.Heir != nil {
+		p.note(name, fmt.Sprintf("now owned by %s, which keeps the access that it had through group %d", move.Heir.Name, n.GID))
+	}
+	for _, loser := range move.Losers {
+		p.note(name, loser.Name+" loses access; nothing shows that the image runs as that account")
+	}
+	if n.Type == rootfs.Dir && n.Mode&rootfs.Setgid != 0 && n.GID != 0 {
+		p.note(name, "setgid, so new files there now get group 0")
+	}
+	gained := policy.RootGroupAccess(move.Entry) &^ policy.RootGroupAccess(n.Entry)
+	if n.Type == rootfs.File && gained.Has(rootfs.Read) && p.policy.IsSecret(name, n) {
+		p.note(name, "may hold a secret, and group 0 can now read it; a mounted Secret would be safer")
+	}
+	if n.Type == rootfs.Dir && gained.Has(rootfs.Execute) && p.policy.IsShared(name) {
+		p.note(name, "group 0 can now reach whatever in it is open to others")
+	}
+}

@@ -1,0 +1,74 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+// newHome is HOME for an image whose user has none that may be opened.
+const newHome = "/home/uidready"
+
+// noHomes are what distributions give to accounts that are meant to have no home.
+var noHomes = []string{"/nonexistent", "/dev/null", "/var/empty", "/none"}
+
+// skeleton is what useradd and shells leave in any home.
+var skeleton = []string{".bashrc", ".profile", ".bash_profile", ".bash_logout", ".bash_history", ".cshrc", ".tcshrc", ".wget-hsts"}
+
+// setHome gives HOME a writable place. The home of the image's user comes first, since it may hold packages or settings.
+func (p *Plan) setHome(c cause) {
+	if _, decided := p.settings["HOME"]; decided {
+		return
+	}
+	home, _ := Getenv(p.Config.Env, "HOME")
+	if !path.IsAbs(home) || home == "/" {
+		home = p.accounts.Own.Home
+	}
+	r := p.Tree.Resolve(home)
+	if !p.suitsAsHome(home, r) {
+		p.moveHome(r, c)
+		return
+	}
+	p.SetEnv("HOME", home, c.reason)
+	switch {
+	case r.Node == nil:
+		p.create(r, rootfs.Dir, c)
+	case !holdsCode(r.Path, r.Node):
+		p.grant(r.Path, withWrite(r.Node, rootfs.Write), c)
+	}
+}
+
+func (p *Plan) suitsAsHome(home string, r rootfs.Resolution) bool {
+	return path.IsAbs(home) && !strings.ContainsAny(home, ":\r\n") && !slices.Contains(noHomes, home) && !r.Broken &&
+		(r.Node == nil || r.Node.Type == rootfs.Dir) && !p.policy.IsShared(r.Path) && p.policy.Write(r.Path, r.Node, policy.Known) == nil
+}
+
+// moveHome makes a new home, with a link to each thing of value in the old one.
+func (p *Plan) moveHome(old rootfs.Resolution, c cause) {
+	home := newHome
+	for n := 2; p.Tree.ResolveParent(home).Node != nil; n++ {
+		home = newHome + strconv.Itoa(n)
+	}
+	r := p.Tree.Resolve(home)
+	if p.create(r, rootfs.Dir, c) == nil {
+		return
+	}
+	p.SetEnv("HOME", home, c.reason)
+	p.note("HOME", "now "+home+", for the image's own user too")
+	if old.Node == nil {
+		return
+	}
+	dir := p.Tree.Lookup(r.Path)
+	for _, name := range old.Node.Names() {
+		// Of a home such as / or /usr/sbin, only the hidden names are the account's.
+		if slices.Contains(skeleton, name) || name[0] != '.' && p.policy.IsSystem(old.Path) {
+			continue
+		}
+		link := &rootfs.Entry{Type: rootfs.Symlink, Link: join(old.Path, name), Mode: 0o777, UID: dir.UID, ModTime: dir.ModTime}
+		p.put(join(r.Path, name), link, rootfs.NoLayer, c.reason)
+	}
+}

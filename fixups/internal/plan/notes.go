@@ -1,0 +1,52 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/uidready/uidready/fixups/internal/policy"
+)
+
+// notes holds remarks on paths. Paths with the same remark share a line, so that a large tree stays readable.
+type notes struct {
+	remarks []string
+	paths   map[string][]string
+	seen    map[[2]string]bool
+}
+
+func (p *Plan) note(name, remark string) {
+	n := &p.notes
+	if n.seen == nil {
+		n.paths, n.seen = map[string][]string{}, map[[2]string]bool{}
+	}
+	if n.seen[[2]string{name, remark}] {
+		return
+	}
+	if n.paths[remark] == nil {
+		n.remarks = append(n.remarks, remark)
+	}
+	n.seen[[2]string{name, remark}] = true
+	n.paths[remark] = append(n.paths[remark], name)
+}
+
+func (p *Plan) refused(name, change string, refusal *policy.Refusal) {
+	p.note(name, "not "+change+": "+refusal.Reason)
+}
+
+// Notes returns a line for each change of behaviour and each refusal.
+func (p *Plan) Notes() []string {
+	const shown = 5
+	var lines []string
+	for _, remark := range p.notes.remarks {
+		paths := slices.Sorted(slices.Values(p.notes.paths[remark]))
+		subject := paths[0]
+		for _, name := range paths[1:min(shown, len(paths))] {
+			subject += ", " + name
+		}
+		if len(paths) > shown {
+			subject += fmt.Sprintf(" and %d more", len(paths)-shown)
+		}
+		lines = append(lines, subject+": "+remark)
+	}
+	return lines
+}

@@ -1,0 +1,197 @@
+// Package plan turns remedies into changes to an image's tree and config, within the limits of the policy.
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+// Plan is an image with changes laid over it.
+type Plan struct {
+	// Tree and Config are the image as it will be.
+	Tree   *rootfs.Tree
+	Config layers.Config
+
+	base       *rootfs.Tree
+	baseConfig layers.Config
+	policy     *policy.Policy
+	accounts   *policy.Accounts
+	lessons    *Lessons
+
+	touched  map[string]*touch
+	settings map[string]string // the reason, by "USER" or the name of a variable
+	links    map[policy.Location][]string
+	notes    notes
+	steps    int
+}
+
+// touch is what is known of a changed path beyond its entry.
+type touch struct {
+	reason string
+	// file is the content that --copy gave it, and text that which the plan wrote.
+	file *File
+	text string
+	// stoodIn is set when the path was made ahead of the program that would have made it.
+	stoodIn bool
+}
+
+// New starts a plan that changes nothing. Until Guard is called it takes only the user's own edits.
+func New(tree *rootfs.Tree, config layers.Config, lessons *Lessons) *Plan {
+	p := &Plan{
+		Tree: tree.Clone(), Config: config, base: tree, baseConfig: config, lessons: lessons,
+		touched: map[string]*touch{}, settings: map[string]string{},
+	}
+	p.Config.Env = slices.Clone(config.Env)
+	return p
+}
+
+// Guard sets the rules for the changes that the image asks for.
+func (p *Plan) Guard(rules *policy.Policy, accounts *policy.Accounts) {
+	p.policy, p.accounts = rules, accounts
+}
+
+// Steps counts the changes made so far, so that a caller can tell when a round has added none.
+func (p *Plan) Steps() int { return p.steps }
+
+func (p *Plan) put(name string, entry *rootfs.Entry, layer int, reason string) *touch {
+	p.Tree.Put(name, entry, layer)
+	p.steps++
+	if p.touched[name] == nil {
+		p.touched[name] = &touch{reason: reason}
+	}
+	return p.touched[name]
+}
+
+// namesOf returns every name of the file at a path. A layer has to carry them together, or the link would split.
+func (p *Plan) namesOf(name string, n *rootfs.Node) []string {
+	if n.Type == rootfs.Dir || n.Layer == rootfs.NoLayer {
+		return []string{name}
+	}
+	if p.links == nil {
+		p.links = map[policy.Location][]string{}
+		p.Tree.Walk("/", func(name string, n *rootfs.Node) bool {
+			if n.Type != rootfs.Dir && n.Layer != rootfs.NoLayer {
+				p.links[policy.LocationOf(n)] = append(p.links[policy.LocationOf(n)], name)
+			}
+			return true
+		})
+	}
+	return p.links[policy.LocationOf(n)]
+}
+
+// replace gives every name of a file new metadata.
+func (p *Plan) replace(name string, n *rootfs.Node, entry *rootfs.Entry, reason string) {
+	for _, link := range p.namesOf(name, n) {
+		p.put(link, entry, n.Layer, reason)
+	}
+}
+
+// Edit is the net change to one path.
+type Edit struct {
+	Path string
+	// Before is nil for a new path, and After for a removed one.
+	Before, After *rootfs.Node
+	// File is the content from --copy. Text is that of any other file that no layer holds.
+	File   *File
+	Text   string
+	Reason string
+}
+
+// Edits returns the net changes to the tree, sorted by path. A removed tree is one edit.
+func (p *Plan) Edits() []Edit {
+	var edits []Edit
+	for _, name := range slices.Sorted(maps.Keys(p.touched)) {
+		t := p.touched[name]
+		edit := Edit{Path: name, Before: p.base.Lookup(name), After: p.Tree.Lookup(name), File: t.file, Text: t.text, Reason: t.reason}
+		if edit.After == nil && (edit.Before == nil || !p.isDir(parentOf(name))) || edit.After != nil && edit.changesNothing() {
+			continue
+		}
+		edits = append(edits, edit)
+	}
+	return edits
+}
+
+func (p *Plan) isDir(name string) bool {
+	n := p.Tree.Lookup(name)
+	return n != nil && n.Type == rootfs.Dir
+}
+
+func (e Edit) changesNothing() bool {
+	old, now := e.Before, e.After
+	if old == nil || old.Type != now.Type || old.Mode != now.Mode || old.UID != now.UID || old.GID != now.GID ||
+		old.Link != now.Link || old.Size != now.Size && old.Type == rootfs.File || !maps.Equal(old.Xattrs, now.Xattrs) {
+		return false
+	}
+	return e.File == nil || e.File.SameAs[policy.LocationOf(old)]
+}
+
+// Setting is a change to the config.
+type Setting struct {
+	// Name is that of the variable, or empty for USER.
+	Name          string
+	Before, After string
+	Reason        string
+}
+
+const userSetting = ""
+
+// Settings returns the net changes to the config: the variables by name, then USER.
+func (p *Plan) Settings() []Setting {
+	var settings []Setting
+	for _, name := range slices.Sorted(maps.Keys(p.settings)) {
+		before, wasSet := Getenv(p.baseConfig.Env, name)
+		if after, _ := Getenv(p.Config.Env, name); name != userSetting && (!wasSet || before != after) {
+			settings = append(settings, Setting{Name: name, Before: before, After: after, Reason: p.settings[name]})
+		}
+	}
+	if p.Config.User != p.baseConfig.User {
+		settings = append(settings, Setting{Before: p.baseConfig.User, After: p.Config.User, Reason: p.settings[userSetting]})
+	}
+	return settings
+}
+
+// SetEnv sets a variable of the image.
+func (p *Plan) SetEnv(name, value, reason string) {
+	if old, set := Getenv(p.Config.Env, name); !set || old != value {
+		p.Config.Env = slices.DeleteFunc(p.Config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") })
+		p.Config.Env = append(p.Config.Env, name+"="+value)
+		p.steps++
+	}
+	p.settings[name] = reason
+}
+
+// SetUser sets the image's USER.
+func (p *Plan) SetUser(user, reason string) {
+	if p.Config.User != user {
+		p.Config.User, p.settings[userSetting] = user, reason
+		p.steps++
+	}
+}
+
+// Getenv returns the value of a variable in a list of NAME=VALUE. The last one counts.
+func Getenv(env []string, name string) (value string, set bool) {
+	for _, variable := range slices.Backward(env) {
+		if value, set = strings.CutPrefix(variable, name+"="); set {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Describe spells the owner and mode of a node, such as "999:0 drwxrwxr-x".
+func Describe(n *rootfs.Node) string {
+	if n == nil {
+		return "absent"
+	}
+	text := fmt.Sprintf("%d:%d %s", n.UID, n.GID, n.ModeString())
+	if n.Xattrs[rootfs.CapabilityXattr] != "" {
+		text += " with a file capability"
+	}
+	return text
+}

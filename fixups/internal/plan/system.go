@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"maps"
+
+	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+const tempMode = rootfs.Sticky | 0o777
+
+// isTemp looks at the resolved path alone: a /tmp that is a link must not carry mode 1777 elsewhere.
+func isTemp(name string) bool { return name == "/tmp" || name == "/var/tmp" }
+
+func (p *Plan) restoreTemp(name string, c cause) {
+	r := p.Tree.Resolve(name)
+	switch {
+	case !isTemp(r.Path) && r.Node == nil:
+		p.create(r, rootfs.Dir, c)
+	case !isTemp(r.Path):
+		p.sweep(r.Path, rootfs.Write, false, c)
+	case r.Broken || r.Node != nil && r.Node.Type != rootfs.Dir:
+		p.note(name, "not made writable: it is not a directory")
+	case r.Node != nil && r.Node.Mode&0o777 == 0o777:
+	default:
+		if refusal := p.policy.Write(r.Path, r.Node, c.intent); refusal != nil {
+			p.refused(r.Path, "made writable", refusal)
+			return
+		}
+		entry := rootfs.Entry{Type: rootfs.Dir, ModTime: r.Parent.Node.ModTime}
+		if r.Node != nil {
+			entry = *r.Node.Entry
+		}
+		entry.Mode = entry.Mode&rootfs.Setgid | tempMode
+		p.makeParents(r, c.reason)
+		p.put(r.Path, &entry, rootfs.NoLayer, c.reason)
+		p.note(r.Path, "restored to mode 1777, so every account may write there")
+	}
+}
+
+// isAccountFile reports whether a resolved path is the passwd or the group file.
+func (p *Plan) isAccountFile(name string) bool {
+	return name == p.Tree.Resolve("/etc/passwd").Path || name == p.Tree.Resolve("/etc/group").Path
+}
+
+func (p *Plan) closeAccounts(name string, c cause) {
+	n := p.Tree.Lookup(name)
+	switch {
+	case n == nil || n.Type != rootfs.File || n.Mode&0o022 == 0 || !p.isAccountFile(name):
+	case p.lessons.staysOpen[name]:
+		p.note(name, "left writable: the image writes to it at start, and would fail if it were closed")
+	default:
+		entry := *n.Entry
+		entry.Mode &^= 0o022
+		p.replace(name, n, &entry, c.reason)
+		p.note(name, "only its owner may write to it now; CRI-O adds the entry for the UID itself")
+	}
+}
+
+// rootLine keeps the home that root had without a passwd file.
+const rootLine = "root:x:0:0:root:/:/sbin/nologin\n"
+
+func (p *Plan) createPasswd(c cause) {
+	r, ok := p.reachable(p.Tree.Resolve("/etc/passwd"))
+	if !ok || r.Node != nil && (r.Node.Type != rootfs.File || r.Node.Size > 0) {
+		return
+	}
+	if r.Path != "/etc/passwd" {
+		p.note("/etc/passwd", "not created: it is a link to "+r.Path)
+		return
+	}
+	p.makeParents(r, c.reason)
+	entry := &rootfs.Entry{Type: rootfs.File, Mode: 0o644, Size: int64(len(rootLine)), Kept: []byte(rootLine), ModTime: r.Parent.Node.ModTime}
+	p.put(r.Path, entry, rootfs.NoLayer, c.reason).text = rootLine
+	p.links = nil
+	p.note(r.Path, "now has a line for root, without which CRI-O adds no entry for the UID")
+}
+
+func (p *Plan) dropCapability(name string, c cause) {
+	n := p.Tree.Lookup(name)
+	if n == nil || n.Xattrs[rootfs.CapabilityXattr] == "" || policy.Storable(name) != nil {
+		return
+	}
+	entry := *n.Entry
+	entry.Xattrs = maps.Clone(n.Xattrs)
+	delete(entry.Xattrs, rootfs.CapabilityXattr)
+	p.replace(name, n, &entry, c.reason)
+	p.note(name, "lost its file capability, which blocked exec; wherever it runs, it now needs a high port or the low-port sysctl "+
+		"in place of NET_BIND_SERVICE")
+}
+
+// numericUser spells the image's own user in numbers. Root stays root.
+func (p *Plan) numericUser(c cause) {
+	if _, given := p.settings[userSetting]; given {
+		return
+	}
+	numeric, err := p.accounts.Numeric(p.Config.User)
+	switch {
+	case err != nil:
+		p.note("USER", "not made numeric: "+err.Error()+"; --user sets it")
+	case p.accounts.Own.UID != 0:
+		p.SetUser(numeric, c.reason)
+	}
+}
