@@ -36,6 +36,7 @@ var bareSecrets = []*regexp.Regexp{
 	regexp.MustCompile(`\b(?:htpasswd|mosquitto_passwd)\s+(?:-\w+\s+)*-\w*b\w*\s+(?:-\w+\s+)*\S+\s+\S+\s+("[^"]+"|'[^']+'|[^\s"';|&)]+)`),
 	regexp.MustCompile(`\w:([^\s"'|]+)["']?\s*\|\s*chpasswd`),
 	regexp.MustCompile(`(?i)\b(?:identified by|with password|encrypted password)\s+('[^']+')`),
+	regexp.MustCompile(`:\$\w{1,4}\$([\w./$=,+-]{16,})`), // a crypt hash
 	regexp.MustCompile(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|AKIA[0-9A-Z]{16}|xox[abp]-[\w-]{10,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)`),
 }
 
@@ -43,7 +44,7 @@ var privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*---
 
 // hints spare most lines the regular expressions. Whatever those find holds one of these, in lower case.
 var hints = []string{
-	"pass", "secret", "token", "key", "pw", "auth", "credential", "salt", "cookie", "pat=", "psk", "dsn", "@",
+	"pass", "secret", "token", "key", "pw", "auth", "credential", "salt", "cookie", "pat=", "psk", "dsn", "@", ":$",
 	"bearer", " -u", "--user", " -p", "identified", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat", "glpat", "akia", "xox", "eyj",
 }
 

@@ -1,0 +1,82 @@
+package needs
+
+import (
+	"bytes"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/secrets"
+)
+
+const (
+	// maxForeseen bounds a file that is kept on the chance that it is needed, and maxAsked one that is.
+	maxForeseen = 128 << 10
+	maxAsked    = 2 << 20
+	// headSize is enough to tell an ELF file, a script and text apart.
+	headSize = 64
+)
+
+// Keeper tells layers which contents the search for needs is likely to read.
+type Keeper struct{}
+
+// Version changes whenever what is kept does, the masking of secrets included.
+func (Keeper) Version() string { return "1" }
+
+// Keep keeps start scripts, config files, entry scripts and the loaders of programs.
+func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
+	name := path.Clean("/" + e.Name)
+	text, program := isLikelyText(name, e), isLikelyProgram(name, e)
+	if e.Size == 0 || !text && !program {
+		return nil
+	}
+	head := readHead(content)
+	switch {
+	case bytes.HasPrefix(head, []byte(trace.ELFMagic)):
+		return elfStub(name, head, content)
+	case e.Size > maxForeseen || !text && !bytes.HasPrefix(head, []byte("#!")):
+		return nil
+	}
+	return safeText(name, e.Size, head, content)
+}
+
+// Distill makes the same of any file. What it cannot or must not keep reads as unknown.
+func (Keeper) Distill(e *rootfs.Entry, content io.Reader) []byte {
+	name, head := path.Clean("/"+e.Name), readHead(content)
+	if bytes.HasPrefix(head, []byte(trace.ELFMagic)) {
+		return elfStub(name, head, content)
+	}
+	return safeText(name, e.Size, head, content)
+}
+
+// readHead ignores a failed read, like the rest of this file: the layer's reader reports it.
+func readHead(content io.Reader) []byte {
+	head := make([]byte, headSize)
+	n, _ := io.ReadFull(content, head)
+	return head[:n]
+}
+
+// safeText returns a text file without its secrets.
+func safeText(name string, size int64, head []byte, content io.Reader) []byte {
+	script := bytes.HasPrefix(head, []byte("#!"))
+	if !script && (size > maxAsked || isSecretFile(name)) {
+		return []byte(trace.Unknown)
+	}
+	whole := make([]byte, max(min(size, maxAsked), int64(len(head))))
+	n, _ := io.ReadFull(content, whole[copy(whole, head):])
+	text := string(whole[:len(head)+n])
+	if before, _, binary := strings.Cut(text, "\x00"); binary && script {
+		text = before // a script with a payload, such as a self-starting jar
+	} else if binary || looksLikeToken(text) {
+		return []byte(trace.Unknown)
+	}
+	return []byte(secrets.Mask(text))
+}
+
+// looksLikeToken spots a file that holds one long word and nothing else.
+func looksLikeToken(text string) bool {
+	word := strings.TrimRight(strings.TrimSpace(text), "=")
+	return len(word) >= 12 && word[0] != '/' && !strings.ContainsAny(word, " \t\n=:{<#")
+}

@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+const (
+	maxEvidence = 5
+	// minSiblings is how many closed paths in one directory are told as one finding on it.
+	minSiblings = 3
+)
+
+// consolidate leaves one finding per cause.
+func (p *pass) consolidate(findings []report.Finding) []report.Finding {
+	// The gravest comes first, so that it is the one that stays.
+	slices.SortStableFunc(findings, func(a, b report.Finding) int { return rank(b.Severity) - rank(a.Severity) })
+	return dropCovered(mergeSame(p.rollUpSiblings(mergeSame(findings))))
+}
+
+// mergeSame joins the findings of one rule on one subject.
+func mergeSame(findings []report.Finding) []report.Finding {
+	type subject struct {
+		rule, path, message string
+		port                int
+	}
+	var merged []report.Finding
+	position := map[subject]int{}
+	for _, finding := range findings {
+		key := subject{rule: finding.Rule, path: finding.Path, port: finding.Port}
+		if finding.Path == "" && finding.Port == 0 {
+			key.message = finding.Message
+		}
+		if at, seen := position[key]; seen {
+			absorb(&merged[at], finding)
+		} else {
+			position[key], merged = len(merged), append(merged, finding)
+		}
+	}
+	return merged
+}
+
+// absorb adds another finding's evidence and remedies. Those of a lesser one stay out: a guess must not widen a fix.
+func absorb(into *report.Finding, other report.Finding) {
+	if rank(other.Severity) < rank(into.Severity) {
+		return
+	}
+	for _, evidence := range other.Evidence {
+		same := func(e report.Evidence) bool {
+			return e.Source == evidence.Source && e.Line == evidence.Line && e.Text == evidence.Text
+		}
+		if len(into.Evidence) < maxEvidence && !slices.ContainsFunc(into.Evidence, same) {
+			into.Evidence = append(into.Evidence, evidence)
+		}
+	}
+	for _, remedy := range other.Remedies {
+		if !slices.Contains(into.Remedies, remedy) {
+			into.Remedies = append(into.Remedies, remedy)
+		}
+	}
+}
+
+// rollUpSiblings tells the errors on several paths of one application directory as one on that directory.
+func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
+	type family struct{ rule, dir string }
+	members, hasHead := map[family][]string{}, map[family]bool{}
+	rolls := func(f report.Finding) bool {
+		return f.Severity == report.Error && (f.Rule == unwritablePath.name || f.Rule == unreadablePath.name) && !isShared(path.Dir(f.Path))
+	}
+	for _, f := range findings {
+		hasHead[family{f.Rule, f.Path}] = hasHead[family{f.Rule, f.Path}] || f.Severity == report.Error
+		if rolls(f) {
+			key := family{f.Rule, path.Dir(f.Path)}
+			members[key] = append(members[key], path.Base(f.Path))
+		}
+	}
+	var heads, rest []report.Finding
+	for _, f := range findings {
+		key := family{f.Rule, path.Dir(f.Path)}
+		names := members[key]
+		if !rolls(f) || len(names) < minSiblings && !hasHead[key] {
+			heads = append(heads, f)
+			continue
+		}
+		rolled := p.about(key.dir, p.Tree.Lookup(key.dir))
+		rolled.Rule, rolled.Severity, rolled.Evidence, rolled.Remedies = f.Rule, f.Severity, f.Evidence, f.Remedies
+		rolled.Advice = f.Advice + "   # and likewise for the others"
+		rolled.Message = fmt.Sprintf("%s in %s are not %s", listOf(names), key.dir, strings.TrimSuffix(f.Rule[len("un"):], "-path"))
+		rest = append(rest, rolled)
+	}
+	joined := slices.Concat(heads, rest)
+	slices.SortStableFunc(joined, func(a, b report.Finding) int { return rank(b.Severity) - rank(a.Severity) })
+	return joined
+}
+
+func listOf(names []string) string {
+	const most = 4
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return names[0]
+}
+
+// dropCovered removes a warning or info whose path a graver or equal finding already asks to open.
+func dropCovered(findings []report.Finding) []report.Finding {
+	opened := map[string]report.Finding{}
+	for _, f := range slices.Backward(findings) {
+		if f.Rule == unwritablePath.name {
+			opened[f.Path] = f
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool {
+		guideline := f.Rule == rootGroup.name || f.Rule == groupMode.name
+		if same, ok := opened[f.Path]; ok && guideline && rank(same.Severity) >= rank(f.Severity) {
+			return !slices.ContainsFunc(f.Remedies, func(r report.Remedy) bool { return r.Declared })
+		}
+		if f.Severity == report.Error || f.Rule != unwritablePath.name && !guideline {
+			return false
+		}
+		for dir := path.Dir(f.Path); dir != "/" && dir != "."; dir = path.Dir(dir) {
+			if above, ok := opened[dir]; ok && rank(above.Severity) >= rank(f.Severity) && opensTree(above, f.Path) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func opensTree(finding report.Finding, name string) bool {
+	return slices.ContainsFunc(finding.Remedies, func(r report.Remedy) bool { return r.Recursive && rootfs.Within(name, r.Path) })
+}

@@ -1,0 +1,25 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+var _ = register(rule{
+	name: "file-capabilities", severity: report.Error,
+	summary: "A file capability on a program that is started makes execve fail.",
+	check: func(p *pass) []report.Finding {
+		return p.obstructed(func(f *report.Finding, _ trace.Record, obstacle trace.Obstacle) {
+			file := obstacle.Node.Entry
+			f.Message = fmt.Sprintf("%s cannot be started: its file capability asks for %s, which the pod drops",
+				f.Path, strings.Join(p.Blocking(file), ", "))
+			f.State += " " + platform.CapabilitiesOf(file).String()
+			f.Advice = "RUN setcap -r " + quote(f.Path)
+			f.Remedies = []report.Remedy{{Kind: report.DropCapability, Path: f.Path}}
+		}, trace.FileCapability)
+	},
+})

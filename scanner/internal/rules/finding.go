@@ -1,0 +1,129 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// maxQuote bounds a quoted line or build step.
+const maxQuote = 300
+
+// about starts a finding on a path: how it is now, and where that came from.
+func (p *pass) about(name string, node *rootfs.Node) report.Finding {
+	finding := report.Finding{Path: name, State: "missing"}
+	if node == nil {
+		return finding
+	}
+	finding.State = p.Accounts.Describe(node.Entry)
+	if layers := p.Image.Image.Layers; node.Layer >= 0 && node.Layer < len(layers) {
+		layer := layers[node.Layer]
+		finding.SetBy = &report.Origin{Layer: node.Layer + 1, Digest: cmp.Or(layer.Digest, layer.DiffID), Step: layer.Step}
+	}
+	return finding
+}
+
+// grant asks for group 0 to get an access to the finding's path. No layer reaches into a mount.
+func (p *pass) grant(finding *report.Finding, access string, recursive bool) {
+	if mount := p.MountAt(finding.Path); mount != nil && !mount.FromImage {
+		finding.Advice = "the runtime mounts " + mount.Path + ", so no image can change it: use another path"
+		if mount.ByPod {
+			finding.Advice = "change the mode or the fsGroup of the volume at " + mount.Path
+		}
+		return
+	}
+	finding.Remedies = append(finding.Remedies, report.Remedy{Kind: report.Grant, Path: finding.Path, Access: access, Recursive: recursive})
+	flag, mode := "", "g+"+access
+	if recursive {
+		flag, mode = "-R ", "g+rX"
+	}
+	if strings.Contains(access, "w") {
+		mode = "g=u"
+	}
+	finding.Advice = fmt.Sprintf("RUN chgrp %s0 %s && chmod %s%s %[2]s", flag, quote(finding.Path), flag, mode)
+}
+
+var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// quote keeps a path one word in a line that someone may paste into a build.
+func quote(word string) string {
+	if shellSafe.MatchString(word) {
+		return word
+	}
+	return "'" + strings.NewReplacer("'", `'\''`, "\n", "?", "\r", "?").Replace(word) + "'"
+}
+
+func isAutomatic(remedy report.Remedy) bool {
+	return !isPodSetting(remedy) && remedy.Kind != report.SetEnv && remedy.Kind != report.CopyFile && remedy.Kind != report.RemovePath
+}
+
+func isPodSetting(remedy report.Remedy) bool {
+	return remedy.Kind == report.PodSysctl || remedy.Kind == report.PodVolume || remedy.Kind == report.PodSetting
+}
+
+// finish says who can cure a finding, and takes the secrets out of it.
+func (p *pass) finish(finding *report.Finding) {
+	forGroupZero := slices.ContainsFunc(finding.Remedies, func(r report.Remedy) bool {
+		return r.Kind == report.Grant || r.Kind == report.CreateDir || r.Kind == report.CreateFile || r.Kind == report.SetHome
+	})
+	if forGroupZero && !p.Identity.InGroup(0) {
+		finding.Message += fmt.Sprintf("; UID %d is not in group 0, so the pod needs runAsGroup: 0", p.Identity.UID)
+		finding.Remedies = append(finding.Remedies, report.Remedy{Kind: report.PodSetting, Name: "runAsGroup", Value: "0"})
+	}
+	switch {
+	case slices.ContainsFunc(finding.Remedies, isPodSetting):
+		finding.Cure = report.CurePod
+	case slices.ContainsFunc(finding.Remedies, isAutomatic):
+		finding.Cure = report.CureFix
+	default:
+		finding.Cure = report.CurePerson
+	}
+	finding.Message, finding.Advice = p.plain(finding.Message), p.plain(finding.Advice)
+	if finding.SetBy != nil {
+		finding.SetBy.Step = p.excerpt(buildStep(finding.SetBy.Step))
+	}
+	finding.Evidence = append([]report.Evidence{}, finding.Evidence...)
+	for i := range finding.Evidence {
+		finding.Evidence[i].Text = p.excerpt(finding.Evidence[i].Text)
+	}
+	for i := range finding.Remedies {
+		if remedy := &finding.Remedies[i]; remedy.Kind == report.SetEnv || remedy.Kind == report.CopyFile {
+			remedy.Value = p.plain(remedy.Value)
+		}
+	}
+}
+
+func (p *pass) plain(text string) string {
+	return p.Masker.Mask(strings.ReplaceAll(text, trace.Unknown, "…"))
+}
+
+// excerpt masks before it cuts, since half a secret is no longer recognised.
+func (p *pass) excerpt(text string) string {
+	text = strings.Join(strings.Fields(p.plain(text)), " ")
+	if len(text) > maxQuote {
+		return strings.ToValidUTF8(text[:maxQuote], "") + "…"
+	}
+	return text
+}
+
+// builderNoise is what builders put around a step: build arguments, which may be secret, and the shell.
+var builderNoise = regexp.MustCompile(`(?s)^(?:RUN )?(?:\|\d+ .*?)?/bin/(?:ba)?sh -c (#\(nop\) +)?`)
+
+// buildStep spells a history entry as the Containerfile did.
+func buildStep(step string) string {
+	step = strings.TrimSuffix(strings.TrimSpace(step), " # buildkit")
+	match := builderNoise.FindStringSubmatch(step)
+	switch {
+	case match == nil:
+		return step
+	case match[1] != "":
+		return step[len(match[0]):]
+	}
+	return "RUN " + step[len(match[0]):]
+}

@@ -1,0 +1,22 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+var _ = register(rule{
+	name: "needs-root", severity: report.Error,
+	summary: "The process switches user, gives a file away, or does what else only root may.",
+	check: func(p *pass) []report.Finding {
+		return p.denied(trace.Root, func(f *report.Finding, need trace.Record) {
+			f.Message = "the process " + cmp.Or(need.Why, "does something") + ", which takes root"
+			if p.Identity.UID == 0 {
+				f.Message += " with the capability " + need.Capability
+			}
+			f.Advice = `drop the step, or do it only as root: if [ "$(id -u)" = 0 ]; then …; fi`
+		})
+	},
+})

@@ -1,0 +1,17 @@
+package rules
+
+import (
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+var _ = register(rule{
+	name: "not-executable", severity: report.Error,
+	summary: "The command, its interpreter or its loader lacks the execute bit for the process.",
+	check: func(p *pass) []report.Finding {
+		return p.obstructed(func(f *report.Finding, _ trace.Record, _ trace.Obstacle) {
+			f.Message = f.Path + " is not executable"
+			p.grant(f, "rx", false)
+		}, trace.Unexecutable)
+	},
+})

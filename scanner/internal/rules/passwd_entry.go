@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+var _ = register(rule{
+	name: "passwd-entry", severity: report.Error,
+	summary: "The UID gets no entry in /etc/passwd.",
+	check:   checkPasswdEntry,
+})
+
+func checkPasswdEntry(p *pass) []report.Finding {
+	if p.Login != "" {
+		return nil
+	}
+	file := p.Tree.Resolve(platform.PasswdFile)
+	base := p.about(file.Path, file.Node)
+	base.Severity, base.Message = report.Warning, "the UID has no passwd entry, because "+string(p.NoLoginBecause)
+	switch p.NoLoginBecause {
+	case platform.PasswdMissing, platform.PasswdEmpty:
+		base.Advice = "give the image an /etc/passwd of mode 0644 with at least root's line"
+		base.Remedies = []report.Remedy{{Kind: report.CreatePasswd, Path: file.Path}}
+	case platform.PasswdWritable:
+		base.Advice = "RUN chmod 644 " + quote(file.Path)
+		base.Remedies = []report.Remedy{{Kind: report.CloseAccounts, Path: file.Path}}
+	case platform.PasswdUnterminated:
+		base.Advice = "RUN echo >> " + quote(file.Path)
+	default:
+		base.Advice = "load nss_wrapper at the start, or run as a UID that the image knows"
+	}
+	lookups := p.denied(trace.Passwd, func(f *report.Finding, need trace.Record) {
+		severity, evidence := f.Severity, f.Evidence
+		*f = base
+		f.Severity, f.Evidence = severity, evidence
+		f.Message = "the process " + cmp.Or(need.Why, "looks up its user") + ", but " + base.Message
+	})
+	if p.AddsPasswdEntry {
+		base.Severity, base.Message = report.Info, "the start script provides the UID's passwd entry, as "+string(p.NoLoginBecause)
+	}
+	return append(lookups, base)
+}

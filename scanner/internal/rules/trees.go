@@ -1,0 +1,114 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// maxTrees bounds the warnings of one rule about trees. The rest are counted in the last.
+const maxTrees = 4
+
+// lostTree is the top of a subtree in which the process gets less than the owner.
+type lostTree struct {
+	top      string
+	count    int
+	lost     rootfs.Access
+	declared bool
+}
+
+// applicationTrees warns of the trees that the image's user owns, or that were given as writable,
+// in which a path has the fault and the process therefore gets less than the owner.
+func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool) []report.Finding {
+	var findings []report.Finding
+	trees := p.lostTrees(hasFault)
+	for i, tree := range trees {
+		if i >= maxTrees && !tree.declared {
+			continue
+		}
+		f := p.about(tree.top, p.Tree.Lookup(tree.top))
+		f.Severity = report.Warning
+		f.Message = fmt.Sprintf("%s %s, so the process loses %s", tree.top, fault, spellAccess(tree.lost))
+		if tree.count > 1 {
+			f.Message += fmt.Sprintf(" on %d paths there", tree.count)
+		}
+		if more := len(trees) - maxTrees; i == maxTrees-1 && more > 0 {
+			f.Message += fmt.Sprintf("; likewise in %d more trees, such as %s", more, trees[maxTrees].top)
+		}
+		f.Evidence = []report.Evidence{{Source: "USER", Text: p.Image.Config.User + " owns it"}}
+		if tree.declared {
+			f.Evidence = []report.Evidence{{Source: "--writable", Text: tree.top}}
+		}
+		p.grant(&f, strings.ReplaceAll(tree.lost.String(), "-", ""), true)
+		for i := range f.Remedies {
+			f.Remedies[i].Declared = tree.declared
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
+	declared := map[string]bool{}
+	for _, record := range p.Records {
+		declared[record.Path] = declared[record.Path] || record.Declared
+	}
+	var trees []*lostTree
+	var current *lostTree
+	var declaredTop string
+	owner := p.Own.UID
+	p.Tree.Walk("/", func(name string, node *rootfs.Node) bool {
+		if declaredTop != "" && !rootfs.Within(name, declaredTop) {
+			declaredTop = ""
+		}
+		if declaredTop == "" && declared[name] {
+			declaredTop = name
+		}
+		made := declaredTop != "" || node.UID == owner && owner != 0 && name != "/"
+		lost := rootfs.Access(node.Mode>>6&7) &^ p.Identity.Access(node.Entry)
+		if !made || node.Type > rootfs.Dir || node.Layer < 0 || lost == 0 || !hasFault(node.Entry) || isSkeleton(name) {
+			return true
+		}
+		if current == nil || !rootfs.Within(name, current.top) || declaredTop != "" && !current.declared {
+			current = &lostTree{top: p.topOf(name, node, declaredTop), declared: declaredTop != ""}
+			trees = append(trees, current)
+		}
+		current.count++
+		current.lost |= lost
+		return true
+	})
+	return trees
+}
+
+// topOf rolls a path up to the tree that it is part of: a lone file to its application directory.
+func (p *pass) topOf(name string, node *rootfs.Node, declaredTop string) string {
+	if declaredTop != "" {
+		return declaredTop
+	}
+	for dir := path.Dir(name); !isShared(dir) && (p.Tree.Lookup(dir).UID == node.UID || node.Type != rootfs.Dir && dir == path.Dir(name)); dir = path.Dir(dir) {
+		name, node = dir, p.Tree.Lookup(dir)
+		if node.UID != p.Own.UID {
+			break
+		}
+	}
+	return name
+}
+
+// isSkeleton spots the files that useradd copies into every home, which only a login shell reads.
+func isSkeleton(name string) bool {
+	base := path.Base(name)
+	return strings.HasPrefix(base, ".bash") || base == ".profile"
+}
+
+func spellAccess(access rootfs.Access) string {
+	var words []string
+	for i, word := range []string{"read", "write", "execute"} {
+		if access.Has(rootfs.Read >> i) {
+			words = append(words, word)
+		}
+	}
+	return listOf(words)
+}

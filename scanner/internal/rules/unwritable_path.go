@@ -1,0 +1,149 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+var unwritablePath = register(rule{
+	name: "unwritable-path", severity: report.Error,
+	summary: "A path that the process writes, creates or replaces is closed to it.",
+	check: func(p *pass) []report.Finding {
+		return p.obstructed(p.unwritable,
+			trace.Unwritable, trace.UnwritableInside, trace.ParentUnwritable, trace.StickyParent, trace.ReadOnlyFilesystem)
+	},
+})
+
+func (p *pass) unwritable(f *report.Finding, need trace.Record, obstacle trace.Obstacle) {
+	f.Message = f.Path + " is not writable"
+	switch temp := firstTwo(need.Path); {
+	case obstacle.Kind == trace.ReadOnlyFilesystem:
+		p.needsVolume(f, need, obstacle)
+	case need.InHome && obstacle.Path == "/":
+		p.needsHome(f, need)
+	case obstacle.Kind != trace.StickyParent && isTemp(temp) && (obstacle.Path == temp || p.Tree.Lookup(temp) == nil):
+		p.retarget(f, temp)
+		f.Message = temp + " is not writable"
+		f.Advice = fmt.Sprintf("RUN mkdir -p %s && chmod 1777 %[1]s", temp)
+		f.Remedies = []report.Remedy{{Kind: report.RestoreTemp, Path: temp}}
+	case obstacle.Kind == trace.StickyParent:
+		p.retarget(f, need.Path)
+		f.Message = fmt.Sprintf("%s cannot be replaced: %s is sticky, and another account owns it", need.Path, obstacle.Path)
+		f.Advice = "leave the file out of the image, so that the process makes and owns it"
+		f.Remedies = []report.Remedy{{Kind: report.RemovePath, Path: need.Path}}
+	case obstacle.Kind == trace.ParentUnwritable:
+		p.needsParent(f, need, obstacle)
+	case obstacle.Kind == trace.UnwritableInside:
+		state := f.State
+		p.retarget(f, need.Path)
+		f.Message = fmt.Sprintf("%s holds paths that are not writable, such as %s (%s)", need.Path, obstacle.Path, state)
+		p.grant(f, "rwx", true)
+	case obstacle.Path == p.Tree.Resolve(platform.PasswdFile).Path || obstacle.Path == p.Tree.Resolve(platform.GroupFile).Path:
+		f.Advice = "write there only when the UID has no entry (getent passwd \"$(id -u)\"); CRI-O adds one"
+	case obstacle.Node.Type == rootfs.Dir:
+		p.open(f, need.Tree)
+	default:
+		p.grant(f, "rw", false)
+	}
+	for i := range f.Remedies {
+		f.Remedies[i].Declared = need.Declared
+	}
+}
+
+// firstTwo returns /tmp or /var/tmp for a path in one of them.
+func firstTwo(name string) string {
+	if rootfs.Within(name, "/var/tmp") {
+		return "/var/tmp"
+	}
+	top, _, _ := strings.Cut(name[1:], "/")
+	return "/" + top
+}
+
+// retarget moves a finding to another path.
+func (p *pass) retarget(f *report.Finding, name string) {
+	moved := p.about(name, p.Tree.Lookup(name))
+	f.Path, f.State, f.SetBy = moved.Path, moved.State, moved.SetBy
+}
+
+// open asks for write on the finding's directory, unless that would let the process replace the system's files.
+func (p *pass) open(f *report.Finding, recursive bool) {
+	if f.Path == "/" || f.Path == "/etc" || isShared(f.Path) && (rootfs.Within(f.Path, "/usr") || strings.HasSuffix(f.Path, "bin")) {
+		f.Advice = "write to a directory of the application's own; opening " + f.Path + " would let the process replace the system's files"
+		return
+	}
+	p.grant(f, "rwx", recursive)
+}
+
+// needsParent handles a path that cannot be made or removed. Making it in advance opens the least,
+// but an empty directory of the application's is plainly meant to be filled.
+func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Obstacle) {
+	direct := path.Dir(need.Path) == parent.Path
+	mount := p.MountAt(parent.Path)
+	inParent := need.Fresh || need.Op == trace.Replace ||
+		!need.Declared && !isShared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !isPidOrLog(need.Path))
+	if direct && inParent || mount != nil && !mount.FromImage {
+		f.Message = fmt.Sprintf("%s is not writable, so %s cannot be made or replaced there", parent.Path, path.Base(need.Path))
+		p.open(f, false)
+		if isShared(parent.Path) {
+			f.Path = need.Path
+		}
+		return
+	}
+	target, kind, command := need.Path, report.CreateDir, "mkdir -p"
+	switch {
+	case !direct && (!need.Dir || need.Fresh):
+		target = path.Dir(need.Path)
+	case !need.Dir:
+		kind, command = report.CreateFile, "touch"
+	}
+	f.Message = fmt.Sprintf("%s is missing and cannot be made in %s", target, parent.Path)
+	f.Path, f.State = target, fmt.Sprintf("missing; %s is %s", parent.Path, f.State)
+	f.Advice = fmt.Sprintf("RUN %s %s && chgrp 0 %[2]s && chmod g=u %[2]s", command, quote(target))
+	f.Remedies = []report.Remedy{{Kind: kind, Path: target}}
+}
+
+func isPidOrLog(name string) bool { return path.Ext(name) == ".pid" || path.Ext(name) == ".log" }
+
+func (p *pass) needsHome(f *report.Finding, need trace.Record) {
+	f.Message = "HOME is /, which is not writable"
+	if f.Path = firstTwo(need.Path); f.Path != "/" {
+		f.Message = f.Path + " cannot be made: " + f.Message
+	}
+	f.Advice = "set HOME to a directory that group 0 may write"
+	f.Remedies = []report.Remedy{p.homeRemedy()}
+}
+
+func (p *pass) homeRemedy() report.Remedy {
+	remedy := report.Remedy{Kind: report.SetHome}
+	if home := p.Tree.Resolve(p.Own.Home); home.Path != "/" && home.Node != nil && home.Node.Type == rootfs.Dir {
+		remedy.Path = home.Path
+	}
+	return remedy
+}
+
+func (p *pass) needsVolume(f *report.Finding, need trace.Record, obstacle trace.Obstacle) {
+	if mount := p.MountAt(need.Path); mount != nil {
+		f.Message = fmt.Sprintf("%s is not writable: %s is mounted read-only", need.Path, mount.Path)
+		f.Advice = "write a copy elsewhere, or mount a writable volume at " + mount.Path
+		return
+	}
+	dir := need.Path
+	if isDir := need.Dir || obstacle.Node != nil && obstacle.Node.Type == rootfs.Dir; !isDir || need.Op == trace.Replace {
+		dir = path.Dir(dir)
+	}
+	if temp := firstTwo(dir); isTemp(temp) {
+		dir = temp
+	}
+	p.retarget(f, dir)
+	f.Message = dir + " is not writable: the root file system is read-only"
+	if f.Advice = "write to a directory that a volume covers"; dir != "/" {
+		f.Advice = "mount a volume at " + dir
+		f.Remedies = []report.Remedy{{Kind: report.PodVolume, Path: dir}}
+	}
+}
