@@ -28,7 +28,7 @@ func Merge(layers [][]Entry, extractor Extractor) (*Tree, []Problem) {
 	var problems []Problem
 	for number, entries := range layers {
 		upper := unpack(entries, number, extractor)
-		upper.layOver(tree.root, upper.tree.root)
+		upper.layOver(tree.root, upper.root)
 		problems = append(problems, upper.problems...)
 	}
 	return tree, problems
@@ -41,17 +41,31 @@ func (u *unpacked) layOver(lower, upper *Node) {
 		lower.Entry, lower.Layer = upper.Entry, upper.Layer
 	}
 	// overlayfs never treats the root of a layer as opaque.
-	if u.opaque[upper] && upper != u.tree.root {
+	if u.opaque[upper] && upper != u.root {
 		lower.children = nil
 	}
-	for _, name := range u.whiteouts[upper] {
-		delete(lower.children, name)
-	}
 	for name, child := range upper.children {
-		if below := lower.children[name]; below != nil && below.Type == Dir && child.Type == Dir {
+		switch below := lower.children[name]; {
+		case isWhiteout(child.Entry):
+			delete(lower.children, name)
+		case below != nil && below.Type == Dir && child.Type == Dir:
 			u.layOver(below, child)
-		} else {
+		default:
+			if u.hasWhiteouts {
+				dropWhiteouts(child)
+			}
 			lower.set(name, child)
+		}
+	}
+}
+
+// dropWhiteouts clears a new directory of whiteouts, which have nothing to hide there.
+func dropWhiteouts(dir *Node) {
+	for name, child := range dir.children {
+		if isWhiteout(child.Entry) {
+			delete(dir.children, name)
+		} else {
+			dropWhiteouts(child)
 		}
 	}
 }

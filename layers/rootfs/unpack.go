@@ -9,40 +9,51 @@ import (
 const (
 	whiteoutPrefix = ".wh."
 	opaqueMarker   = ".wh..wh..opq"
+	opaqueXattr    = "trusted.overlay.opaque"
 	// maxProblems keeps a hostile layer from filling the report.
 	maxProblems = 10
 )
 
-// unpacked is one layer as an extractor leaves it in an empty directory.
+// whiteoutEntry is the device that overlayfs takes for a removed name.
+var whiteoutEntry = &Entry{Type: CharDevice}
+
+func isWhiteout(e *Entry) bool {
+	return e.Type == CharDevice && e.DevMajor == 0 && e.DevMinor == 0
+}
+
+// unpacked is one layer as an extractor leaves it in an empty directory, working through the entries in order.
 type unpacked struct {
-	tree      *Tree
+	root      *Node
 	layer     int
 	extractor Extractor
 	opaque    map[*Node]bool
-	whiteouts map[*Node][]string
-	// linked holds our private copies of hard-linked entries, which later link headers change.
-	linked   map[*Entry]bool
+	// private holds our copies of the entries that later headers change.
+	private  map[*Entry]bool
 	problems []Problem
 
+	hasWhiteouts bool
+	// collided is set once two entries have landed in one place.
+	collided bool
+	// linkSteps is how many more names may be followed in the targets of links.
+	linkSteps int
 	// Entries of one directory mostly stand together.
 	lastDirName string
-	lastDir     *Node
+	lastDir     spot
 }
 
 func unpack(entries []Entry, layer int, extractor Extractor) *unpacked {
 	u := &unpacked{
-		tree: newTree(), layer: layer, extractor: extractor,
-		opaque: map[*Node]bool{}, whiteouts: map[*Node][]string{}, linked: map[*Entry]bool{},
+		root: &Node{Entry: rootEntry, Layer: NoLayer}, layer: layer, extractor: extractor,
+		opaque: map[*Node]bool{}, private: map[*Entry]bool{},
+		linkSteps: spareLinkSteps + linkStepsPerEntry*len(entries),
 	}
 	for i := range entries {
-		u.add(&entries[i])
-	}
-	for dir, hidden := range u.whiteouts {
-		for _, name := range hidden {
-			if node := dir.children[name]; node != nil {
-				u.complain(node.Entry, false, "is both removed and added, which extractors treat differently")
-			}
+		if failure := u.add(&entries[i]); failure != "" {
+			u.complain(&entries[i], true, failure)
 		}
+	}
+	if u.collided && extractor == ContainersStorage {
+		u.refuseRepeats(entries)
 	}
 	return u
 }
@@ -53,100 +64,130 @@ func (u *unpacked) complain(e *Entry, fatal bool, message string) {
 	}
 }
 
-func (u *unpacked) add(e *Entry) {
-	dirName, base := path.Split(path.Clean("/" + e.Name))
+// refuseRepeats compares names as tar-split does, for which "/a" and "a" differ.
+func (u *unpacked) refuseRepeats(entries []Entry) {
+	seen := make(map[string]struct{}, len(entries))
+	for i := range entries {
+		name := path.Clean(entries[i].Name)
+		if _, repeated := seen[name]; repeated {
+			u.complain(&entries[i], true, "is listed twice (duplicates of file paths not supported)")
+		}
+		seen[name] = struct{}{}
+	}
+}
+
+// add returns why the extractor would fail on the entry, or "".
+func (u *unpacked) add(e *Entry) (failure string) {
+	dirName, base := path.Split(relative(e.Name))
 	if base == "" {
-		if e.Name == "/" && e.Type == Dir && u.extractor == ContainersStorage {
-			u.tree.root.Entry, u.tree.root.Layer = e, u.layer
+		u.collided = u.collided || e.Index > 0
+		if path.Clean(e.Name) != "." && e.Type == Dir && u.extractor == ContainersStorage {
+			u.root.Entry, u.root.Layer = e, u.layer
 		}
-		return
+		return ""
 	}
-	dir := u.directory(dirName)
+	dir, failure := u.directory(dirName)
+	hidden, hides := strings.CutPrefix(base, whiteoutPrefix)
 	switch {
-	case dir == nil:
-		u.complain(e, true, "lies below something that is not a directory in its layer")
+	case hides && base != opaqueMarker && failure == notDirectory && u.extractor == ContainersStorage:
+		u.collided = true
+		return "" // Some builders list what a removed directory held.
+	case failure != "":
+		return failure
+	case len(base) > maxName || dir.length+len(base) >= maxPath:
+		return tooLong
 	case base == opaqueMarker:
-		u.opaque[dir] = true
-	case base == whiteoutPrefix:
-		u.complain(e, true, "is a whiteout of nothing")
-	case strings.HasPrefix(base, whiteoutPrefix):
-		u.whiteouts[dir] = append(u.whiteouts[dir], base[len(whiteoutPrefix):])
-	case e.Type == CharDevice && e.DevMajor == 0 && e.DevMinor == 0:
-		u.whiteouts[dir] = append(u.whiteouts[dir], base) // overlayfs's own whiteout
-	default:
-		u.place(dir, base, e)
+		u.collided = u.collided || u.opaque[dir.node]
+		u.opaque[dir.node] = true
+		return ""
+	case hides:
+		return u.hide(dir.node, hidden)
 	}
+	return u.place(dir.node, base, e)
 }
 
-// directory returns the parent of an entry, following links made earlier in the layer
-// and making what is missing. It returns nil where the extractor would fail.
-func (u *unpacked) directory(name string) *Node {
-	if u.lastDir != nil && name == u.lastDirName {
-		return u.lastDir
+// relative cleans a name, without allocating for the usual spellings. A ".." stops at the root, as in the extractor's chroot.
+func relative(name string) string {
+	clean := path.Clean(strings.Trim(strings.TrimPrefix(name, "./"), "/"))
+	if clean == "." || strings.HasPrefix(clean, "..") {
+		return path.Clean("/" + clean)[1:]
 	}
-	dir, parts := u.tree.root, split(name)
-	for i, part := range parts {
-		child := dir.children[part]
-		switch {
-		case child == nil:
-			child = &Node{Entry: impliedEntry, Layer: u.layer}
-			dir.set(part, child)
-		case child.Type == Symlink:
-			child = u.tree.Resolve(strings.Join(parts[:i+1], "/")).Node
-		}
-		if child == nil || child.Type != Dir {
-			return nil
-		}
-		dir = child
-	}
-	u.lastDirName, u.lastDir = name, dir
-	return dir
+	return clean
 }
 
-func (u *unpacked) place(dir *Node, base string, e *Entry) {
-	old := dir.children[base]
-	if old != nil {
-		u.lastDir = nil
-		repeated := old.Entry != impliedEntry && path.Clean(old.Name) == path.Clean(e.Name)
-		if repeated && u.extractor == ContainersStorage {
-			u.complain(e, true, "is listed twice (duplicates of file paths not supported)")
+func (u *unpacked) hide(dir *Node, name string) (failure string) {
+	if name == "" || name == "." || name == ".." {
+		return "is a whiteout of nothing"
+	}
+	if dir.children[name] != nil {
+		u.collided = true
+		return "removes a name that its own layer has added or removed before"
+	}
+	u.hasWhiteouts = true
+	dir.set(name, &Node{Entry: whiteoutEntry, Layer: u.layer})
+	return ""
+}
+
+func (u *unpacked) place(dir *Node, base string, e *Entry) (failure string) {
+	node := dir.children[base]
+	if node != nil {
+		u.collided, u.lastDir = true, spot{}
+		if node.Entry == whiteoutEntry {
+			u.complain(e, false, "is both removed and added, which extractors treat differently")
 		}
 	}
 	switch {
-	case e.Type == Dir && old != nil && old.Type == Dir:
-		old.Entry = e
+	case e.Type == Dir && node != nil && node.Type == Dir:
+		u.restamp(node, e)
 	case e.Type == HardLink:
-		if inode := u.link(e); inode != nil {
-			dir.set(base, &Node{Entry: inode, Layer: u.layer})
+		delete(dir.children, base)
+		target := u.find(relative(e.Link))
+		if target == nil || target.Type == Dir {
+			return "is a hard link to " + path.Join("/", e.Link) + ", which is no file of the same layer"
 		}
+		u.restamp(target, e)
+		node = &Node{Entry: target.Entry, Layer: u.layer}
+	case e.Type == Symlink && e.Link == "":
+		return "is a link to nothing"
 	default:
-		dir.set(base, &Node{Entry: e, Layer: u.layer})
+		node = &Node{Entry: e, Layer: u.layer}
+		if e.Type == Symlink && e.Mode != 0o777 {
+			u.own(node).Mode = 0o777 // Linux has no other mode for a link.
+		}
 	}
+	dir.set(base, node)
+	u.hasWhiteouts = u.hasWhiteouts || isWhiteout(e)
+	if e.Type == Dir && e.Xattrs[opaqueXattr] == "y" {
+		u.opaque[node] = true
+	}
+	return ""
 }
 
-// link returns the inode that a hard link shares, with the link header's attributes applied to it.
-func (u *unpacked) link(e *Entry) *Entry {
-	target := u.tree.ResolveParent(path.Clean("/" + e.Link)).Node
-	if target == nil || target.Type == Dir {
-		u.complain(e, true, "is a hard link to "+path.Join("/", e.Link)+", which is no file of the same layer")
-		return nil
-	}
-	if !u.linked[target.Entry] {
-		inode := *target.Entry
-		target.Entry = &inode
-		u.linked[target.Entry] = true
-	}
-	inode := target.Entry
+// restamp applies a header to an inode that exists already, and so to all its names.
+func (u *unpacked) restamp(node *Node, e *Entry) {
+	inode := u.own(node)
 	inode.UID, inode.GID, inode.ModTime = e.UID, e.GID, e.ModTime
 	if inode.Type != Symlink {
 		inode.Mode = e.Mode
 	}
-	if len(inode.Xattrs)+len(e.Xattrs) > 0 {
-		xattrs := map[string]string{}
-		maps.Copy(xattrs, inode.Xattrs)
-		delete(xattrs, CapabilityXattr) // the extractor's chown strips it
-		maps.Copy(xattrs, e.Xattrs)
-		inode.Xattrs = xattrs
+	if inode.Type == Dir {
+		inode.Name, inode.Index = e.Name, e.Index
+	} else {
+		delete(inode.Xattrs, CapabilityXattr) // the extractor's chown strips it
 	}
-	return inode
+	if inode.Xattrs == nil && len(e.Xattrs) > 0 {
+		inode.Xattrs = map[string]string{}
+	}
+	maps.Copy(inode.Xattrs, e.Xattrs)
+}
+
+// own gives the node an entry that may be changed.
+func (u *unpacked) own(node *Node) *Entry {
+	if !u.private[node.Entry] {
+		inode := *node.Entry
+		inode.Xattrs = maps.Clone(inode.Xattrs)
+		node.Entry = &inode
+		u.private[node.Entry] = true
+	}
+	return node.Entry
 }

@@ -102,15 +102,13 @@ func (m *headerMeter) Seek(offset int64, whence int) (int64, error) {
 }
 
 var types = map[byte]rootfs.Type{
-	tar.TypeReg:       rootfs.File,
-	tar.TypeCont:      rootfs.File,
-	tar.TypeGNUSparse: rootfs.File,
-	tar.TypeDir:       rootfs.Dir,
-	tar.TypeSymlink:   rootfs.Symlink,
-	tar.TypeLink:      rootfs.HardLink,
-	tar.TypeChar:      rootfs.CharDevice,
-	tar.TypeBlock:     rootfs.BlockDevice,
-	tar.TypeFifo:      rootfs.FIFO,
+	tar.TypeReg:     rootfs.File,
+	tar.TypeDir:     rootfs.Dir,
+	tar.TypeSymlink: rootfs.Symlink,
+	tar.TypeLink:    rootfs.HardLink,
+	tar.TypeChar:    rootfs.CharDevice,
+	tar.TypeBlock:   rootfs.BlockDevice,
+	tar.TypeFifo:    rootfs.FIFO,
 }
 
 // entryOf clones every string, as each may be a slice of a large extended header.
