@@ -3,6 +3,7 @@ package layers
 import (
 	"context"
 	"io"
+	"sync"
 
 	"github.com/uidready/uidready/layers/rootfs"
 )
@@ -29,6 +30,8 @@ type Snapshot struct {
 
 	entries  [][]rootfs.Entry
 	contents *contents
+	// mergedBy remembers the snapshot of each extractor. It is nil once With has replaced the tree.
+	mergedBy *sync.Map
 }
 
 // Snapshot streams and verifies the layers in parallel, and merges them as containers/storage does.
@@ -38,22 +41,28 @@ func (img *Image) Snapshot(ctx context.Context, keeper Keeper) (*Snapshot, error
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Image: img, Config: img.Config, entries: entries, contents: newContents(keeper)}
-	s.Tree, s.Problems = rootfs.Merge(entries, rootfs.ContainersStorage)
-	return s, nil
+	s := &Snapshot{Image: img, Config: img.Config, entries: entries, contents: newContents(keeper), mergedBy: new(sync.Map)}
+	return s.As(rootfs.ContainersStorage), nil
 }
 
-// As returns the same layers merged by the given extractor. It drops a tree that was laid over them by With.
+// As returns the same layers merged by the given extractor. A snapshot that With has changed stays as it is.
 func (s *Snapshot) As(extractor rootfs.Extractor) *Snapshot {
-	merged := *s
-	merged.Tree, merged.Problems = rootfs.Merge(s.entries, extractor)
-	return &merged
+	if s.mergedBy == nil {
+		return s
+	}
+	merged, found := s.mergedBy.Load(extractor)
+	if !found {
+		fresh := *s
+		fresh.Tree, fresh.Problems = rootfs.Merge(s.entries, extractor)
+		merged, _ = s.mergedBy.LoadOrStore(extractor, &fresh)
+	}
+	return merged.(*Snapshot)
 }
 
 // With returns the snapshot with another tree and config, to judge changes before they are written.
 // A node that keeps its Layer and Index keeps its content; a new one brings it in Kept.
 func (s *Snapshot) With(tree *rootfs.Tree, config Config) *Snapshot {
 	changed := *s
-	changed.Tree, changed.Config = tree, config
+	changed.Tree, changed.Config, changed.mergedBy = tree, config, nil
 	return &changed
 }

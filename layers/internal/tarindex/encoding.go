@@ -20,7 +20,7 @@ const minEntryBytes = 12
 
 // Encode gives the index as varints and counted strings.
 func (x *Index) Encode() []byte {
-	out := make([]byte, 0, 64+int64(len(x.Entries))*24+x.Usage[limits.Memory])
+	out := make([]byte, 0, 64+int64(len(x.Entries))*24+min(x.Usage[limits.Memory], limits.PerImage[limits.Memory]/8))
 	for _, amount := range x.Usage {
 		out = binary.AppendUvarint(out, uint64(amount))
 	}
