@@ -14,6 +14,17 @@ type Report struct {
 	Workloads   []Workload `json:"workloads"`
 	// Notices concern the run as a whole: assumptions, unchecked input, stale waivers.
 	Notices []Notice `json:"notices,omitempty"`
+	Summary *Summary `json:"summary,omitempty"`
+	// Gate is what the report was held to.
+	Gate *Gate `json:"gate,omitempty"`
+	// Shards are the parts of a split list that the report covers. It is empty for a list that was not split.
+	Shards []Shard `json:"shards,omitempty"`
+}
+
+// Shard is part Index, counted from 0, of a list split into Count parts.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
 }
 
 // Notice is a remark that belongs to no image or workload.

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// readEnv returns the variables of --env-file and then those of --env, so that the latter win.
+// No error quotes a line, which may hold a secret.
+func readEnv(files, assignments []string) ([]report.EnvVar, error) {
+	var env []report.EnvVar
+	for _, file := range files {
+		text, err := textfile.Read(file, nil)
+		if err != nil {
+			return nil, fileError("env-file", file, err)
+		}
+		variables, err := parseEnvFile(text)
+		if err != nil {
+			return nil, fmt.Errorf("--env-file %s: %w", file, err)
+		}
+		env = append(env, variables...)
+	}
+	for _, assignment := range assignments {
+		name, value, hasValue := strings.Cut(assignment, "=")
+		if !isVariableName(name) {
+			return nil, errors.New("--env takes NAME=VALUE, or NAME for a variable of this shell")
+		}
+		env = appendVariable(env, name, value, hasValue)
+	}
+	return env, nil
+}
+
+// parseEnvFile reads podman's format, and also the "export" and the quotes of a file that a shell sources.
+func parseEnvFile(text string) ([]report.EnvVar, error) {
+	var env []report.EnvVar
+	for number, line := range textfile.Lines(text) {
+		name, value, hasValue := strings.Cut(strings.TrimPrefix(line, "export "), "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if !isVariableName(name) {
+			return nil, fmt.Errorf("line %d is not of the form NAME=VALUE", number)
+		}
+		if value != "" && strings.ContainsAny(value[:1], `"'`) {
+			end := strings.LastIndexByte(value, value[0])
+			if end == 0 {
+				return nil, fmt.Errorf("line %d opens a quote and does not close it; keep each value on one line", number)
+			}
+			if after := strings.TrimSpace(value[end+1:]); after == "" || after[0] == '#' {
+				value = value[1:end]
+			}
+		}
+		env = appendVariable(env, name, value, hasValue)
+	}
+	return env, nil
+}
+
+func isVariableName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || r <= ' ' || r == ':' })
+}
+
+// appendVariable takes the value of a bare name from our own environment, as podman does.
+func appendVariable(env []report.EnvVar, name, value string, hasValue bool) []report.EnvVar {
+	if !hasValue {
+		if value, hasValue = os.LookupEnv(name); !hasValue {
+			return env
+		}
+	}
+	return append(env, report.EnvVar{Name: name, Value: value, Private: true})
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/uidready/uidready/cmd/internal/render"
+	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// finish holds the report to the gate, writes it wherever it was asked for, and returns the exit code as an error.
+func (s *shared) finish(result *report.Report) error {
+	return s.finishTo(s.cmd.OutOrStdout(), result)
+}
+
+// finishTo is finish for a command whose standard output carries something else.
+func (s *shared) finishTo(out io.Writer, result *report.Report) error {
+	s.progress.stop()
+	if err := s.cmd.Context().Err(); err != nil {
+		return err // What an interrupted run has is no report, and must not replace one.
+	}
+	result.SchemaVersion, result.ToolVersion = report.SchemaVersion, buildVersion().version
+	result.Images = append(result.Images, s.unlisted...)
+	if s.images.shard != nil {
+		result.Shards = []report.Shard{*s.images.shard}
+	}
+	outcome := scanner.Gate{
+		FailOn:        report.Threshold(s.gate.failOn),
+		FailOnUnknown: s.gate.failOnUnknown,
+		Waivers:       s.config.Waivers,
+		Baseline:      s.gate.baseline,
+	}.Apply(result)
+
+	if err := s.write(out, result); err != nil {
+		return err
+	}
+	if s.output.format != "text" || !isTerminal(out) {
+		// Whoever watches the run does not see the report, and still has to learn why it ends with 2.
+		for _, problem := range render.Problems(result) {
+			fmt.Fprintln(s.cmd.ErrOrStderr(), "uidready:", problem)
+		}
+	}
+	return map[report.Outcome]error{
+		report.Stopped:    exitFindings,
+		report.Incomplete: exitIncomplete,
+		report.Undecided:  exitInconclusive,
+	}[outcome]
+}
+
+// write tries every destination. The files come first, since a closed pipe ends the process.
+func (s *shared) write(out io.Writer, result *report.Report) error {
+	options := render.Options{Rules: allRules()}
+	options.RepairFlags, options.WithheldFlags = s.repairFlags()
+	var failures []error
+	for _, file := range s.output.files {
+		var content bytes.Buffer
+		err := render.Write(&content, file.format, result, options)
+		if err == nil {
+			err = textfile.Write(file.name, content.Bytes())
+		}
+		failures = append(failures, err)
+	}
+	if err := render.Write(out, s.output.format, result, options); err != nil {
+		failures = append(failures, fmt.Errorf("writing the report: %w", err))
+	}
+	return errors.Join(failures...)
+}
+
+// repairFlags returns the flags of this run that fix needs to see the image alike:
+// those that can be printed, and the names of those whose values may be secret.
+func (s *shared) repairFlags() (printed, withheld []string) {
+	carried := []string{"config", "profile", "writable", "assume-volume", "env-file", "read-only", "low-ports", "recipes", "authfile", "cert-dir", "tls-verify"}
+	s.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		list, isList := flag.Value.(pflag.SliceValue)
+		switch name, value := "--"+flag.Name, flag.Value.String(); {
+		case flag.Name == "env" || flag.Name == "entrypoint":
+			withheld = append(withheld, name)
+		case !slices.Contains(carried, flag.Name):
+		case isList:
+			for _, item := range list.GetSlice() {
+				printed = append(printed, name, item)
+			}
+		case flag.Value.Type() != "bool":
+			printed = append(printed, name, value)
+		case value == "true":
+			printed = append(printed, name)
+		default:
+			printed = append(printed, name+"=false")
+		}
+	})
+	if len(s.pod.commandLine.args) > 0 {
+		withheld = append(withheld, "-- ARG...")
+	}
+	return printed, withheld
+}

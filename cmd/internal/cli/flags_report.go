@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/uidready/uidready/cmd/internal/render"
+	"github.com/uidready/uidready/cmd/internal/suggest"
+	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// outputFlags say where the report goes.
+type outputFlags struct {
+	format string
+	specs  []string
+
+	files []outputFile
+}
+
+type outputFile struct{ format, name string }
+
+func (f *outputFlags) define(flags *pflag.FlagSet) {
+	formats := render.Formats()
+	flags.VarP(newChoice(&f.format, formats...), "format", "f", "write this `FORMAT` to standard output: "+strings.Join(formats, ", "))
+	flags.StringArrayVarP(&f.specs, "output", "o", nil, "also write the report to `[FORMAT=]FILE`; the extension gives the format (repeatable)")
+}
+
+func (f *outputFlags) prepare() error {
+	for _, spec := range f.specs {
+		file, err := parseOutput(spec)
+		if err != nil {
+			return fmt.Errorf("--output %s: %w", spec, err)
+		}
+		if slices.ContainsFunc(f.files, func(other outputFile) bool { return other.name == file.name && other.format != file.format }) {
+			return fmt.Errorf("--output names %q for two formats; give each its own file", file.name)
+		}
+		if err := textfile.CheckWritable(file.name); err != nil {
+			return fmt.Errorf("--output: %w", err)
+		}
+		f.files = append(f.files, file)
+	}
+	return nil
+}
+
+func parseOutput(spec string) (outputFile, error) {
+	formats := render.Formats()
+	format, name, explicit := strings.Cut(spec, "=")
+	if format = strings.ToLower(format); !explicit || strings.ContainsAny(format, `/\.`) {
+		format, name, explicit = render.FormatOf(spec), spec, false
+	}
+	switch {
+	case name == "-" || name == "":
+		return outputFile{}, errors.New("name a file; --format chooses what goes to standard output")
+	case slices.Contains(formats, format):
+		return outputFile{format: format, name: filepath.Clean(name)}, nil
+	case explicit:
+		return outputFile{}, fmt.Errorf("unknown format %q; %s", format, suggest.Hint(format, formats))
+	case slices.Contains(formats, spec):
+		return outputFile{}, fmt.Errorf("this flag takes a file; for %s on standard output, write --format %s", spec, spec)
+	}
+	return outputFile{}, fmt.Errorf("the extension names no format; write FORMAT=%s with one of %s", spec, strings.Join(formats, ", "))
+}
+
+// gateFlags say what fails.
+type gateFlags struct {
+	failOn        string
+	failOnUnknown bool
+	baselineName  string
+
+	baseline *report.Report
+}
+
+func (f *gateFlags) define(flags *pflag.FlagSet) {
+	levels := newChoice(&f.failOn, string(report.FailOnError), string(report.FailOnWarning), string(report.FailNever))
+	flags.Var(levels, "fail-on", "exit 1 on findings of this `LEVEL` or above: "+strings.Join(levels.choices, ", "))
+	flags.BoolVar(&f.failOnUnknown, "fail-on-unknown", false, "also exit 1 when something could not be seen, such as an opaque binary")
+	flags.StringVar(&f.baselineName, "baseline", "", "fail only on findings that the JSON `REPORT` does not hold")
+	markFile(flags, "baseline")
+}
+
+func (f *gateFlags) prepare() (err error) {
+	if f.baselineName != "" {
+		if f.baseline, err = readReport(f.baselineName, nil); err != nil {
+			return fmt.Errorf("--baseline: %w", err)
+		}
+	}
+	return nil
+}
+
+// readReport reads a stored report, from stdin if its name is "-".
+func readReport(name string, stdin io.Reader) (*report.Report, error) {
+	text, err := textfile.Read(name, stdin)
+	if err == nil {
+		var stored *report.Report
+		if stored, err = report.Decode(strings.NewReader(text)); err == nil {
+			return stored, nil
+		}
+	}
+	return nil, fmt.Errorf("cannot read the report %q: %w\nA report is written by 'uidready scan IMAGE -o FILE.json'", name, err)
+}

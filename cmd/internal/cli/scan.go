@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+func newScanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "scan [flags] IMAGE... [-- ARG...]",
+		Short: "Tell whether images run under an arbitrary UID, without running them",
+		Long: `Tell whether images run under an arbitrary UID, and why not. Nothing is executed.
+
+IMAGE is spelled as podman and skopeo spell it: quay.io/org/app:1, oci:DIR[:TAG],
+oci-archive:FILE[:TAG], docker-archive:FILE[:NAME], docker-daemon:NAME or
+containers-storage:NAME. A path to an archive or layout works bare; any other
+bare name means a registry. The arguments after -- replace CMD.`,
+		Example: `  uidready scan quay.io/shop/web:1.4
+  uidready scan containers-storage:localhost/web:dev --writable /app/data
+  uidready scan --images-from images.txt -o fleet.html -o fleet.json`,
+	}
+	s := addSharedFlags(cmd, withAll)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		targets, err := s.targets(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		return s.finish(&report.Report{Images: scanner.Scan(cmd.Context(), s.client, targets, s.batch())})
+	}
+	return cmd
+}

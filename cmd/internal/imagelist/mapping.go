@@ -1,0 +1,88 @@
+package imagelist
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// Mapping rewrites image names to mirrors or local files. The longest rule comes first.
+type Mapping []rewrite
+
+type rewrite struct{ from, to string }
+
+// ParseMapping reads rules of the form FROM=TO. Of two for one FROM, the later wins.
+func ParseMapping(rules []string) (Mapping, error) {
+	var mapping Mapping
+	for _, rule := range slices.Backward(rules) {
+		from, to, _ := strings.Cut(rule, "=")
+		if from == "" || to == "" {
+			return nil, fmt.Errorf("%q is not of the form FROM=TO, such as quay.io/shop=mirror.example.com/shop", rule)
+		}
+		mapping = append(mapping, rewrite{from: strings.TrimPrefix(from, "docker://"), to: to})
+	}
+	slices.SortStableFunc(mapping, func(a, b rewrite) int { return cmp.Compare(len(b.from), len(a.from)) })
+	return mapping, nil
+}
+
+// Apply returns where to read the image, which is the name itself if no rule matches.
+func (m Mapping) Apply(image string) string {
+	given := strings.TrimPrefix(image, "docker://")
+	for _, rule := range m {
+		for _, pair := range [][2]string{{given, rule.from}, {qualified(given), rule.from}, {qualified(given), qualified(rule.from)}} {
+			if rest, ok := cutName(pair[0], pair[1]); ok {
+				return join(rule.to, rest)
+			}
+		}
+	}
+	return image
+}
+
+// cutName removes a prefix that ends where a part of the name does: "shop" is no prefix of "shopping".
+func cutName(image, prefix string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(image, prefix)
+	isPort := strings.HasPrefix(rest, ":") && strings.Contains(rest, "/")
+	atBoundary := rest == "" || strings.HasSuffix(prefix, "/") || strings.ContainsAny(rest[:1], "/:@") && !isPort
+	if strings.HasSuffix(prefix, "/") {
+		rest = "/" + rest
+	}
+	return rest, ok && atBoundary
+}
+
+// join carries the rest of a name over to its new place. A tag is dropped where the place names one image already.
+func join(to, rest string) string {
+	if path, nested := strings.CutPrefix(rest, "/"); nested {
+		if strings.HasSuffix(to, ":") {
+			return to + path
+		}
+		return strings.TrimSuffix(to, "/") + rest
+	}
+	info, err := os.Stat(to)
+	isArchive := err == nil && info.Mode().IsRegular() || strings.HasPrefix(to, "oci-archive:") || strings.HasPrefix(to, "docker-archive:")
+	if isArchive || report.Repository(to) != strings.TrimPrefix(to, "docker://") {
+		return to
+	}
+	return to + rest
+}
+
+// qualified spells out a name on Docker Hub, as in docker.io/library/nginx:1.
+func qualified(image string) string {
+	given := report.Repository(image)
+	repository, err := name.NewRepository(given)
+	if err != nil || repository.RegistryStr() != name.DefaultRegistry || isLocal(image) {
+		return image
+	}
+	return "docker.io/" + repository.RepositoryStr() + strings.TrimPrefix(image, given)
+}
+
+// isLocal reports whether a name stands for a file or for podman's own images, whatever it looks like.
+func isLocal(image string) bool {
+	_, err := os.Stat(image)
+	return err == nil || strings.HasPrefix(image, "localhost/")
+}

@@ -1,0 +1,113 @@
+// Package render writes a report in each of its formats.
+//
+// Text from an image or a manifest is hostile. Every format but JSON takes it from the
+// view that view.go builds, where it is printable, and then applies its own escaping.
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// Options hold what a rendering needs beyond the report.
+type Options struct {
+	// Rules give SARIF and HTML their help texts.
+	Rules []report.Rule
+	// RepairFlags are added to a suggested fix command. WithheldFlags are only named, as their values may be secret.
+	RepairFlags, WithheldFlags []string
+}
+
+type format struct {
+	name       string
+	extensions []string
+	write      func(*output, *report.Report, Options) error
+}
+
+var formats = []format{
+	{"text", []string{".txt", ".text", ".log"}, writeText},
+	{"json", []string{".json"}, writeJSON},
+	{"sarif", []string{".sarif", ".sarif.json"}, writeSARIF},
+	{"junit", []string{".xml", ".junit"}, writeJUnit},
+	{"markdown", []string{".md", ".markdown"}, writeMarkdown},
+	{"csv", []string{".csv"}, writeCSV},
+	{"html", []string{".html", ".htm"}, writeHTML},
+}
+
+// Formats returns the names of the formats, the default first.
+func Formats() []string {
+	var names []string
+	for _, format := range formats {
+		names = append(names, format.name)
+	}
+	return names
+}
+
+// FormatOf returns the format that a file's extension stands for, or "".
+func FormatOf(file string) string {
+	file = strings.ToLower(filepath.Base(file))
+	for _, format := range slices.Backward(formats) { // .sarif.json before .json
+		if slices.ContainsFunc(format.extensions, func(extension string) bool { return strings.HasSuffix(file, extension) }) {
+			return format.name
+		}
+	}
+	return ""
+}
+
+// Write renders a report that has been through a gate. Text is styled only if w is a terminal.
+func Write(w io.Writer, name string, r *report.Report, options Options) error {
+	i := slices.Index(Formats(), name)
+	if i < 0 {
+		return fmt.Errorf("unknown format %q", name)
+	}
+	out := newOutput(w)
+	if err := formats[i].write(out, r, options); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// output keeps the first write error until Flush, so that a renderer need not check each line.
+type output struct {
+	*bufio.Writer
+	styles
+}
+
+func newOutput(w io.Writer) *output {
+	return &output{Writer: bufio.NewWriter(w), styles: newStyles(w)}
+}
+
+func (o *output) line(parts ...string) {
+	_, _ = o.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+}
+
+// Problems returns a line for each input that could not be read.
+func Problems(r *report.Report) []string {
+	var lines []string
+	for _, image := range r.Images {
+		if image.Verdict != report.Failed {
+			continue
+		}
+		line := strings.ReplaceAll(image.Error, "\n", " ")
+		if !strings.Contains(line, image.Reference) {
+			line = image.Reference + ": " + line
+		}
+		lines = append(lines, Printable(line))
+	}
+	for _, notice := range r.Notices {
+		if notice.Severity == report.Error {
+			lines = append(lines, noticeText(notice))
+		}
+	}
+	return lines
+}
+
+// ErrorMessage returns err as it is shown on standard error.
+func ErrorMessage(err error) string {
+	return "uidready: " + strings.Join(printableLines(err.Error()), "\n  ")
+}

@@ -1,0 +1,180 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+// sarifBuilder gathers the one run of a log.
+type sarifBuilder struct {
+	sarifRun
+	// fingerprints counts the results so far that have the same identity.
+	fingerprints map[string]int
+}
+
+// sarifOwner is the image or workload that findings belong to.
+type sarifOwner struct {
+	section
+	// identity stays the same from one build to the next.
+	identity string
+	location *report.Location
+}
+
+func writeSARIF(o *output, r *report.Report, options Options) error {
+	b := sarifBuilder{fingerprints: map[string]int{}}
+	b.Tool.Driver = sarifDriver{Name: "uidready", Version: r.ToolVersion, Rules: []sarifRule{}}
+	b.Results = []sarifResult{}
+	for _, rule := range options.Rules {
+		b.ruleIndex(rule)
+	}
+	workloads, images := sections(r, options)
+	for i, workload := range r.Workloads {
+		b.addResults(sarifOwner{workloads[i], workload.Key(), workload.Location}, workload.Findings)
+	}
+	for i, identity := range imageIdentities(r.Images) {
+		owner := sarifOwner{images[i], identity, &report.Location{File: imageFile(r.Images[i])}}
+		if usedBy := r.Images[i].UsedBy; len(usedBy) > 0 {
+			owner.location = cmp.Or(usedBy[0].Location, owner.location)
+		}
+		b.addResults(owner, r.Images[i].Findings)
+	}
+	b.Invocations = []sarifInvocation{{ExecutionSuccessful: r.Gate.Outcome != report.Incomplete, Notifications: sarifNotifications(r)}}
+	return o.json(sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{b.sarifRun}})
+}
+
+// ruleIndex adds the rule unless it is there. A stored report may name a rule that this release lacks.
+func (b *sarifBuilder) ruleIndex(rule report.Rule) int {
+	rules := &b.Tool.Driver.Rules
+	if i := slices.IndexFunc(*rules, func(known sarifRule) bool { return known.ID == rule.Name }); i >= 0 {
+		return i
+	}
+	summary := sarifText{Text: cmp.Or(rule.Summary, rule.Name)}
+	added := sarifRule{ID: rule.Name, ShortDescription: summary, FullDescription: summary}
+	added.Help = sarifText{Text: cmp.Or(rule.Doc, summary.Text), Markdown: rule.Doc}
+	added.DefaultConfiguration.Level = sarifLevel(rule.Severity)
+	*rules = append(*rules, added)
+	return len(*rules) - 1
+}
+
+func (b *sarifBuilder) addResults(owner sarifOwner, findings []report.Finding) {
+	for i, finding := range findings {
+		it := owner.Findings[i]
+		identity := fmt.Sprintf("%.16x", sha256.Sum256([]byte(owner.identity+"\x00"+finding.Key())))
+		b.fingerprints[identity]++
+		fingerprint := fmt.Sprintf("%s:%d", identity, b.fingerprints[identity])
+
+		result := sarifResult{
+			RuleID:    it.Tag,
+			RuleIndex: b.ruleIndex(report.Rule{Name: it.Tag, Severity: finding.Severity}),
+			Level:     sarifLevel(finding.Severity),
+			Message:   sarifMessage(owner.Name + ": " + it.Title + "\n" + plainFacts(it.Facts)),
+			Locations: []sarifLocation{sarifPlace(owner, finding)},
+			// GitHub matches alerts by the first key alone.
+			PartialFingerprints: map[string]string{"primaryLocationLineHash": fingerprint, "uidready/v1": fingerprint},
+		}
+		if finding.InBaseline {
+			result.BaselineState = "unchanged"
+		}
+		if finding.Waiver != nil {
+			result.Suppressions = []sarifSuppression{{Kind: "external", Justification: Printable(waiverText(finding.Waiver))}}
+		}
+		b.Results = append(b.Results, result)
+	}
+}
+
+// imageIdentities names each image by its repository, which outlasts a build.
+// The tag joins in only where the report holds several of one repository.
+func imageIdentities(images []report.Image) []string {
+	first, several := map[string]string{}, map[string]bool{}
+	for _, image := range images {
+		repository := report.Repository(givenName(image))
+		first[repository] = cmp.Or(first[repository], image.Reference)
+		several[repository] = several[repository] || first[repository] != image.Reference
+	}
+	identities := make([]string, len(images))
+	for i, image := range images {
+		if identities[i] = report.Repository(givenName(image)); several[identities[i]] {
+			identities[i] = image.Reference
+		}
+		identities[i] += "\x00" + image.Platform
+	}
+	return identities
+}
+
+func givenName(image report.Image) string { return cmp.Or(image.Requested, image.Reference) }
+
+var notInFileName = regexp.MustCompile(`[^A-Za-z0-9._/-]+`)
+
+// imageFile stands in for the file that code scanning demands of every result.
+func imageFile(image report.Image) string {
+	return "images" + path.Clean("/"+notInFileName.ReplaceAllString(report.Repository(givenName(image)), "/"))
+}
+
+func sarifPlace(owner sarifOwner, finding report.Finding) sarifLocation {
+	location := *cmp.Or(finding.Location, owner.location, &report.Location{File: "workloads/" + owner.identity})
+	if location.Template != "" {
+		location = report.Location{File: location.Template} // The line is one of Helm's output.
+	}
+	var place sarifLocation
+	place.Physical.Artifact.URI = fileURI(location.File)
+	place.Physical.Region.StartLine = max(location.Line, 1)
+	subject := Printable(finding.Subject())
+	place.Logical = []sarifLogicalLocation{{Name: cmp.Or(subject, owner.Name), FullyQualifiedName: strings.TrimSpace(owner.Name + " " + subject), Kind: "resource"}}
+	return place
+}
+
+// fileURI returns a reference relative to the working directory, which is the checkout in a pipeline.
+func fileURI(file string) string {
+	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(relative) {
+			file = relative
+		}
+	}
+	escaped := (&url.URL{Path: path.Clean(filepath.ToSlash(file))}).EscapedPath()
+	return strings.ReplaceAll(escaped, ":", "%3A")
+}
+
+func sarifNotifications(r *report.Report) []sarifNotification {
+	var notifications []sarifNotification
+	add := func(severity report.Severity, text string) {
+		notifications = append(notifications, sarifNotification{Level: sarifLevel(severity), Message: sarifMessage(Printable(text))})
+	}
+	for _, image := range r.Images {
+		if image.Error != "" {
+			add(report.Error, image.Reference+": "+image.Error)
+		}
+		for _, unknown := range image.Unknowns {
+			add(report.Info, image.Reference+": unknown: "+unknown)
+		}
+	}
+	for _, notice := range r.Notices {
+		add(notice.Severity, noticeText(notice))
+	}
+	return notifications
+}
+
+func sarifLevel(severity report.Severity) string {
+	if severity == report.Info {
+		return "note"
+	}
+	return string(severity)
+}
+
+// sarifEscapes keeps text from being read as SARIF's links and placeholders (sections 3.11.5 and 3.11.6).
+var sarifEscapes = strings.NewReplacer(`\[`, `\\\[`, `\]`, `\\\]`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+func sarifMessage(text string) sarifText {
+	return sarifText{Text: sarifEscapes.Replace(strings.TrimSpace(text))}
+}

@@ -1,0 +1,78 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// mostChanges keeps a recursive repair from burying the rest of the report. JSON has them all.
+const mostChanges = 40
+
+func fixItems(fix *report.Fix) []item {
+	if fix == nil {
+		return nil
+	}
+	it := item{Tone: good, Title: "Repaired with " + count(len(fix.Changes), "change"), Tag: "adds " + Size(fix.LayerBytes)}
+	switch {
+	case len(fix.Changes) == 0:
+		it = item{Tone: neutral, Title: "Nothing that fix can change"}
+	case fix.DryRun:
+		it.Tone, it.Title, it.Tag = neutral, "Would make "+count(len(fix.Changes), "change"), "would add "+Size(fix.LayerBytes)
+	}
+	it.Facts = addFact(it.Facts, "from", fix.Source+"  "+shortDigest(fix.SourceDigest))
+	if fix.DryRun {
+		it.Title += " (dry run: nothing was written)"
+	} else {
+		it.Facts = addFact(it.Facts, "written", strings.TrimSpace(fix.Destination+"  "+fix.Digest))
+	}
+	it.Facts = addFact(it.Facts, "changes", changeLines(fix.Changes)...)
+	var cured []string
+	for _, finding := range fix.Cured {
+		cured = append(cured, finding.Message)
+	}
+	it.Facts = addFact(it.Facts, "cures", cured...)
+	it.Facts = addFact(it.Facts, "note", splitLines(fix.Notes...)...)
+	it.Facts = addFact(it.Facts, "pod needs", splitLines(fix.PodSettings...)...)
+	if fix.DryRun {
+		it.Facts = addFact(it.Facts, "in a build", splitLines(fix.Containerfile...)...)
+	}
+	return []item{it}
+}
+
+func changeLines(changes []report.Change) []string {
+	shown, width := changes[:min(len(changes), mostChanges)], 0
+	for _, change := range shown {
+		width = min(max(width, len(change.Subject)), 40)
+	}
+	var lines []string
+	for _, change := range shown {
+		lines = append(lines, fmt.Sprintf("%-*s  %s → %s", width, change.Subject, cmp.Or(change.Before, "none"), change.After))
+	}
+	if hidden := len(changes) - len(shown); hidden > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more, which --format json lists", hidden))
+	}
+	return lines
+}
+
+func trialItems(trial *report.Trial) []item {
+	if trial == nil {
+		return nil
+	}
+	var items []item
+	for _, run := range trial.Runs {
+		user := run.User
+		if user == "own" {
+			user = "its own user"
+		}
+		it := item{Tone: good, Title: Printable("Run as " + user + ": " + run.Outcome), Tag: Printable(trial.Engine)}
+		if !run.Worked {
+			it.Tone = bad
+			it.Facts = addFact(it.Facts, "log", run.Log...)
+		}
+		items = append(items, it)
+	}
+	return items
+}

@@ -1,0 +1,165 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+var verdictWords = map[report.Verdict]struct {
+	status string
+	tone   tone
+}{
+	report.Ready:        {"READY", good},
+	report.AtRisk:       {"AT RISK", doubt},
+	report.NotReady:     {"NOT READY", bad},
+	report.Inconclusive: {"INCONCLUSIVE", doubt},
+	report.Failed:       {"ERROR", bad},
+}
+
+var cureWords = map[report.Cure]string{
+	report.CureFix:    "uidready fix",
+	report.CurePod:    "a pod setting",
+	report.CurePerson: "a person",
+}
+
+func imageSection(image report.Image, options Options) section {
+	s := section{
+		Name:     Printable(image.Reference),
+		Platform: Printable(image.Platform),
+		Digest:   shortDigest(image.Digest),
+		Status:   verdictWords[image.Verdict].status,
+		Tone:     verdictWords[image.Verdict].tone,
+	}
+	if image.Requested != "" && !strings.Contains(image.Reference, strings.TrimPrefix(image.Requested, "docker://")) {
+		s.About = addFact(s.About, "named as", image.Requested)
+	}
+	s.About = addFact(s.About, "used by", containerLines(image.UsedBy)...)
+	if image.Verdict == report.Failed {
+		s.About = addFact(s.About, "error", splitLines(image.Error)...)
+		return s
+	}
+	s.Under, s.Checks, s.Needs = Printable(string(image.Profile)), checksOf(image.Findings), cureWords[report.CureOf(image.Findings)]
+	s.About = addFact(s.About, "because", splitLines(image.Error)...)
+	s.addFindings(image.Findings, "needed by")
+	s.Events = slices.Concat(fixItems(image.Fix), trialItems(image.Trial))
+
+	s.Remarks = addFact(s.Remarks, "unknown", image.Unknowns...)
+	if len(image.Unknowns) > 0 && image.Trial == nil && image.Fix == nil {
+		s.Remarks = addFact(s.Remarks, "to be sure", nextCommand("verify", image, options))
+	}
+	s.Remarks = addFact(s.Remarks, "note", splitLines(image.Notes...)...)
+	if len(image.OtherPlatforms) > 0 {
+		s.Remarks = addFact(s.Remarks, "left out", strings.Join(image.OtherPlatforms, ", ")+"; --platform all takes them too")
+	}
+	if image.Fix == nil && slices.ContainsFunc(image.Findings, isRepairable) {
+		s.addRepair(image, options)
+	}
+	return s
+}
+
+func isRepairable(finding report.Finding) bool {
+	return finding.Cure == report.CureFix && finding.Severity != report.Info && finding.Waiver == nil
+}
+
+func (s *section) addRepair(image report.Image, options Options) {
+	flags := []string{"--to", repairedName(image.Reference)}
+	if len(image.UsedBy) > 0 {
+		flags = []string{"--to-prefix", "REGISTRY/PATH"}
+	}
+	if image.Trial != nil {
+		flags = append(flags, "--verify") // Only a run finds again what a run found.
+	}
+	s.Repair = nextCommand("fix", image, options, flags...)
+	if len(options.WithheldFlags) > 0 {
+		s.RepairNote = "(with the same " + strings.Join(options.WithheldFlags, " and ") + ")"
+	}
+}
+
+// nextCommand returns a command line that sees the image as this run did.
+func nextCommand(command string, image report.Image, options Options, flags ...string) string {
+	source := []string{image.Reference}
+	if len(image.UsedBy) > 0 {
+		source = []string{"--from-report", "AUDIT.json"}
+	}
+	return shellCommand(slices.Concat([]string{"uidready", command}, source, flags, options.RepairFlags)...)
+}
+
+// repairedName suggests a destination beside the source. An archive gets a new file, since writing one replaces it.
+func repairedName(reference string) string {
+	repository := report.Repository(reference)
+	if strings.HasPrefix(reference, "oci-archive:") || strings.HasPrefix(reference, "docker-archive:") {
+		file := repository
+		for _, extension := range []string{".gz", ".tgz", ".tar"} {
+			file = strings.TrimSuffix(file, extension)
+		}
+		if name := strings.TrimPrefix(reference, repository); !strings.Contains(name, "@") {
+			return file + "-uid.tar" + name
+		}
+		return file + "-uid.tar"
+	}
+	tag, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(reference, "docker://"), repository), "@")
+	if len(tag) < len(":x") {
+		return repository + ":uid"
+	}
+	return repository + tag + "-uid"
+}
+
+func containerLines(containers []report.ContainerRef) []string {
+	var lines []string
+	for _, c := range containers {
+		lines = append(lines, fmt.Sprintf("%s, container %s", workloadName(c.Kind, c.Namespace, c.Name), c.Container))
+	}
+	return lines
+}
+
+// check is one of the things that an image's header shows at a glance.
+type check struct {
+	Tone tone
+	Name string
+}
+
+// checksOf returns the guideline's six checks, and any other that an image fails.
+func checksOf(findings []report.Finding) []check {
+	checks := []check{{good, "root group"}, {good, "g=u modes"}, {good, "exec bits"}, {good, "numeric USER"}, {good, "/etc/passwd"}, {good, "ports"}}
+	for _, finding := range findings {
+		if finding.Waiver != nil || finding.Severity == report.Info {
+			continue
+		}
+		failed := check{Tone: severityTone(finding.Severity), Name: checkOf(finding)}
+		switch i := slices.IndexFunc(checks, func(c check) bool { return c.Name == failed.Name }); {
+		case i < 0:
+			checks = append(checks, failed)
+		case failed.Tone.Gravity() > checks[i].Tone.Gravity():
+			checks[i] = failed
+		}
+	}
+	return checks
+}
+
+var checkOfRule = map[string]string{
+	"root-group":        "root group",
+	"group-mode":        "g=u modes",
+	"unwritable-path":   "g=u modes",
+	"unreadable-path":   "g=u modes",
+	"not-executable":    "exec bits",
+	"file-capabilities": "exec bits",
+	"numeric-user":      "numeric USER",
+	"passwd-entry":      "/etc/passwd",
+	"writable-passwd":   "/etc/passwd",
+	"privileged-port":   "ports",
+}
+
+// checkOf blames a closed path on its group if that is not 0, and else on its mode.
+func checkOf(finding report.Finding) string {
+	name := cmp.Or(checkOfRule[finding.Rule], Printable(strings.ReplaceAll(finding.Rule, "-", " ")))
+	_, afterOwner, hasOwner := strings.Cut(finding.State, ":")
+	group, _, _ := strings.Cut(afterOwner, " ")
+	if strings.HasSuffix(finding.Rule, "-path") && hasOwner && !slices.Contains([]string{"root", "0", ""}, group) {
+		return "root group"
+	}
+	return name
+}

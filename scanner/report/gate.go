@@ -1,0 +1,37 @@
+package report
+
+// Threshold is the least severity that fails a gate.
+type Threshold string
+
+// The thresholds.
+const (
+	FailOnError   Threshold = "error"
+	FailOnWarning Threshold = "warning"
+	FailNever     Threshold = "never"
+)
+
+// Outcome is a gate's answer for a whole report.
+type Outcome string
+
+// The outcomes. Where several apply, the last of this list wins.
+const (
+	Passed     Outcome = "passed"
+	Undecided  Outcome = "inconclusive" // an image fails as its own user too
+	Stopped    Outcome = "failed"       // findings at or above the threshold
+	Incomplete Outcome = "incomplete"   // some input could not be read
+)
+
+// Gate records the settings of a gate and its answer.
+type Gate struct {
+	FailOn        Threshold `json:"failOn"`
+	FailOnUnknown bool      `json:"failOnUnknown,omitempty"`
+	Outcome       Outcome   `json:"outcome"`
+}
+
+// Stops reports whether the finding fails the gate.
+func (g Gate) Stops(finding Finding) bool {
+	if finding.Waiver != nil || finding.InBaseline || g.FailOn == FailNever {
+		return false
+	}
+	return finding.Severity == Error || finding.Severity == Warning && g.FailOn == FailOnWarning
+}

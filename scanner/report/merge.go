@@ -1,0 +1,82 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Merge joins reports, such as those of shards. What several of them hold alike is kept once,
+// and the result does not depend on their order. It has no Summary or Gate yet.
+// Missing shards get a notice of severity Error, because their images were not judged.
+func Merge(reports ...*Report) *Report {
+	merged := &Report{SchemaVersion: SchemaVersion}
+	for _, r := range reports {
+		merged.Images = append(merged.Images, r.Images...)
+		merged.Workloads = append(merged.Workloads, r.Workloads...)
+		merged.Shards = append(merged.Shards, r.Shards...)
+		for _, notice := range r.Notices {
+			// An earlier merge may have missed a shard that is here now.
+			if !strings.HasPrefix(notice.Message, missingShards) {
+				merged.Notices = append(merged.Notices, notice)
+			}
+		}
+	}
+	if len(reports) > 1 {
+		merged.Images = sortedOnce(merged.Images, func(image Image) string { return image.Reference })
+		merged.Workloads = sortedOnce(merged.Workloads, Workload.Key)
+		merged.Notices = sortedOnce(merged.Notices, func(notice Notice) string { return notice.Message })
+	}
+	slices.SortFunc(merged.Shards, func(a, b Shard) int { return cmp.Or(a.Count-b.Count, a.Index-b.Index) })
+	merged.Shards = slices.Compact(merged.Shards)
+	merged.Notices = append(merged.Notices, shardNotices(merged.Shards)...)
+	return merged
+}
+
+// sortedOnce orders items by name, then by content, and drops repeats.
+func sortedOnce[T Image | Workload | Notice](items []T, name func(T) string) []T {
+	byKey := make(map[string]T, len(items))
+	keys := make([]string, 0, len(items))
+	for _, item := range items {
+		content, _ := json.Marshal(item) // These types hold nothing that JSON cannot.
+		key := name(item) + "\x00" + string(content)
+		byKey[key] = item
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	items = items[:0]
+	for _, key := range slices.Compact(keys) {
+		items = append(items, byKey[key])
+	}
+	return items
+}
+
+const missingShards = "shards are missing: "
+
+// shardNotices names the gaps in sorted shards.
+func shardNotices(shards []Shard) []Notice {
+	const mostNamed = 10
+	var notices []Notice
+	for i, first := range shards {
+		if i > 0 && shards[i-1].Count == first.Count {
+			continue
+		}
+		var missing []string
+		for index := 0; index < first.Count && len(missing) <= mostNamed; index++ {
+			if !slices.Contains(shards, Shard{Index: index, Count: first.Count}) {
+				missing = append(missing, strconv.Itoa(index)+"/"+strconv.Itoa(first.Count))
+			}
+		}
+		if len(missing) > mostNamed {
+			missing[mostNamed] = "and more"
+		}
+		if len(missing) > 0 {
+			message := fmt.Sprintf("%s%s; add their reports to cover the whole list", missingShards, strings.Join(missing, ", "))
+			notices = append(notices, Notice{Severity: Error, Message: message})
+		}
+	}
+	return notices
+}
