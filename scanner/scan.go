@@ -3,12 +3,8 @@ package scanner
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"reflect"
+	"regexp"
 	"runtime"
-	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -82,6 +78,7 @@ func Scan(ctx context.Context, client *layers.Client, targets []Target, batch Ba
 
 // Unreadable returns the result for a target that err kept from being judged.
 func (t Target) Unreadable(err error) report.Image {
+	t.Reference, t.Requested = withoutPassword(t.Reference), withoutPassword(t.Requested)
 	return t.label(report.Image{
 		Reference: t.Reference,
 		Profile:   cmp.Or(t.Options.Profile, report.RestrictedV2),
@@ -90,12 +87,18 @@ func (t Target) Unreadable(err error) report.Image {
 	})
 }
 
+// loginInName matches the password in "user:password@host/path", which no registry takes but people try.
+var loginInName = regexp.MustCompile(`^((?:\w+://)?[^:/@]+):[^/]+@([^@/]+/)`)
+
+func withoutPassword(reference string) string {
+	return loginInName.ReplaceAllString(reference, "$1:"+secrets.Hidden+"@$2")
+}
+
 // label adds to a result what only the target knows.
 func (t Target) label(result report.Image) report.Image {
 	if requested := cmp.Or(t.Requested, t.Reference); requested != result.Reference {
-		result.Requested = secrets.Mask(requested)
+		result.Requested = requested
 	}
-	result.Reference = secrets.Mask(result.Reference)
 	if len(t.UsedBy) > 0 {
 		result.UsedBy = t.UsedBy
 		result.Pod = maskedPod(t.Options.Pod)
@@ -123,95 +126,4 @@ func groupByReference(targets []Target, tasks []task) [][]*task {
 		groups[places[key]] = append(groups[places[key]], &tasks[i])
 	}
 	return groups
-}
-
-// fleetScan is the state of one call to Scan.
-type fleetScan struct {
-	client *layers.Client
-	batch  Batch
-
-	mu      sync.Mutex
-	digests map[string]*judgedDigest
-}
-
-// judgedDigest holds what is known of one manifest. Its lock makes a second
-// reference to the manifest wait for the first, rather than repeat its work.
-type judgedDigest struct {
-	sync.Mutex
-	options []Options
-	results []report.Image
-}
-
-func (f *fleetScan) scanReference(ctx context.Context, tasks []*task) {
-	if timeout := f.batch.Timeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("not done within the timeout of %s", timeout))
-		defer cancel()
-	}
-	sources, err := f.client.Open(ctx, tasks[0].Reference, tasks[0].Platform)
-	if err != nil {
-		for _, task := range tasks {
-			task.results = append(task.results, task.Unreadable(explained(ctx, err)))
-		}
-		return
-	}
-	for _, source := range sources {
-		for _, image := range source.Images {
-			f.scanImage(ctx, source, image, tasks)
-		}
-	}
-	for _, source := range sources {
-		_ = source.Close() // It was only read.
-	}
-}
-
-func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image *layers.Image, tasks []*task) {
-	judged := f.digest(image.Digest)
-	judged.Lock()
-	defer judged.Unlock()
-
-	load := sync.OnceValues(func() (*layers.Snapshot, error) { return Load(ctx, image) })
-	for _, task := range tasks {
-		result, err := f.judgeOnce(ctx, judged, load, task.Options)
-		if err != nil {
-			result = task.Unreadable(explained(ctx, err))
-		}
-		result.Reference, result.Requested = image.Reference, ""
-		result.Digest, result.Platform, result.OtherPlatforms = image.Digest, image.Platform, source.OtherPlatforms
-		// A waiver marks the findings of one name, not those of the digest's other names.
-		result.Findings = slices.Clone(result.Findings)
-		task.results = append(task.results, task.label(result))
-	}
-}
-
-func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, load func() (*layers.Snapshot, error), options Options) (report.Image, error) {
-	if i := slices.IndexFunc(judged.options, func(known Options) bool { return reflect.DeepEqual(known, options) }); i >= 0 {
-		return judged.results[i], nil
-	}
-	snapshot, err := load()
-	if err != nil {
-		return report.Image{}, err
-	}
-	result, err := f.batch.Judge(ctx, snapshot, options)
-	if err == nil {
-		judged.options, judged.results = append(judged.options, options), append(judged.results, result)
-	}
-	return result, err
-}
-
-func (f *fleetScan) digest(digest string) *judgedDigest {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.digests[digest] == nil {
-		f.digests[digest] = &judgedDigest{}
-	}
-	return f.digests[digest]
-}
-
-// explained replaces what a read says when it is cut off with why it was.
-func explained(ctx context.Context, err error) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return context.Cause(ctx)
-	}
-	return err
 }

@@ -27,7 +27,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
-	root.SetIn(stdin)
+	root.SetIn(interruptible(ctx, stdin))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 

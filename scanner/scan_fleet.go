@@ -1,0 +1,113 @@
+package scanner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// fleetScan is the state of one call to Scan.
+type fleetScan struct {
+	client *layers.Client
+	batch  Batch
+
+	mu      sync.Mutex
+	digests map[string]*judgedDigest
+}
+
+// judgedDigest holds what is known of one manifest. Its lock makes a second
+// reference to the manifest wait for the first, rather than repeat its work.
+type judgedDigest struct {
+	sync.Mutex
+	// repositories are those in which its layers were found.
+	repositories []string
+	options      []Options
+	results      []report.Image
+}
+
+func (f *fleetScan) scanReference(ctx context.Context, tasks []*task) {
+	if timeout := f.batch.Timeout; timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("not done within the timeout of %s", timeout))
+		defer cancel()
+	}
+	sources, err := f.client.Open(ctx, tasks[0].Reference, tasks[0].Platform)
+	if err != nil {
+		for _, task := range tasks {
+			task.results = append(task.results, task.Unreadable(explained(ctx, err)))
+		}
+		return
+	}
+	for _, source := range sources {
+		for _, image := range source.Images {
+			f.scanImage(ctx, source, image, tasks)
+		}
+	}
+	for _, source := range sources {
+		_ = source.Close() // It was only read.
+	}
+}
+
+func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image *layers.Image, tasks []*task) {
+	judged := f.digest(image.Digest)
+	judged.Lock()
+	defer judged.Unlock()
+
+	load := sync.OnceValues(func() (*layers.Snapshot, error) { return Load(ctx, image) })
+	for _, task := range tasks {
+		result, err := f.judgeOnce(ctx, judged, report.Repository(image.Reference), load, task.Options)
+		if err != nil {
+			result = task.Unreadable(explained(ctx, err))
+		}
+		result.Reference, result.Requested = image.Reference, ""
+		result.Digest, result.Platform, result.OtherPlatforms = image.Digest, image.Platform, source.OtherPlatforms
+		// A waiver marks the findings of one name, not those of the digest's other names.
+		result.Findings = slices.Clone(result.Findings)
+		task.results = append(task.results, task.label(result))
+	}
+}
+
+func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, repository string, load func() (*layers.Snapshot, error), options Options) (report.Image, error) {
+	// Another repository may have the manifest and lack a layer. Loading finds out, and downloads nothing again.
+	if !slices.Contains(judged.repositories, repository) {
+		if _, err := load(); err != nil {
+			return report.Image{}, err
+		}
+		judged.repositories = append(judged.repositories, repository)
+	}
+	if i := slices.IndexFunc(judged.options, func(known Options) bool { return reflect.DeepEqual(known, options) }); i >= 0 {
+		return judged.results[i], nil
+	}
+	snapshot, err := load()
+	if err != nil {
+		return report.Image{}, err
+	}
+	result, err := f.batch.Judge(ctx, snapshot, options)
+	if err == nil {
+		judged.options, judged.results = append(judged.options, options), append(judged.results, result)
+	}
+	return result, err
+}
+
+func (f *fleetScan) digest(digest string) *judgedDigest {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.digests[digest] == nil {
+		f.digests[digest] = &judgedDigest{}
+	}
+	return f.digests[digest]
+}
+
+// explained replaces what a read says when it is cut off with why it was.
+func explained(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return context.Cause(ctx)
+	}
+	return err
+}
