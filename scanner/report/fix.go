@@ -10,6 +10,8 @@ type Fix struct {
 	Destination string `json:"destination,omitempty"`
 	Digest      string `json:"digest,omitempty"`
 	DryRun      bool   `json:"dryRun,omitempty"`
+	// AlreadyDone is set when the destination held the repair from an earlier run, so that Changes is empty.
+	AlreadyDone bool `json:"alreadyDone,omitempty"`
 	// LayerBytes is the compressed size of the added layer.
 	LayerBytes int64    `json:"layerBytes"`
 	Changes    []Change `json:"changes"`

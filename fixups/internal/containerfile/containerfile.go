@@ -38,8 +38,8 @@ func Lines(p *plan.Plan, edits []plan.Edit, settings []plan.Setting, imageUser s
 	return lines
 }
 
-// VolumesAbove returns the volumes that hold a changed path. Some builders discard what a RUN does there.
-func VolumesAbove(p *plan.Plan, edits []plan.Edit) []string {
+// volumesAbove returns the volumes that hold a changed path. Some builders discard what a RUN does there.
+func volumesAbove(p *plan.Plan, edits []plan.Edit) []string {
 	return slices.DeleteFunc(slices.Clone(p.Config.Volumes), func(volume string) bool {
 		top := p.Tree.Resolve(volume).Path
 		return !slices.ContainsFunc(edits, func(edit plan.Edit) bool { return rootfs.Within(edit.Path, top) })
@@ -48,7 +48,7 @@ func VolumesAbove(p *plan.Plan, edits []plan.Edit) []string {
 
 func warnings(p *plan.Plan, edits []plan.Edit) []string {
 	var lines []string
-	for _, volume := range VolumesAbove(p, edits) {
+	for _, volume := range volumesAbove(p, edits) {
 		lines = append(lines, comment("Warning: a builder may discard what a RUN changes below VOLUME ", volume, "; put these lines before it."))
 	}
 	if len(edits) > 0 && p.Tree.Resolve("/bin/sh").Node == nil {

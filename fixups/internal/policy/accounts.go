@@ -29,6 +29,7 @@ type Accounts struct {
 	listed        []Account
 	// running are the accounts that the image is known to run as.
 	running []Account
+	newUser uint32
 	// switchesTo reports whether the image names an account as one to switch to. It is asked only of a root image.
 	switchesTo func(Account) bool
 }
@@ -119,6 +120,16 @@ func (a *Accounts) Keep(account Account) {
 	a.running = append(a.running, account)
 }
 
+// RunAs adds the user that the repaired image will run as.
+func (a *Accounts) RunAs(spec string) error {
+	account, err := a.Lookup(spec)
+	if err == nil {
+		a.Keep(account)
+		a.newUser = account.UID
+	}
+	return err
+}
+
 // Move is the outcome of putting an entry in group 0.
 type Move struct {
 	Entry *rootfs.Entry
@@ -196,6 +207,5 @@ func (a *Accounts) Maker(name string, parent *rootfs.Entry) uint32 {
 			return account.UID
 		}
 	}
-	// --user names the account that runs the repaired image.
-	return a.running[len(a.running)-1].UID
+	return a.newUser
 }
