@@ -82,6 +82,7 @@ var mergeCases = []struct {
 	{name: "hard link to a lower layer", layers: "a | b=a", want: "a", problem: "fatal: is a hard link"},
 	{name: "file as parent", layers: "a a/x", want: "a", problem: "fatal: lies below something"},
 	{name: "link loop as parent", layers: "a>b b>a a/x", want: "a>b b>a", problem: "fatal: lies below a link"},
+	{name: "directory lost in its layer", layers: "a/b/ a", want: "a", problem: "fatal: is a directory that a later entry"},
 	{name: "bare whiteout", layers: ".wh.", problem: "fatal: is a whiteout of nothing"},
 	{name: "long name", layers: strings.Repeat("n", 256), problem: "fatal: has a name longer"},
 }

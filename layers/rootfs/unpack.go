@@ -52,8 +52,11 @@ func unpack(entries []Entry, layer int, extractor Extractor) *unpacked {
 			u.complain(&entries[i], true, failure)
 		}
 	}
-	if u.collided && extractor == ContainersStorage {
-		u.refuseRepeats(entries)
+	if u.collided {
+		if extractor == ContainersStorage {
+			u.refuseRepeats(entries)
+		}
+		u.refuseLostDirectories(entries)
 	}
 	return u
 }
@@ -73,6 +76,19 @@ func (u *unpacked) refuseRepeats(entries []Entry) {
 			u.complain(&entries[i], true, "is listed twice (duplicates of file paths not supported)")
 		}
 		seen[name] = struct{}{}
+	}
+}
+
+// refuseLostDirectories fails where the extractor does when it comes back to set the times of the directories.
+func (u *unpacked) refuseLostDirectories(entries []Entry) {
+	for i := range entries {
+		name := relative(entries[i].Name)
+		if entries[i].Type != Dir || strings.HasPrefix(path.Base(name), whiteoutPrefix) {
+			continue
+		}
+		if d := u.descend(); d.follow(name, false) != "" {
+			u.complain(&entries[i], true, "is a directory that a later entry of its own layer removes")
+		}
 	}
 }
 

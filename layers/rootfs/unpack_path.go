@@ -69,9 +69,12 @@ func (u *unpacked) find(name string) *Node {
 	return d.here().node.children[base]
 }
 
-// follow moves to the directory that name leads to.
+// follow moves to what name leads to, which must be a directory if name ends in a slash.
 func (d *descent) follow(name string, makeMissing bool) (failure string) {
 	for part := range strings.SplitSeq(name, "/") {
+		if d.here().node.Type != Dir {
+			return notDirectory
+		}
 		switch part {
 		case "", ".":
 		case "..":
@@ -101,8 +104,6 @@ func (d *descent) enter(name string, makeMissing bool) (failure string) {
 		here.node.set(name, next.node)
 	case next.node.Type == Symlink:
 		return d.hop(next.node.Link)
-	case next.node.Type != Dir:
-		return notDirectory
 	}
 	d.trail = append(d.trail, next)
 	return ""
