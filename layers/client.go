@@ -1,5 +1,7 @@
 package layers
 
+import "github.com/uidready/uidready/layers/internal/registry"
+
 // Options configure a Client. The zero value uses the user's logins and no cache.
 type Options struct {
 	// AuthFile is the only file to take logins from. If it is empty, podman's and Docker's are all tried,
@@ -19,12 +21,14 @@ type Options struct {
 
 // Client opens and writes images. It is safe for concurrent use.
 type Client struct {
-	indexer *indexer
+	indexer  *indexer
+	registry *registry.Client
 }
 
 // NewClient returns a client. It reads no file and asks no server until it is used.
 func NewClient(options Options) *Client {
 	return &Client{
-		indexer: newIndexer(options.CacheDir, options.Jobs, options.Progress),
+		indexer:  newIndexer(options.CacheDir, options.Jobs, options.Progress),
+		registry: registry.NewClient(registry.Options{AuthFile: options.AuthFile, CertDir: options.CertDir, SkipTLSVerify: options.SkipTLSVerify}),
 	}
 }

@@ -31,8 +31,7 @@ func (c *Client) Open(ctx context.Context, image, platform string) ([]*Source, e
 	var sources []*Source
 	switch ref.Transport {
 	case reference.Registry:
-		sources, err = c.openRegistry(ctx, ref, choice)
-		err = withLocalHint(err, ref, image)
+		sources, err = c.openRegistry(ctx, ref, image, choice)
 		image = ref.String()
 	case reference.Daemon, reference.Storage:
 		sources, err = c.openEngine(ctx, ref, choice)
@@ -115,12 +114,4 @@ func portableName(ref reference.Reference) string {
 	}
 	ref.Path = filepath.Base(ref.Path)
 	return ref.String()
-}
-
-// withLocalHint helps those who named an image that they have just built.
-func withLocalHint(err error, ref reference.Reference, spelled string) error {
-	if err == nil || !ref.Bare || !errors.Is(err, errNotPulled) {
-		return err
-	}
-	return fmt.Errorf("%w; for a local image, write containers-storage:%s or docker-daemon:%[2]s", err, spelled)
 }

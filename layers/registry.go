@@ -3,36 +3,76 @@ package layers
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/uidready/uidready/layers/internal/local"
 	"github.com/uidready/uidready/layers/internal/oci"
 	"github.com/uidready/uidready/layers/internal/reference"
 )
 
-var (
-	errNotPulled   = errors.New("not pulled")
-	errUnsupported = errors.New("only layouts and archives are supported so far")
-)
-
-func (c *Client) openRegistry(context.Context, reference.Reference, oci.Choice) ([]*Source, error) {
-	return nil, errUnsupported
+func (c *Client) openRegistry(ctx context.Context, ref reference.Reference, spelled string, choice oci.Choice) ([]*Source, error) {
+	repository, root, err := c.registry.Pull(ctx, ref.Name)
+	if err != nil && ref.Bare && ctx.Err() == nil {
+		// The commonest cause is an image that was built here and never pushed.
+		err = fmt.Errorf("%w; for a local image, write containers-storage:%s or docker-daemon:%[2]s", err, spelled)
+	}
+	if err != nil {
+		return nil, err
+	}
+	src, err := newSource(ctx, &origin{
+		Stored:     local.Stored{Root: root, Store: repository},
+		ref:        ref,
+		indexer:    c.indexer,
+		baseName:   ref.String(),
+		repository: repository.Name,
+	}, choice)
+	if err != nil {
+		return nil, err
+	}
+	return []*Source{src}, nil
 }
 
-func (c *Client) openEngine(context.Context, reference.Reference, oci.Choice) ([]*Source, error) {
-	return nil, errUnsupported
+func (c *Client) push(ctx context.Context, from *origin, out *outgoing, to reference.Name) error {
+	if from.Exported { // engines export plain tars, which every node would have to pull
+		if err := out.gzip(ctx, types.DockerUncompressedLayer, types.OCIUncompressedLayer); err != nil {
+			return err
+		}
+	}
+	bundle, err := oci.Collect(ctx, out.store, out.root)
+	if err != nil {
+		return err
+	}
+	return c.registry.Push(ctx, to, bundle, from.repository)
 }
 
-func (c *Client) push(context.Context, *origin, *outgoing, reference.Name) error {
-	return errUnsupported
-}
-
-func loadIntoEngine(context.Context, *outgoing, reference.Reference) error { return errUnsupported }
-
-// Tags lists the tags of a repository, sorted.
+// Tags lists the tags of a repository in a registry, sorted.
 func (c *Client) Tags(ctx context.Context, repository string) ([]string, error) {
-	return nil, errUnsupported
+	const action = "listing the tags of"
+	if ref, err := reference.Parse(repository); err == nil && ref.Transport != reference.Registry {
+		return nil, failed(action, repository, errors.New("only a repository in a registry has a list of tags"))
+	}
+	name, err := reference.ParseName(strings.TrimPrefix(repository, "docker://"))
+	if err != nil {
+		return nil, failed(action, repository, err)
+	}
+	name.Tag, name.Digest = "", ""
+	tags, err := c.registry.Tags(ctx, name)
+	return tags, failed(action, name.String(), err)
 }
 
 // Catalog lists the repositories at or below HOST[/PATH], sorted, each as HOST/PATH.
 func (c *Client) Catalog(ctx context.Context, prefix string) ([]string, error) {
-	return nil, errUnsupported
+	const action = "listing the repositories of"
+	name, err := reference.ParsePrefix(strings.TrimPrefix(prefix, "docker://"))
+	if err != nil {
+		return nil, failed(action, prefix, err)
+	}
+	repositories, err := c.registry.Catalog(ctx, name)
+	for i, path := range repositories {
+		repositories[i] = name.Host + "/" + path
+	}
+	return repositories, failed(action, prefix, err)
 }

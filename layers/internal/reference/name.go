@@ -41,12 +41,25 @@ func ParseName(s string) (Name, error) {
 		}
 	}
 	repository, err := name.NewRepository(rest)
-	if err != nil || !pathGrammar.MatchString(repository.RepositoryStr()) {
+	if err != nil || !IsPath(repository.RepositoryStr()) {
 		return Name{}, errors.New("not a valid image name: it reads [HOST/]PATH[:TAG][@DIGEST], with PATH in lower case")
 	}
 	n.Host, n.Path = CanonicalHost(repository.RegistryStr()), repository.RepositoryStr()
 	return n, nil
 }
+
+// ParsePrefix reads HOST[/PATH].
+func ParsePrefix(s string) (Name, error) {
+	host, path, _ := strings.Cut(strings.TrimRight(s, "/"), "/")
+	_, err := name.NewRegistry(host, name.StrictValidation)
+	if err != nil || path != "" && !IsPath(path) || host != "localhost" && !strings.ContainsAny(host, ".:") {
+		return Name{}, errors.New("not a registry: write HOST[:PORT][/PATH]")
+	}
+	return Name{Host: CanonicalHost(host), Path: path}, nil
+}
+
+// IsPath tells whether s is a valid path of a repository.
+func IsPath(s string) bool { return len(s) <= 255 && pathGrammar.MatchString(s) }
 
 // IsTag tells whether s is a valid tag.
 func IsTag(s string) bool { return tagGrammar.MatchString(s) }

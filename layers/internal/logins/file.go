@@ -1,0 +1,130 @@
+package logins
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+
+	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/internal/textfile"
+)
+
+// file is Docker's config.json, podman's auth.json or a pull secret, which share one format.
+type file struct {
+	Auths       map[string]entry
+	CredHelpers map[string]string
+	CredsStore  string
+
+	path string
+	err  error
+}
+
+type entry struct{ Auth, Username, Password, IdentityToken, RegistryToken string }
+
+// Check fails unless path is a readable file of logins.
+func Check(path string) error {
+	if _, err := readFile(path); err != nil {
+		return fmt.Errorf("auth file %s: %w", path, err)
+	}
+	return nil
+}
+
+func readFiles(paths []string) []file {
+	var files []file
+	for i, path := range paths {
+		f, err := readFile(path)
+		if !errors.Is(err, fs.ErrNotExist) && !slices.Contains(paths[:i], path) {
+			f.path, f.err = path, err
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func readFile(path string) (file, error) {
+	text, err := textfile.Read(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return file{}, err
+	}
+	return parseFile(text)
+}
+
+// parseFile never quotes the text in its errors, since any of it may be secret.
+func parseFile(text []byte) (f file, err error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return f, nil
+	}
+	err = json.Unmarshal(text, &f)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return f, fmt.Errorf("line %d is not valid JSON", 1+bytes.Count(text[:syntax.Offset], []byte("\n")))
+	}
+	if err != nil {
+		return f, errors.New(`not of the form {"auths": {"HOST": {"auth": "…"}}}`)
+	}
+	// The old .dockercfg, which OpenShift still gives to service accounts, has the hosts at the top.
+	var legacy map[string]entry
+	if f.Auths == nil && json.Unmarshal(text, &legacy) == nil {
+		f.Auths = legacy
+	}
+	return f, nil
+}
+
+// scope turns a key into HOST[/PATH]. Docker writes keys as URLs, whose paths mean nothing.
+func scope(key string) string {
+	_, rest, isURL := strings.Cut(key, "://")
+	if !isURL {
+		rest = key
+	}
+	host, path, _ := strings.Cut(strings.Trim(rest, " /"), "/")
+	if host = reference.CanonicalHost(host); isURL || path == "" || path == "v1" || path == "v2" {
+		return host
+	}
+	return host + "/" + path
+}
+
+func (f file) helperFor(host string) string {
+	for _, key := range slices.Sorted(maps.Keys(f.CredHelpers)) {
+		if scope(key) == host {
+			return f.CredHelpers[key]
+		}
+	}
+	return f.CredsStore
+}
+
+// secretFor picks the entry for the longest part of the repository's name.
+func (f file) secretFor(repository string) (authn.AuthConfig, error) {
+	best := ""
+	for _, key := range slices.Sorted(maps.Keys(f.Auths)) {
+		if s := scope(key); strings.HasPrefix(repository+"/", s+"/") && len(s) > len(scope(best)) && f.Auths[key] != (entry{}) {
+			best = key
+		}
+	}
+	if best == "" {
+		return authn.AuthConfig{}, nil
+	}
+	e := f.Auths[best]
+	secret := authn.AuthConfig{Username: e.Username, Password: e.Password, IdentityToken: e.IdentityToken, RegistryToken: e.RegistryToken}
+	if e.Auth == "" {
+		return secret, nil
+	}
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimSpace(e.Auth), "="))
+	user, password, ok := strings.Cut(string(decoded), ":")
+	if err != nil || !ok {
+		return authn.AuthConfig{}, fmt.Errorf(`"auth" for %s is not USER:PASSWORD in base64`, best)
+	}
+	// "echo user:password | base64" encodes a newline too.
+	secret.Username, secret.Password = cmp.Or(user, e.Username), strings.TrimRight(password, "\r\n\x00")
+	return secret, nil
+}
