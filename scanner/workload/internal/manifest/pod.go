@@ -75,3 +75,8 @@ func Volume(spec *corev1.PodSpec, name string) *corev1.Volume {
 	}
 	return nil
 }
+
+// Mounts reports whether a container mounts the named volume.
+func Mounts(container *corev1.Container, volume string) bool {
+	return slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume })
+}

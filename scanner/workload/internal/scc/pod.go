@@ -138,3 +138,6 @@ func containerProfile(pod *corev1.PodTemplateSpec, container *corev1.Container) 
 	own := ptr.Deref(container.SecurityContext, corev1.SecurityContext{}).SeccompProfile
 	return cmp.Or(pod.Annotations[ContainerSeccompAnnotation+container.Name], profileName(own), podProfile(pod))
 }
+
+// RuntimeCapabilities are those that CRI-O gives a container that drops none.
+var RuntimeCapabilities = []string{"CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "NET_BIND_SERVICE", "SETGID", "SETPCAP", "SETUID"}

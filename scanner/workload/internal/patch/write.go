@@ -1,0 +1,122 @@
+package patch
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+)
+
+// object is a piece of a manifest, as JSON decodes it.
+type object = map[string]any
+
+// byName are the lists that a strategic merge matches by name.
+var byName = []string{"initContainers", "containers", "ephemeralContainers", "volumes"}
+
+// YAML returns the change as one document of a strategic merge patch, with its steps as comments.
+func (p *Patch) YAML() ([]byte, error) {
+	w := p.Workload
+	before, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&w.Template)
+	if err != nil {
+		return nil, err
+	}
+	after, err := runtime.DefaultUnstructuredConverter.ToUnstructured(p.Template)
+	if err != nil {
+		return nil, err
+	}
+	// kustomize has no schema for this kind, so it replaces lists where it would merge them.
+	body := differ{wholeLists: w.Kind == "DeploymentConfig"}.objects(before, after)
+	for _, key := range slices.Backward(w.TemplatePath) {
+		body = object{key: body}
+	}
+	metadata, ok := body["metadata"].(object)
+	if !ok {
+		metadata = object{}
+	}
+	if metadata["name"] = w.Name; w.NamespaceGiven {
+		metadata["namespace"] = w.Namespace
+	}
+	body["apiVersion"], body["kind"], body["metadata"] = w.APIVersion, w.Kind, metadata
+
+	comments := []string{w.String() + ":"}
+	for _, step := range p.Steps {
+		comments = append(comments, "- "+step.String())
+	}
+	return Document(comments, body)
+}
+
+// Document writes one document of a YAML stream. Text from a manifest cannot break out of its comment.
+func Document[T any](comments []string, body T) ([]byte, error) {
+	out := []byte("---\n")
+	for _, comment := range comments {
+		out = fmt.Appendf(out, "# %s\n", strings.Map(func(r rune) rune {
+			if !unicode.IsPrint(r) {
+				return ' '
+			}
+			return r
+		}, comment))
+	}
+	encoded, err := yaml.Marshal(body)
+	return append(out, encoded...), err
+}
+
+type differ struct{ wholeLists bool }
+
+func (d differ) objects(before, after object) object {
+	diff := object{}
+	for key, old := range before {
+		if _, kept := after[key]; !kept {
+			diff[key] = nil
+			// Other patches may add annotations, so name each one.
+			if annotations, ok := old.(object); ok && key == "annotations" {
+				diff[key] = d.objects(annotations, nil)
+			}
+		}
+	}
+	for key, value := range after {
+		if !reflect.DeepEqual(before[key], value) {
+			diff[key] = d.values(key, before[key], value)
+		}
+	}
+	return diff
+}
+
+func (d differ) values(key string, before, after any) any {
+	switch after := after.(type) {
+	case object:
+		old, _ := before.(object)
+		return d.objects(old, after)
+	case []any:
+		old, _ := before.([]any)
+		switch {
+		case d.wholeLists:
+		case slices.Contains(byName, key):
+			return d.namedLists(old, after)
+		case key == "ports":
+			// Two ports may share the number by which they would be matched.
+			return append([]any{object{"$patch": "replace"}}, after...)
+		}
+	}
+	return after
+}
+
+// namedLists names the unchanged entries too, because kustomize moves those that a patch names to the front.
+func (d differ) namedLists(before, after []any) []any {
+	var diff []any
+	for _, entry := range before {
+		old, _ := entry.(object)
+		change := object{"$patch": "delete"}
+		for _, candidate := range after {
+			if current, _ := candidate.(object); current["name"] == old["name"] {
+				change = d.objects(old, current)
+			}
+		}
+		change["name"] = old["name"]
+		diff = append(diff, change)
+	}
+	return diff
+}

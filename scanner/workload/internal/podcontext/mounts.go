@@ -1,0 +1,125 @@
+package podcontext
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/uidready/uidready/scanner/internal/secrets"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/manifest"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+// Mounts returns the volumes that cover paths of a container's image.
+func (d Describer) Mounts(container *corev1.Container) []report.Mount {
+	var mounts []report.Mount
+	for _, m := range container.VolumeMounts {
+		mount := report.Mount{Path: path.Join("/", m.MountPath), Kind: report.MountOpaque, ReadOnly: m.ReadOnly}
+		volume := cmp.Or(manifest.Volume(&d.Pod.Spec, m.Name), &corev1.Volume{VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{}}})
+		switch scc.VolumeType(volume) {
+		case "emptyDir":
+			if !d.filledByOthers(container, m.Name) {
+				mount.Kind = report.MountEmpty
+			}
+		case "persistentVolumeClaim", "ephemeral":
+			mount.ReadOnly = mount.ReadOnly || volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ReadOnly
+			// Nobody mounts an empty claim read-only.
+			if !mount.ReadOnly && !d.filledByOthers(container, m.Name) {
+				mount.Kind = report.MountClaim
+			}
+		case "configMap", "secret", "projected", "downwardAPI", "image":
+			mount.ReadOnly = true
+			if files, known := d.files(volume); known && m.SubPathExpr == "" {
+				mount.Kind, mount.Files = report.MountFiles, below(files, m.SubPath)
+			}
+		}
+		mounts = append(mounts, mount)
+	}
+	return mounts
+}
+
+// filledByOthers reports whether a container that starts before or beside this one may write files to a volume.
+func (d Describer) filledByOthers(container *corev1.Container, volume string) bool {
+	for field, other := range scc.Containers(&d.Pod.Spec) {
+		if other.Name == container.Name {
+			if strings.HasPrefix(field, "init") {
+				return false
+			}
+			continue
+		}
+		writes := slices.ContainsFunc(other.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume && !m.ReadOnly })
+		if _, onlyChown := manifest.Chown(other); writes && !onlyChown {
+			return true
+		}
+	}
+	return false
+}
+
+// files lists what a volume holds, if all of its sources are in the input.
+func (d Describer) files(volume *corev1.Volume) (files []report.MountedFile, known bool) {
+	var sources []corev1.VolumeProjection
+	var defaultMode *int32
+	switch v := volume.VolumeSource; {
+	case v.ConfigMap != nil:
+		defaultMode = v.ConfigMap.DefaultMode
+		sources = []corev1.VolumeProjection{{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: v.ConfigMap.LocalObjectReference, Items: v.ConfigMap.Items}}}
+	case v.Secret != nil:
+		defaultMode = v.Secret.DefaultMode
+		name := corev1.LocalObjectReference{Name: v.Secret.SecretName}
+		sources = []corev1.VolumeProjection{{Secret: &corev1.SecretProjection{LocalObjectReference: name, Items: v.Secret.Items}}}
+	case v.Projected != nil:
+		defaultMode, sources = v.Projected.DefaultMode, v.Projected.Sources
+	}
+	for _, source := range sources {
+		var data manifest.Data
+		var items []corev1.KeyToPath
+		if source.ConfigMap != nil {
+			data, items = d.Inventory.ConfigMaps[d.key(source.ConfigMap.Name)], source.ConfigMap.Items
+		} else if source.Secret != nil {
+			data, items = d.Inventory.Secrets[d.key(source.Secret.Name)], source.Secret.Items
+		}
+		if data == nil {
+			return nil, false
+		}
+		files = append(files, project(data, items, defaultMode)...)
+	}
+	return files, len(sources) > 0
+}
+
+func project(data manifest.Data, items []corev1.KeyToPath, defaultMode *int32) (files []report.MountedFile) {
+	if len(items) == 0 {
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			items = append(items, corev1.KeyToPath{Key: key, Path: key})
+		}
+	}
+	for _, item := range items {
+		file := report.MountedFile{Name: path.Clean(item.Path), Mode: uint32(ptr.Deref(cmp.Or(item.Mode, defaultMode), 0o644)) & 0o777, Unknown: true}
+		// A script called rotate-secrets.sh is no secret, but a file called password is.
+		content := data[item.Key]
+		if content != nil && (strings.HasPrefix(*content, "#!") || withhold(item.Key, content) != nil) {
+			file.Content, file.Unknown = secrets.Mask(*content), false
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+// below narrows a volume's files to its subPath, which may be one of them.
+func below(files []report.MountedFile, subPath string) (inside []report.MountedFile) {
+	if subPath = path.Clean(subPath); subPath == "." {
+		return files
+	}
+	for _, file := range files {
+		if rest, ok := strings.CutPrefix(file.Name+"/", subPath+"/"); ok {
+			file.Name = strings.TrimSuffix(rest, "/")
+			inside = append(inside, file)
+		}
+	}
+	return inside
+}

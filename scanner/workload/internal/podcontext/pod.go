@@ -1,0 +1,71 @@
+// Package podcontext describes a container of an admitted pod for the scan of its image.
+// The description goes into the report, so it holds no secret.
+package podcontext
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/manifest"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+// Describer describes the containers of one pod.
+type Describer struct {
+	Inventory *manifest.Inventory
+	Namespace string
+	Pod       *corev1.PodTemplateSpec
+}
+
+// Describe returns what the pod sets for one of its containers.
+func (d Describer) Describe(container *corev1.Container) report.Pod {
+	context, podContext := scc.Effective(&d.Pod.Spec, container), scc.PodContext(&d.Pod.Spec)
+	env := d.environment(container)
+	argv := env.command(slices.Concat(container.Command, container.Args))
+	pod := report.Pod{
+		UID: context.RunAsUser, UsesImageUser: context.RunAsUser == nil, RunAsNonRoot: ptr.Deref(context.RunAsNonRoot, false),
+		GID: context.RunAsGroup, FSGroup: podContext.FSGroup, Groups: podContext.SupplementalGroups,
+		Capabilities:             boundingSet(context),
+		AllowPrivilegeEscalation: ptr.Deref(context.AllowPrivilegeEscalation, true),
+		ReadOnlyRoot:             ptr.Deref(context.ReadOnlyRootFilesystem, false),
+		Entrypoint:               slices.Clip(argv[:len(container.Command)]),
+		Args:                     argv[len(container.Command):],
+		WorkingDir:               container.WorkingDir,
+		Env:                      env.variables,
+		MoreEnv:                  env.more,
+		Mounts:                   d.Mounts(container),
+	}
+	for _, sysctl := range podContext.Sysctls {
+		if strings.ReplaceAll(sysctl.Name, "/", ".") == "net.ipv4.ip_unprivileged_port_start" {
+			if port, err := strconv.Atoi(sysctl.Value); err == nil {
+				pod.FirstUnprivilegedPort = &port
+			}
+		}
+	}
+	return pod
+}
+
+// boundingSet applies the lists as CRI-O does: ALL first, then what is added, then what is dropped.
+func boundingSet(context corev1.SecurityContext) []string {
+	names := func(list []corev1.Capability) (out []string) {
+		for _, name := range list {
+			out = append(out, strings.TrimPrefix(strings.ToUpper(string(name)), "CAP_"))
+		}
+		return out
+	}
+	set, dropped := names(context.Capabilities.Add), names(context.Capabilities.Drop)
+	if ptr.Deref(context.Privileged, false) {
+		return []string{"ALL"}
+	}
+	if !slices.Contains(dropped, "ALL") {
+		set = append(set, scc.RuntimeCapabilities...)
+	}
+	set = slices.DeleteFunc(set, func(name string) bool { return slices.Contains(dropped, name) })
+	slices.Sort(set)
+	return slices.Compact(set)
+}

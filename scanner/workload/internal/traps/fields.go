@@ -1,0 +1,58 @@
+package traps
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+// homes says where each security field counts.
+var homes = map[string]string{
+	"the pod's securityContext":                  "fsGroup fsGroupChangePolicy supplementalGroups sysctls seLinuxChangePolicy",
+	"a container's securityContext":              "capabilities privileged allowPrivilegeEscalation readOnlyRootFilesystem procMount",
+	"the pod's or a container's securityContext": "runAsUser runAsGroup runAsNonRoot seLinuxOptions seccompProfile appArmorProfile",
+	"the pod's spec":                             "hostNetwork hostPID hostIPC hostUsers serviceAccountName serviceAccount",
+	"an entry of a container's ports":            "hostPort",
+}
+
+func (c *Case) ignoredFields() {
+	for _, field := range c.Ignored {
+		advice := "Only securityContext, in the pod's spec or in a container, holds these settings."
+		for home, names := range homes {
+			for name := range strings.FieldsSeq(names) {
+				if strings.HasSuffix(strings.ToLower("."+field.Path), strings.ToLower("."+name)) {
+					advice = fmt.Sprintf("It is spelled %s, and belongs in %s.", name, home)
+				}
+			}
+		}
+		c.Add(report.Finding{
+			Rule: IgnoredSecurityField, Severity: report.Warning, Location: c.At(field.Line),
+			Message: fmt.Sprintf("%s was not checked: the API server ignores it in that place", field.Path),
+			Advice:  advice + " Helm drops an unknown field with a warning, and kubectl refuses it.",
+		})
+	}
+}
+
+// mappedIDs is the size of a pod's user namespace.
+const mappedIDs = 65536
+
+func (c *Case) userNamespace() {
+	spec := &c.Pod.Spec
+	if ptr.Deref(spec.HostUsers, true) || !c.Decision.Admitted() {
+		return
+	}
+	for _, container := range scc.Containers(spec) {
+		if uid := ptr.Deref(scc.Effective(spec, container).RunAsUser, 0); uid >= mappedIDs {
+			c.Add(report.Finding{
+				Rule: UserNamespaceUID, Severity: report.Warning, Location: c.Locate("hostUsers"),
+				Message: fmt.Sprintf("the pod is admitted with UID %d, which its user namespace of %d IDs does not hold, so it is unlikely to start", uid, mappedIDs),
+				Advice:  "Annotate the pod with openshift.io/required-scc: restricted-v3 and set runAsGroup: 0, or remove hostUsers: false.",
+			})
+			return
+		}
+	}
+}

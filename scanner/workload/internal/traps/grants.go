@@ -1,0 +1,112 @@
+package traps
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/rbac"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+// powerful are the stock SCCs that allow root or the node's files, the widest first.
+var powerful = []string{"privileged", "hostaccess", "hostmount-anyuid-v2", "hostmount-anyuid", "anyuid"}
+
+func (c *Case) grants() {
+	if c.Project.Exempt {
+		return
+	}
+	access := c.Cluster.AccessOf(c.Workload)
+	c.moreThanNeeded(access)
+	seen := map[rbac.Subject]bool{}
+	for _, constraints := range slices.Backward(c.Cluster.SCCs) {
+		if strings.HasPrefix(constraints.Name, "restricted") && admission.Named(c.Cluster.Stock, constraints.Name) != nil {
+			continue
+		}
+		for _, way := range access.To(constraints) {
+			if whom := c.crowd(way.Subject); whom != "" && !seen[way.Subject] {
+				seen[way.Subject] = true
+				c.addGrant(constraints, way, fmt.Sprintf("SCC %s is granted to %s", constraints.Name, whom),
+					"Give the workload a service account of its own, and grant the SCC to that account alone.")
+			}
+		}
+	}
+}
+
+func (c *Case) moreThanNeeded(access admission.Access) {
+	least := admission.Named(c.Cluster.Stock, c.Least)
+	for _, name := range powerful {
+		stock, actual := admission.Named(c.Cluster.Stock, name), admission.Named(c.Cluster.SCCs, name)
+		if stock == nil || actual == nil || stock.Score() <= least.Score() {
+			continue
+		}
+		if ways := access.To(actual); len(ways) > 0 {
+			advice := "Take the grant away: every account may use " + c.Least + "."
+			if !slices.Contains(scc.GrantedToAll(c.Cluster.Release), c.Least) && c.Least != c.Cluster.Release.Default() {
+				advice = "Grant " + c.Least + " in its place."
+			}
+			c.addGrant(actual, ways[0], fmt.Sprintf("service account %s may use SCC %s, where %s would do", c.ServiceAccount(), name, c.Least),
+				advice+" If another workload of this account needs more, give each an account of its own.")
+			return
+		}
+	}
+}
+
+// crowd describes a subject that stands for more than one workload.
+func (c *Case) crowd(subject rbac.Subject) string {
+	switch subject.Name {
+	case rbac.Authenticated:
+		return "every user and service account"
+	case rbac.ServiceAccounts:
+		return "all service accounts"
+	case rbac.ServiceAccounts + ":" + c.Namespace:
+		return "all service accounts of " + c.Namespace
+	case rbac.Account(c.Namespace, "default")[0].Name:
+		return "the default service account, which every pod without its own gets"
+	}
+	return ""
+}
+
+func (c *Case) addGrant(constraints *scc.Constraints, way rbac.Grant, message, advice string) {
+	finding := report.Finding{Rule: BroadGrant, Severity: report.Warning, Message: message, Advice: advice}
+	if b := way.Binding; b != nil {
+		finding.Location = b.Location
+		finding.Evidence = Quote(b.Location, "%s %s gives %s %s to %s", b.Kind, b.Name, b.RoleRef.Kind, b.RoleRef.Name, way.Subject.Name)
+	} else {
+		if given := c.Cluster.Inventory.SCCs[constraints.Name]; given != nil {
+			finding.Location = given.Location
+		}
+		finding.Evidence = Quote(finding.Location, "SCC %s lists %s", constraints.Name, way.Subject.Name)
+	}
+	c.Add(finding)
+}
+
+// StockChange describes how the input's SCC of that name departs from the stock one; nil if it does not.
+func StockChange(cluster *admission.Cluster, name string) *report.Finding {
+	given, stock := cluster.Inventory.SCCs[name], admission.Named(cluster.Stock, name)
+	if given == nil || stock == nil {
+		return nil
+	}
+	fields := scc.Differences(&given.Constraints, stock)
+	if len(fields) == 0 {
+		return nil
+	}
+	return &report.Finding{
+		Rule: ChangedStockSCC, Severity: report.Warning, Location: given.Location,
+		Message: fmt.Sprintf("the stock SCC %s is changed in %s", name, strings.Join(fields, ", ")),
+		Advice:  "The change reaches every pod of the cluster that uses it. Leave it as shipped, and grant an SCC of your own through a Role.",
+	}
+}
+
+func (c *Case) changedStock() {
+	for _, attempt := range c.Decision.Attempts {
+		if !attempt.Usable {
+			continue
+		}
+		if finding := StockChange(c.Cluster, attempt.SCC); finding != nil {
+			c.Add(*finding)
+		}
+	}
+}
