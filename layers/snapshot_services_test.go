@@ -33,16 +33,16 @@ func TestRandomStacksMatchPodman(t *testing.T) {
 	storage := t.TempDir()
 	t.Cleanup(func() { _ = unix.Unmount(filepath.Join(storage, "root", "overlay"), unix.MNT_DETACH) })
 	podman := []string{"--root", storage + "/root", "--runroot", storage + "/run", "--tmpdir", storage + "/tmp", "--storage-driver", "overlay"}
-	mounted := 0
+	tried, mounted := 0, 0
 	for seed := range *stackCount {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
-			if compareWithPodman(t, podman, randomStack(uint64(seed))) {
+			if tried++; compareWithPodman(t, podman, randomStack(uint64(seed))) {
 				mounted++
 			}
 		})
 	}
-	t.Logf("%d of %d stacks could be mounted", mounted, *stackCount)
-	if mounted < *stackCount/2 {
+	t.Logf("%d of %d stacks could be mounted", mounted, tried)
+	if mounted < tried/2 {
 		t.Error("too few trees were compared")
 	}
 }

@@ -127,6 +127,10 @@ func TestContainerdAcceptsRepeatedPaths(t *testing.T) {
 func TestNodesRememberWhereTheyCameFrom(t *testing.T) {
 	layers := parseLayers("a/ a/x a/y | a/ a/y a/z=a/y")
 	layers[1][1].Xattrs = map[string]string{CapabilityXattr: "bind", "user.note": "kept"}
+	if same, _ := Merge(layers, ContainersStorage); len(same.Lookup("/a/z").Xattrs) != 2 {
+		t.Error("a link with the same owner lost the capability")
+	}
+	layers[1][2].UID = 5
 	tree, _ := Merge(layers, ContainersStorage)
 	x, y, z := tree.Lookup("/a/x"), tree.Lookup("/a/y"), tree.Lookup("/a/z")
 	if x.Layer != 0 || z.Layer != 1 || z.Index != 1 || z.Entry != y.Entry {

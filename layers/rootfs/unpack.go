@@ -182,14 +182,16 @@ func (u *unpacked) place(dir *Node, base string, e *Entry) (failure string) {
 // restamp applies a header to an inode that exists already, and so to all its names.
 func (u *unpacked) restamp(node *Node, e *Entry) {
 	inode := u.own(node)
+	// A chown strips file capabilities. containers/storage skips one that would change nothing.
+	if inode.UID != e.UID || inode.GID != e.GID || u.extractor != ContainersStorage {
+		delete(inode.Xattrs, CapabilityXattr)
+	}
 	inode.UID, inode.GID, inode.ModTime = e.UID, e.GID, e.ModTime
 	if inode.Type != Symlink {
 		inode.Mode = e.Mode
 	}
 	if inode.Type == Dir {
 		inode.Name, inode.Index = e.Name, e.Index
-	} else {
-		delete(inode.Xattrs, CapabilityXattr) // the extractor's chown strips it
 	}
 	if inode.Xattrs == nil && len(e.Xattrs) > 0 {
 		inode.Xattrs = map[string]string{}

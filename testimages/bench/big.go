@@ -81,7 +81,7 @@ func (b *bench) igzip(layoutDir string, layers []v1.Descriptor) contestant {
 		start := time.Now()
 		for _, layer := range layers {
 			group.Go(func() error {
-				took, err := b.measure(dir, "igzip", "--test", filepath.Join(layoutDir, "blobs", layer.Digest.Algorithm, layer.Digest.Hex))
+				took, err := b.measure(dir, "igzip", "-dc", filepath.Join(layoutDir, "blobs", layer.Digest.Algorithm, layer.Digest.Hex))
 				mu.Lock()
 				defer mu.Unlock()
 				sum.cpuSeconds, sum.peakMB = sum.cpuSeconds+took.cpuSeconds, max(sum.peakMB, took.peakMB)
