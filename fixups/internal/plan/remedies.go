@@ -49,7 +49,7 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 	switch remedy.Kind {
 	case report.Grant:
 		if !remedy.Declared || !remedy.Recursive && !want.Has(rootfs.Write) { // Writable has done the rest
-			p.sweep(r.Path, want, remedy.Recursive, c)
+			p.open(r, want, remedy, finding, c)
 		}
 	case report.CreateDir, report.CreateFile:
 		kind := rootfs.Dir
@@ -73,6 +73,24 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 		p.numericUser(c)
 	case report.SetHome:
 		p.setHome(c)
+	}
+}
+
+func (p *Plan) open(r rootfs.Resolution, want rootfs.Access, remedy report.Remedy, finding report.Finding, c cause) {
+	writes := want.Has(rootfs.Write)
+	switch {
+	case r.Node == nil && writes && want.Has(rootfs.Execute):
+		// The runtime would make the directory, as it does a missing WORKDIR, but for root.
+		p.provide(r, rootfs.Dir, false, c)
+	case writes && remedy.Name != "" && p.policy.Write(r.Path, r.Node, c.intent) != nil:
+		// The directory stays closed, but the one thing that is to be made in it may be there already.
+		kind := report.CreateFile
+		if strings.HasSuffix(remedy.Name, "/") {
+			kind = report.CreateDir
+		}
+		p.apply(finding, report.Remedy{Kind: kind, Path: join(r.Path, remedy.Name)})
+	default:
+		p.sweep(r.Path, want, remedy.Recursive, c)
 	}
 }
 

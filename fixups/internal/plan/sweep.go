@@ -103,7 +103,7 @@ func (s *sweeper) visit(name string, n *rootfs.Node, recursive, inState bool) {
 	}
 	inState = inState || n.Type == rootfs.Dir && s.plan.policy.IsState(name)
 	want := withWrite(n, s.want)
-	if name != s.top {
+	if name != s.top || recursive && s.cause.intent == policy.Guessed {
 		want = ownerAccess(n) & (s.want | rootfs.Read | rootfs.Execute)
 	}
 	held := policy.RootGroupAccess(n.Entry)

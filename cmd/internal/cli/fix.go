@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/fixups"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+func newFixCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fix [flags] IMAGE --to IMAGE [-- ARG...]",
+		Short: "Repair an image with one small layer",
+		Long: `Repair an image with one small layer, then scan the result and report what remains
+and what the pod must set. It needs no daemon and no root, and runs nothing
+unless --verify is given.
+
+No account that the image runs as loses access, and system files stay closed.
+The same input gives the same digest; with nothing to change, the image is copied.
+Exit code 1 means that findings remain in the result, which was written.`,
+		Example: `  uidready fix quay.io/shop/web:1.4 --to quay.io/shop/web:1.4-uid
+  uidready fix quay.io/shop/web:1.4 --dry-run --writable /app/data
+  uidready fix postgres:17 --to oci:out:pg --set-env PGDATA=/var/lib/postgresql/data/pgdata
+  uidready fix --images-from images.txt --to-prefix registry.example.com/fixed`,
+	}
+	s := addSharedFlags(cmd, withAll)
+	var f fixFlags
+	f.register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options, err := f.options(s)
+		if err != nil {
+			return err
+		}
+		targets, err := s.targets(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		if names, _ := splitAtDash(cmd, args); len(names) > 0 && len(s.images.reports) > 0 {
+			if targets, err = podsOfNamed(cmd, targets, names); err != nil {
+				return err
+			}
+		}
+		if f.toPrefix != "" {
+			return f.repairFleet(s, targets, options)
+		}
+		return f.repairOne(s, targets, options)
+	}
+	return cmd
+}
+
+// podsOfNamed narrows the targets of a report to the images that the arguments name, whose own targets come first.
+func podsOfNamed(cmd *cobra.Command, targets []scanner.Target, names []string) ([]scanner.Target, error) {
+	var kept []scanner.Target
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		matches := slices.DeleteFunc(slices.Clone(targets), func(target scanner.Target) bool {
+			return target.Reference != name && target.Requested != name
+		})
+		if len(matches) < 2 {
+			return nil, usageError(cmd, "the report of --from-report has no image %q; spell it as the report does", scanner.Mask(name))
+		}
+		kept = append(kept, matches[1:]...)
+	}
+	return kept, nil
+}
+
+func (f *fixFlags) repairOne(s *shared, targets []scanner.Target, options fixups.Options) error {
+	var jobs []fixups.Job
+	for _, target := range targets {
+		at := slices.IndexFunc(jobs, func(job fixups.Job) bool { return job.Targets[0].Reference == target.Reference })
+		if at < 0 {
+			at, jobs = len(jobs), append(jobs, fixups.Job{Destination: f.to})
+		}
+		jobs[at].Targets = append(jobs[at].Targets, target)
+	}
+	if len(jobs) > 1 && f.to != "" {
+		return usageError(s.cmd, "--to names one destination, and there are %d images; use --to-prefix REGISTRY/PATH", len(jobs))
+	}
+	if len(jobs) != 1 {
+		results, err := fixups.RepairAll(s.cmd.Context(), s.client, jobs, options)
+		return f.report(s, results, err)
+	}
+	result, err := fixups.Repair(s.cmd.Context(), s.client, jobs[0], options)
+	if err != nil {
+		return s.finish(&report.Report{Images: []report.Image{targets[0].Unreadable(err)}})
+	}
+	if f.digestFile != "" && !f.dryRun {
+		err = textfile.Write(f.digestFile, []byte(result.Digest))
+	}
+	return f.report(s, []fixups.Result{result}, err)
+}
+
+func (f *fixFlags) repairFleet(s *shared, targets []scanner.Target, options fixups.Options) error {
+	jobs, err := fixups.JobsBelow(f.toPrefix, targets)
+	if err != nil {
+		return usageError(s.cmd, "--to-prefix: %v", err)
+	}
+	results, err := fixups.RepairAll(s.cmd.Context(), s.client, jobs, options)
+	if err != nil {
+		return err
+	}
+	return f.report(s, results, nil)
+}
+
+// report writes the map of the new names and the report. failure is an error that came up after the images were written.
+func (f *fixFlags) report(s *shared, results []fixups.Result, failure error) error {
+	var document report.Report
+	written := false
+	for _, result := range results {
+		document.Images = append(document.Images, result.Images...)
+		written = written || result.Digest != ""
+	}
+	// An interrupted or wholly failed run must not replace the map of an earlier one.
+	if file := f.kustomizeFile(); file != "" && written && s.cmd.Context().Err() == nil {
+		content, err := fixups.Kustomization(results)
+		if err == nil {
+			err = textfile.Write(file, content)
+		}
+		if failure = errors.Join(failure, err); err == nil {
+			document.Notices = append(document.Notices, report.Notice{
+				Severity: report.Info, Message: "the map from old names to new digests, for a kustomization.yaml, is in " + file,
+			})
+		}
+	}
+	if failure != nil {
+		document.Notices = append(document.Notices, report.Notice{Severity: report.Error, Message: failure.Error()})
+	}
+	return s.finish(&document)
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/fixups"
+	"github.com/uidready/uidready/layers"
+)
+
+const defaultKustomizeFile = "uidready-images.yaml"
+
+// fixFlags say what a repair adds and where it goes.
+type fixFlags struct {
+	to, toPrefix          string
+	digestFile, kustomize string
+	dryRun, verify        bool
+	user                  string
+	copies, removals, env []string
+
+	destAuthFile, destCertDir string
+	destTLSVerify             bool
+}
+
+func (f *fixFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.to, "to", "", "write the repaired image to `IMAGE`")
+	flags.StringVar(&f.toPrefix, "to-prefix", "", "repair many images, and write each below `REGISTRY/PATH`; a second run does only what is missing")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan, its size and the same as Containerfile lines; write no image")
+	flags.StringVar(&f.user, "user", "", "make `UID[:GID]` the image's USER")
+	flags.StringArrayVar(&f.copies, "copy", nil, "add a file or directory of this machine to the layer: `SRC:DEST` (repeatable)")
+	flags.StringArrayVar(&f.removals, "remove", nil, "take `PATH` out of the image (repeatable)")
+	flags.StringArrayVar(&f.env, "set-env", nil, "set `NAME=VALUE` in the image, unlike --env (repeatable)")
+	flags.StringVar(&f.digestFile, "digestfile", "", "write the digest of the result to `FILE`")
+	flags.StringVar(&f.kustomize, "kustomize-file", "",
+		"write the map from old names to new digests, as kustomize's images: field, to `FILE` (default with --to-prefix: "+defaultKustomizeFile+")")
+	markFile(flags, "digestfile")
+	markFile(flags, "kustomize-file")
+	// A config file that lies in a checkout must not have an image run, or send files of this machine anywhere.
+	for _, name := range []string{"to", "to-prefix", "dry-run", "copy"} {
+		annotate(flags, name, commandLineNote)
+	}
+	addUnder(cmd, registryHeading, func(flags *pflag.FlagSet) {
+		flags.StringVar(&f.destAuthFile, "dest-authfile", "", "read the logins for the destination from `FILE` (default: as for the source)")
+		flags.StringVar(&f.destCertDir, "dest-cert-dir", "", "use the certificates in `DIR` for the destination (default: as for the source)")
+		flags.BoolVar(&f.destTLSVerify, "dest-tls-verify", true, "--tls-verify for the destination, which else follows that flag")
+		markFile(flags, "dest-authfile")
+		markDir(flags, "dest-cert-dir")
+	})
+}
+
+func (f *fixFlags) kustomizeFile() string {
+	switch {
+	case f.dryRun:
+		return ""
+	case f.toPrefix != "":
+		return cmp.Or(f.kustomize, defaultKustomizeFile)
+	}
+	return f.kustomize
+}
+
+// options refuses what cannot work before any image is read.
+func (f *fixFlags) options(s *shared) (fixups.Options, error) {
+	batch := s.batch()
+	options := fixups.Options{
+		User: f.user, Remove: f.removals, Env: f.env, DryRun: f.dryRun,
+		Timeout: batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
+	}
+	if err := f.checkDestination(s.cmd); err != nil {
+		return options, err
+	}
+	for _, value := range f.copies {
+		// The destination is absolute, and the source may begin with a drive letter.
+		at := strings.LastIndex(value, ":/")
+		if at < 1 {
+			return options, usageError(s.cmd, "--copy %q: write SRC:DEST, with an absolute DEST, such as app.conf:/etc/app.conf", value)
+		}
+		options.Copy = append(options.Copy, fixups.Copy{Source: value[:at], Destination: value[at+1:]})
+	}
+	var err error
+	if options.Writer, err = f.writer(s); err != nil {
+		return options, err
+	}
+	return options, options.Check()
+}
+
+func (f *fixFlags) checkDestination(cmd *cobra.Command) error {
+	switch {
+	case f.to != "":
+		if cmd.Flags().Changed("to-prefix") {
+			return usageError(cmd, "--to and --to-prefix exclude each other")
+		}
+	case f.toPrefix == "" && !f.dryRun:
+		return usageError(cmd, "say where the repaired image goes with --to IMAGE, or see the plan with --dry-run")
+	case f.toPrefix != "" && f.digestFile != "":
+		return usageError(cmd, "--digestfile holds one digest; with --to-prefix, the digests are in the file of --kustomize-file")
+	}
+	for _, file := range []string{f.digestFile, f.kustomizeFile()} {
+		if file != "" {
+			if err := textfile.CheckWritable(file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// writer returns the client for the destination, or nil if the one for the source will do.
+func (f *fixFlags) writer(s *shared) (*layers.Client, error) {
+	for _, given := range [][2]string{{"dest-authfile", f.destAuthFile}, {"dest-cert-dir", f.destCertDir}} {
+		if _, err := os.Stat(given[1]); given[1] != "" && err != nil {
+			return nil, fileError(given[0], given[1], errors.Unwrap(err))
+		}
+	}
+	ownTLS := s.cmd.Flags().Changed("dest-tls-verify")
+	if f.destAuthFile == "" && f.destCertDir == "" && !ownTLS {
+		return nil, nil
+	}
+	options := s.layerOptions()
+	options.AuthFile, options.CertDir = cmp.Or(f.destAuthFile, options.AuthFile), cmp.Or(f.destCertDir, options.CertDir)
+	if ownTLS {
+		options.SkipTLSVerify = !f.destTLSVerify
+	}
+	return layers.NewClient(options), nil
+}

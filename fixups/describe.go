@@ -1,0 +1,122 @@
+package fixups
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/uidready/uidready/fixups/internal/containerfile"
+	"github.com/uidready/uidready/fixups/internal/plan"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// describe adds the account of the repair to the report of each pod.
+func (p *platform) describe(ctx context.Context) ([]report.Image, error) {
+	edits, settings := p.current.Edits(), p.current.Settings()
+	for i, setting := range settings {
+		if setting.Name != "" {
+			settings[i].Before, settings[i].After = maskValue(setting.Name, setting.Before), maskValue(setting.Name, setting.After)
+		}
+	}
+	shared := report.Fix{
+		LayerBytes:    p.addition.Size,
+		Changes:       changes(edits, settings),
+		Notes:         slices.Concat(p.current.Notes(), p.notes),
+		Containerfile: containerfile.Lines(p.current, edits, settings, p.base.Config.User),
+	}
+	if p.changes() {
+		shared.Notes = append(shared.Notes, "signatures and attestations of the source do not hold for the result")
+	}
+	images := slices.Clone(p.reports)
+	for i, target := range p.targets {
+		before, err := scanner.Judge(ctx, p.base, target.Options)
+		if err != nil {
+			return nil, err
+		}
+		fix := shared
+		fix.Notes = slices.Clone(fix.Notes)
+		fix.Cured = cured(append(before.Findings, p.observed...), images[i].Findings)
+		fix.PodSettings = podSettings(images[i].Findings)
+		images[i].Fix = &fix
+		for at := range images[i].Findings {
+			// What is left was refused or out of reach, so running fix again would not help.
+			if finding := &images[i].Findings[at]; finding.Cure == report.CureFix && finding.Severity != report.Info {
+				finding.Cure = report.CurePerson
+			}
+		}
+	}
+	return images, nil
+}
+
+// maskValue hides a value that is a secret by its name or its form.
+func maskValue(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	if probe := name + "=value"; scanner.Mask(probe) != probe {
+		return "***"
+	}
+	return scanner.Mask(value)
+}
+
+func changes(edits []plan.Edit, settings []plan.Setting) []report.Change {
+	list := []report.Change{}
+	for _, edit := range edits {
+		change := report.Change{Subject: edit.Path, Before: plan.Describe(edit.Before), After: plan.Describe(edit.After), Reason: edit.Reason}
+		if edit.File != nil {
+			change.After += " with the content of " + edit.File.Host
+		}
+		list = append(list, change)
+	}
+	for _, setting := range settings {
+		subject := "USER"
+		if setting.Name != "" {
+			subject = "ENV " + setting.Name
+		}
+		list = append(list, report.Change{Subject: subject, Before: cmp.Or(setting.Before, "unset"), After: setting.After, Reason: setting.Reason})
+	}
+	return list
+}
+
+// cured returns the errors and warnings of before that after lacks, each once.
+func cured(before, after []report.Finding) []report.Finding {
+	type cause struct {
+		rule, path string
+		port       int
+	}
+	seen := map[cause]bool{}
+	for _, finding := range after {
+		seen[cause{finding.Rule, finding.Path, finding.Port}] = finding.Severity != report.Info
+	}
+	var gone []report.Finding
+	for _, finding := range before {
+		if key := (cause{finding.Rule, finding.Path, finding.Port}); !seen[key] && finding.Severity != report.Info {
+			seen[key] = true
+			gone = append(gone, finding)
+		}
+	}
+	return gone
+}
+
+// podSettings returns what only the pod can do about the remaining errors and warnings.
+func podSettings(findings []report.Finding) []string {
+	var settings []string
+	for _, finding := range findings {
+		for _, remedy := range finding.Remedies {
+			setting := ""
+			switch remedy.Kind {
+			case report.PodSysctl:
+				setting = "securityContext.sysctls: [{name: " + remedy.Name + `, value: "` + remedy.Value + `"}]`
+			case report.PodVolume:
+				setting = "a volume at " + remedy.Path
+			case report.PodSetting:
+				setting = "securityContext." + remedy.Name + ": " + remedy.Value
+			}
+			if setting != "" && finding.Severity != report.Info && !slices.Contains(settings, setting) {
+				settings = append(settings, setting)
+			}
+		}
+	}
+	return settings
+}

@@ -1,0 +1,116 @@
+package fixups
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/uidready/uidready/fixups/internal/plan"
+	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+// read returns what a scan sees of a file, or nothing where there is none.
+func (pl *planner) read(ctx context.Context, p *plan.Plan, name string) ([]byte, error) {
+	n := p.Tree.Resolve(name).Node
+	if n == nil || n.Type != rootfs.File {
+		return nil, nil
+	}
+	return pl.base.Content(ctx, n)
+}
+
+// accounts returns those who must keep access, and the numeric form of --user.
+func (pl *planner) accounts(ctx context.Context, p *plan.Plan) (accounts *policy.Accounts, user string, err error) {
+	passwd, err := pl.read(ctx, p, "/etc/passwd")
+	if err != nil {
+		return nil, "", err
+	}
+	group, err := pl.read(ctx, p, "/etc/group")
+	if err != nil {
+		return nil, "", err
+	}
+	accounts = policy.NewAccounts(passwd, group, p.Config.User, sync.OnceValue(pl.startText))
+	for _, target := range pl.targets {
+		if uid := target.Options.Pod.UID; uid != nil {
+			if account, listed := accounts.ByUID(uint32(*uid)); listed {
+				accounts.Keep(account)
+			}
+		}
+	}
+	if pl.options.User == "" {
+		return accounts, "", nil
+	}
+	if user, err = accounts.Numeric(pl.options.User); err == nil {
+		err = accounts.RunAs(user)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("--user %s: %w; give a number, such as 1001", pl.options.User, err)
+	}
+	return accounts, user, nil
+}
+
+// startText returns the text in which an image may name an account to switch to: its config, scripts and settings.
+func (pl *planner) startText() []string {
+	config := pl.base.Config
+	texts := append(slices.Clone(config.Env), strings.Join(slices.Concat(config.Entrypoint, config.Cmd), " "))
+	for _, file := range pl.files {
+		texts = append(texts, string(file.Entry.Kept))
+	}
+	pl.base.Tree.Walk("/", func(name string, n *rootfs.Node) bool {
+		if len(n.Kept) > 0 {
+			texts = append(texts, string(n.Kept))
+		}
+		return name != "/var/lib/dpkg" // install scripts name every account, and never run again
+	})
+	return texts
+}
+
+func (pl *planner) policy(ctx context.Context, p *plan.Plan) (*policy.Policy, error) {
+	image := policy.Image{Env: map[string][]string{}, Volumes: p.Config.Volumes, Keys: pl.keys}
+	for _, target := range pl.targets {
+		env := slices.Clone(p.Config.Env)
+		for _, variable := range target.Options.Pod.Env {
+			env = append(env, variable.Name+"="+variable.Value)
+		}
+		for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "PGDATA"} {
+			inPod, _ := plan.Getenv(env, name)
+			image.Env[name] = append(image.Env[name], inPod)
+			// The image runs elsewhere too, with its own search paths. A pod's PGDATA may lie below the image's, though.
+			if name != "PGDATA" {
+				inImage, _ := plan.Getenv(p.Config.Env, name)
+				image.Env[name] = append(image.Env[name], inImage)
+			}
+		}
+	}
+	for _, name := range loaderConfigs(p.Tree) {
+		content, err := pl.read(ctx, p, name)
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.Lines(string(content)) {
+			if line, _, _ = strings.Cut(line, "#"); path.IsAbs(strings.TrimSpace(line)) {
+				image.LibraryDirs = append(image.LibraryDirs, strings.Split(strings.TrimSpace(line), ":")...)
+			}
+		}
+	}
+	return policy.New(p.Tree, image), nil
+}
+
+// loaderConfigs returns the files in which glibc and musl find their library directories.
+func loaderConfigs(tree *rootfs.Tree) []string {
+	names := []string{"/etc/ld.so.conf"}
+	for _, pattern := range []string{"/etc/ld.so.conf.d/*.conf", "/etc/ld-musl-*.path"} {
+		dir, base := path.Split(pattern)
+		if n := tree.Resolve(dir).Node; n != nil {
+			for _, name := range n.Names() {
+				if matches, _ := path.Match(base, name); matches {
+					names = append(names, dir+name)
+				}
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,156 @@
+package fixups
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/uidready/uidready/fixups/internal/layer"
+	"github.com/uidready/uidready/fixups/internal/plan"
+	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+const (
+	// maxRounds bounds the rescans for one plan. One cure can uncover the next need, as an opened directory does.
+	maxRounds = 40
+	// maxDrafts bounds how often a plan is made again because a change of the last one did harm.
+	maxDrafts = 8
+)
+
+// planner finds the repair for one platform of an image.
+type planner struct {
+	base     *layers.Snapshot
+	targets []scanner.Target
+	options  Options
+	files    []*plan.File
+	spool    *layer.Spool
+
+	// observed holds the findings of runs, which no scan can repeat.
+	observed []report.Finding
+	lessons  *plan.Lessons
+	keys     map[policy.Location]policy.Key
+}
+
+// plan returns the changes after which a rescan asks for nothing more that is allowed.
+func (pl *planner) plan(ctx context.Context) (*plan.Plan, error) {
+	for range maxDrafts {
+		p, final, err := pl.draft(ctx)
+		if err != nil || final {
+			return p, err
+		}
+	}
+	return nil, fmt.Errorf("found no safe repair in %d attempts; name the paths with --writable, or change the build", maxDrafts)
+}
+
+func (pl *planner) draft(ctx context.Context) (p *plan.Plan, final bool, err error) {
+	p = plan.New(pl.base.Tree, pl.base.Config, pl.lessons)
+	if err := pl.applyEdits(ctx, p); err != nil {
+		return nil, false, err
+	}
+	accounts, user, err := pl.accounts(ctx, p)
+	if err != nil {
+		return nil, false, err
+	}
+	rules, err := pl.policy(ctx, p)
+	if err != nil {
+		return nil, false, err
+	}
+	p.Guard(rules, accounts)
+	for _, name := range writablePaths(pl.targets) {
+		p.Writable(name)
+	}
+	first, remaining, err := pl.converge(ctx, p)
+	if err == nil && user != "" {
+		// --user comes last: a guessed need counts only while the user that the image was built for is granted it.
+		p.SetUser(user, "--user")
+		_, remaining, err = pl.converge(ctx, p)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	if p.Review(first, remaining) {
+		return p, false, nil
+	}
+	foundKeys, err := pl.fetch(ctx, p)
+	return p, !foundKeys, err
+}
+
+// applyEdits makes the changes that the user spelled out.
+func (pl *planner) applyEdits(ctx context.Context, p *plan.Plan) error {
+	for _, variable := range pl.options.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		p.SetEnv(name, value, "--set-env")
+	}
+	if len(pl.options.Remove)+len(pl.files) == 0 {
+		return nil
+	}
+	rules, err := pl.policy(ctx, p)
+	if err != nil {
+		return err
+	}
+	for _, name := range pl.options.Remove {
+		if err := p.Remove(name, rules); err != nil {
+			return fmt.Errorf("--remove %s: %w", name, err)
+		}
+	}
+	for _, file := range pl.files {
+		if err := p.Copy(file, rules); err != nil {
+			return fmt.Errorf("--copy to %s: %w", file.Path, err)
+		}
+	}
+	return nil
+}
+
+// converge applies remedies and rescans until none changes anything. It returns the first and the last findings.
+func (pl *planner) converge(ctx context.Context, p *plan.Plan) (first, last []report.Finding, err error) {
+	for round := range maxRounds {
+		last = nil
+		for _, target := range pl.targets {
+			judged, err := scanner.Judge(ctx, pl.base.With(p.Tree, p.Config), target.Options)
+			if err != nil {
+				return nil, nil, err
+			}
+			last = append(last, judged.Findings...)
+		}
+		if round == 0 {
+			first = last
+		}
+		if !p.Advance(append(last, pl.observed...)) {
+			break
+		}
+	}
+	return first, last, nil
+}
+
+// fetch reads the files that the plan ships again. It reports whether one of them turned out to be a private key,
+// which the plan did not know.
+func (pl *planner) fetch(ctx context.Context, p *plan.Plan) (foundKeys bool, err error) {
+	const largestKey = 64 << 10
+	var nodes []*rootfs.Node
+	for _, edit := range p.Edits() {
+		if layer.HasContent(edit.After) {
+			nodes = append(nodes, edit.After)
+		}
+	}
+	if err := pl.spool.Fetch(ctx, nodes); err != nil {
+		return false, err
+	}
+	for _, n := range nodes {
+		if n.Size > largestKey || pl.keys[policy.LocationOf(n)] != policy.NoKey {
+			continue
+		}
+		content, err := io.ReadAll(pl.spool.Open(n))
+		if err != nil {
+			return false, err
+		}
+		if key := policy.KeyIn(content); key != policy.NoKey {
+			pl.keys[policy.LocationOf(n)], foundKeys = key, true
+		}
+	}
+	return foundKeys, nil
+}
