@@ -41,6 +41,12 @@ func (c *Client) Open(ctx context.Context, image, platform string) ([]*Source, e
 	return sources, failed("reading", image, err)
 }
 
+// Limits on opening every image of a layout or archive at once.
+const (
+	maxUnnamedImages = 10_000
+	maxUnnamedBytes  = 128 << 20
+)
+
 func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice oci.Choice) (sources []*Source, err error) {
 	var files local.Files
 	if ref.Transport == reference.Layout {
@@ -61,12 +67,17 @@ func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice o
 	if err != nil {
 		return nil, err
 	}
+	var loaded int64
 	for _, entry := range picked {
+		if len(picked) > maxUnnamedImages || loaded > maxUnnamedBytes {
+			return nil, fmt.Errorf("its %d images pass the limit of %d, or of %d MiB of manifests and configs; name one", len(picked), maxUnnamedImages, maxUnnamedBytes>>20)
+		}
 		ref := reference.Reference{Transport: transport, Path: ref.Path, Image: entry.Name}
 		src, err := c.openEntry(ctx, entry, &origin{ref: ref, baseName: portableName(ref), shared: len(all) > 1}, choice)
 		switch {
 		case err == nil:
 			sources = append(sources, src)
+			loaded += src.origin.loaded
 		case len(picked) == 1:
 			return nil, err
 		case !errors.Is(err, oci.ErrNotImage): // signatures and the like lie beside images

@@ -43,6 +43,8 @@ type origin struct {
 	repository reference.Name
 	// shared is set where the archive holds other images too.
 	shared bool
+	// loaded is the size of the manifests and configs that were read.
+	loaded int64
 }
 
 // Close releases the source's files. Its Images, and sources amended from it, cannot be read afterwards.
@@ -63,6 +65,7 @@ func newSource(ctx context.Context, from *origin, choice oci.Choice) (*Source, e
 	if err != nil {
 		return nil, err
 	}
+	from.loaded = loader.Loaded()
 	src := &Source{Reference: from.ref.String(), OtherPlatforms: others, origin: from, store: from.Store, root: root}
 	if root.MediaType.IsIndex() {
 		src.Digest = root.Digest.String()

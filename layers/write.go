@@ -2,6 +2,7 @@ package layers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -61,7 +62,7 @@ func (s *Source) destination(spelled string) (reference.Reference, error) {
 		}
 	}
 	if ref.Transport != reference.Layout && s.origin.shared && sameFile(ref.Path, s.origin.ref.Path) {
-		return ref, fmt.Errorf("the archive would lose its other images; write to another file")
+		return ref, errors.New("the archive would lose its other images; write to another file")
 	}
 	switch ref.Transport {
 	case reference.Registry:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ func run(ctx context.Context, stdin io.Reader, stdout io.Writer, program string,
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, stdout, &stderr, time.Second
+	// Asked to stop, podman removes its own temporary files. It is killed if it does not stop.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	err := cmd.Run()
 	switch said := strings.TrimSpace(stderr.String()); {
 	case err == nil:

@@ -2,9 +2,9 @@ package local
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,9 +69,9 @@ func dockerImageOf(manifest *v1.Manifest) dockerImage {
 // The archive is whole without them, and Docker lists platforms that it does not save, so failures do not count.
 func (a *dockerArchive) findManifests(ctx context.Context) {
 	entries, _ := listLayout(a.files)
+	loader := oci.Loader{Store: blobs{files: a.files}}
 	for _, entry := range entries {
 		stored, _ := entry.Open(ctx)
-		loader := oci.Loader{Store: stored.Store}
 		root, err := loader.Tree(ctx, stored.Root)
 		if err != nil {
 			continue
@@ -95,17 +95,10 @@ func (a *dockerArchive) export(ctx context.Context, image dockerImage) (Stored, 
 	unvouched := map[v1.Hash]bool{}
 	for i, name := range image.Layers {
 		layer, vouched, err := a.layer(name, diffIDs[i])
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Stored{}, err
 		}
-		// One digest must mean one member, or the other would pass unread.
-		if other, ok := store.names[layer.Digest]; ok && other != name {
-			if err := a.check(ctx, name, layer); err != nil {
-				return Stored{}, err
-			}
-		} else {
-			store.names[layer.Digest] = name
-		}
+		store.names[layer.Digest] = name
 		unvouched[layer.Digest] = !vouched
 		manifest.Layers = append(manifest.Layers, layer)
 	}
@@ -117,10 +110,6 @@ func (a *dockerArchive) export(ctx context.Context, image dockerImage) (Stored, 
 		}
 	}
 	return Stored{Root: node.Document, Store: store, Exported: true, Unvouched: unvouched}, nil
-}
-
-func (a *dockerArchive) check(ctx context.Context, name string, d v1.Descriptor) error {
-	return oci.Copy(ctx, io.Discard, blobs{a.files, map[v1.Hash]string{d.Digest: name}}, d)
 }
 
 func (a *dockerArchive) config(image dockerImage) (v1.Descriptor, []v1.Hash, error) {

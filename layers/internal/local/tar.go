@@ -86,7 +86,7 @@ func spool(ctx context.Context, r io.Reader, limit int64) (Files, error) {
 	if err != nil {
 		return nil, spoolError(err)
 	}
-	copied := &copier{ctx: ctx, from: stream, to: file}
+	copied := &copier{ctx: ctx, from: stream, to: file, limit: limit}
 	members, err := listMembers(copied, func() int64 { return copied.count }, limit)
 	if err != nil {
 		file.Close()
@@ -102,18 +102,27 @@ func spoolError(err error) error {
 	return fmt.Errorf("keeping a temporary copy in %s (TMPDIR chooses another place): %w", os.TempDir(), hostError(err))
 }
 
+func expansionError(limit int64) error {
+	return fmt.Errorf("the archive expands beyond the limit of %d GiB; if it is trusted, decompress it first", limit>>30)
+}
+
 // copier keeps what is read through it.
 type copier struct {
 	ctx   context.Context
 	from  io.Reader
 	to    io.Writer
 	count int64
-	// err is a failure that is not the archive's fault.
+	limit int64
+	// err is a failure of the copying, and not of the tar.
 	err error
 }
 
 func (c *copier) Read(p []byte) (int, error) {
 	if c.err = c.ctx.Err(); c.err != nil {
+		return 0, c.err
+	}
+	if c.count > c.limit { // headers alone can go on without end
+		c.err = expansionError(c.limit)
 		return 0, c.err
 	}
 	n, err := c.from.Read(p)
@@ -143,7 +152,7 @@ func listMembers(r io.Reader, position func() int64, limit int64) (map[string]me
 		case len(header.Name)+len(header.Linkname) > maxMemberName:
 			return nil, fmt.Errorf("a name in the archive is longer than the limit of %d bytes", maxMemberName)
 		case limit >= 0 && header.Size > limit-position():
-			return nil, fmt.Errorf("the archive expands beyond the limit of %d GiB; if it is trusted, decompress it first", limit>>30)
+			return nil, expansionError(limit)
 		}
 		name := memberName(header.Name)
 		switch header.Typeflag {

@@ -77,12 +77,14 @@ func (l *Loader) load(ctx context.Context, node *Node) (err error) {
 }
 
 func (l *Loader) fetch(ctx context.Context, d v1.Descriptor) (Document, error) {
-	doc, err := Fetch(ctx, l.Store, d)
-	if l.bytes += doc.Size; l.bytes > maxLoaded {
+	if l.bytes += min(max(d.Size, 0), MaxConfigSize); l.bytes > maxLoaded {
 		return Document{}, fmt.Errorf("the image's manifests and configs together are %w", tooLarge(maxLoaded))
 	}
-	return doc, err
+	return Fetch(ctx, l.Store, d)
 }
+
+// Loaded is the number of bytes read so far.
+func (l *Loader) Loaded() int64 { return l.bytes }
 
 // Entries lists what an index names.
 func Entries(raw []byte) ([]v1.Descriptor, error) {

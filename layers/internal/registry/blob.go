@@ -23,6 +23,7 @@ type blobReader struct {
 	offset int64
 	// connectedAt is the offset at which body began.
 	connectedAt int64
+	noRanges    bool
 	backoff     backoff
 	err         error
 }
@@ -84,13 +85,14 @@ func (b *blobReader) connect() error {
 
 func (b *blobReader) request() error {
 	r := request{method: http.MethodGet, url: b.session.url("blobs", b.blob.Digest.String()), want: []int{http.StatusOK}}
-	if b.offset > 0 {
-		r.header = http.Header{"Range": {fmt.Sprintf("bytes=%d-", b.offset)}}
+	if b.offset > 0 && !b.noRanges {
+		r.header = http.Header{"Range": {fmt.Sprintf("bytes=%d-%d", b.offset, b.blob.Size-1)}}
 		r.want = append(r.want, http.StatusPartialContent)
 	}
 	resp, err := b.session.send(b.ctx, r)
-	if hasStatus(err, http.StatusRequestedRangeNotSatisfiable) {
-		return permanent{oci.SizeError(b.blob, b.offset)}
+	if r.header != nil && hasStatus(err, http.StatusRequestedRangeNotSatisfiable, http.StatusBadRequest, http.StatusNotImplemented) {
+		b.noRanges = true
+		return b.request()
 	}
 	if err != nil {
 		return err

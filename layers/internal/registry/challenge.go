@@ -9,8 +9,8 @@ import (
 // challenge is how a registry wants a login. The zero value wants none.
 type challenge struct {
 	// scheme is "basic" or "bearer".
-	scheme         string
-	realm, service string
+	scheme                string
+	realm, service, scope string
 }
 
 // challengePart matches a scheme's name, or a parameter with a quoted or plain value.
@@ -35,6 +35,8 @@ func parseChallenge(header string) challenge {
 			best.realm = value
 		case scheme == "bearer" && name == "service":
 			best.service = value
+		case scheme == "bearer" && name == "scope":
+			best.scope = value
 		}
 	}
 	return best

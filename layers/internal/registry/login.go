@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,8 +101,13 @@ func (s *session) fetchToken(ctx context.Context, ch challenge, secret authn.Aut
 	if secret != (authn.AuthConfig{}) {
 		login = authn.FromConfig(secret)
 	}
+	scopes := s.scopes
+	if ch.scope != "" && !strings.Contains(ch.scope, ":"+s.path+":") && !slices.Contains(scopes, ch.scope) {
+		// A proxy may know the repository by another name.
+		scopes = append(strings.Fields(ch.scope), scopes...)
+	}
 	asked := time.Now()
-	token, err := transport.Exchange(ctx, server, login, s.host.http.Transport, s.scopes, offer)
+	token, err := transport.Exchange(ctx, server, login, s.host.http.Transport, scopes, offer)
 	if err != nil {
 		return nil, tokenError(realm.Host, err)
 	}

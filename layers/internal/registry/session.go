@@ -68,10 +68,13 @@ type request struct {
 	want []int
 }
 
+// maxRenewals is above one because the token that another request fetched may itself be about to expire.
+const maxRenewals = 3
+
 // send makes one request, and again for as long as a fresh token or another login may help. It does not retry faults.
 func (s *session) send(ctx context.Context, r request) (*http.Response, error) {
 	g, err := s.authorize(ctx, s.firstChallenge, nil, 0)
-	for renewed := false; err == nil; {
+	for renewals := 0; err == nil; {
 		var resp *http.Response
 		if resp, err = s.sendAs(ctx, r, g); err != nil {
 			break
@@ -88,10 +91,10 @@ func (s *session) send(ctx context.Context, r request) (*http.Response, error) {
 		if ch.scheme == "" {
 			ch = g.challenge
 		}
-		// The same login gets a second chance if its token may have expired, or the registry had not asked for one.
-		next := g.login + 1
-		if renewed = !renewed && (ch.scheme == "bearer" || g.challenge.scheme == ""); renewed {
-			next = g.login
+		// The same login gets another chance if its token may have expired, or the registry had not asked for one.
+		next := g.login
+		if renewals++; renewals > maxRenewals || ch.scheme != "bearer" && ch.scheme == g.challenge.scheme {
+			next, renewals = g.login+1, 0
 		}
 		if g, err = s.authorize(ctx, ch, g, next); err != nil && refusal.status == http.StatusForbidden {
 			err = fmt.Errorf("%w: %w", refusal, err)
