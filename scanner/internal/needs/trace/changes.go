@@ -16,10 +16,12 @@ const maxPathLength = 4096
 
 func isMade(node *rootfs.Node) bool { return node != nil && node.Layer == madeLayer }
 
-// apply gives a need its effect on the tree. A file that it makes has unknown content until SetContent.
-func (r *Run) apply(record *Record, at rootfs.Resolution) {
-	switch {
-	case record.Op != Write && record.Op != Create:
+// Apply gives a need its effect on the tree. A file that it makes has unknown content until SetContent.
+func (r *Run) Apply(record Record) {
+	if record.Op != Write && record.Op != Create {
+		return
+	}
+	switch at := r.tree.Resolve(record.Path); {
 	case at.Node == nil && record.Dir:
 		r.put(at, rootfs.Entry{Type: rootfs.Dir, Mode: 0o755})
 	case at.Node == nil:

@@ -96,9 +96,30 @@ func (r *Run) NoteUnknown(text string) {
 // What it makes or removes is applied to the tree if it is allowed, and also if it is denied at the level
 // Likely or above, so that the causes behind the first are found too.
 func (r *Run) Need(cmd Command, need Need) (allowed bool) {
+	record, counts := r.Judge(cmd, need)
+	if !counts {
+		return true
+	}
+	if !record.Denied || record.Level >= Likely {
+		r.Apply(record)
+	}
+	r.Add(record)
+	return !record.Denied
+}
+
+// Add records a need that Judge has answered.
+func (r *Run) Add(record Record) {
+	if len(r.records) < maxRecords || record.Denied && len(r.records) < 2*maxRecords {
+		r.records = append(r.records, record)
+	}
+}
+
+// Judge gives the kernel's answer to a need, and whether it counts at all, but neither records nor applies it.
+// It is for a source that learns only later what a denial leads to.
+func (r *Run) Judge(cmd Command, need Need) (record Record, counts bool) {
 	need.Level = min(need.Level, cmd.Level)
 	need.Evidence = cmd.locate(need.Evidence)
-	record := Record{Need: need, OwnUserMay: true}
+	record = Record{Need: need, OwnUserMay: true}
 	switch need.Op {
 	case Listen:
 		record.Denied = need.Port > 0 && need.Port < r.Container.FirstOpenPort && !r.mayBindLow(cmd)
@@ -110,17 +131,13 @@ func (r *Run) Need(cmd Command, need Need) (allowed bool) {
 		record.Denied = r.Container.Identity.UID != 0 || need.Capability != "" && !r.Container.Has(need.Capability)
 		record.OwnUserMay = r.Container.Own.UID == 0 || need.Capability == "" || strings.HasPrefix(need.Capability, "SET") || need.Capability == "CHOWN"
 	default:
-		if !r.needPath(cmd, &record) {
-			return true
-		}
+		counts = r.needPath(cmd, &record)
+		return record, counts
 	}
-	if len(r.records) < maxRecords || record.Denied && len(r.records) < 2*maxRecords {
-		r.records = append(r.records, record)
-	}
-	return !record.Denied
+	return record, true
 }
 
-// needPath judges a need on a path and applies it. It reports whether the need is worth recording.
+// needPath judges a need on a path. It reports whether the need is worth recording.
 func (r *Run) needPath(cmd Command, record *Record) bool {
 	given := record.Path
 	full := cmd.Abs(given)
@@ -146,9 +163,6 @@ func (r *Run) needPath(cmd Command, record *Record) bool {
 	record.Denied = len(record.Obstacles) > 0
 	if record.Op == Execute && r.launched == "" {
 		r.launched = at.Path
-	}
-	if !record.Denied || record.Level >= Likely {
-		r.apply(record, at)
 	}
 	return true
 }

@@ -1,0 +1,91 @@
+package text
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+func grep(args []string) Job {
+	o := options.Parse(args, "e regexp f file m max-count A B C include exclude")
+	patterns, files := o.Values("e regexp"), o.Operands
+	if !o.Has("e regexp f file") {
+		patterns, files = []string{o.Operand(0)}, o.After(1)
+	}
+	re := grepPattern(o, patterns)
+	understood := "e regexp E extended-regexp F fixed-strings P i ignore-case v invert-match q quiet silent s c count o x w h a m"
+	if re == nil || !o.Only(understood) {
+		return Job{Files: files, Apply: func(string) (string, Truth) { return trace.Unknown, Maybe }}
+	}
+	limit, _ := strconv.Atoi(o.Value("m"))
+	return Job{Files: files, Apply: func(input string) (string, Truth) {
+		out, found := selectLines(input, re, o.Has("v invert-match"), limit)
+		switch {
+		case o.Has("q quiet silent"):
+			return "", found
+		case o.Has("c count") && !trace.Known(input):
+			return trace.Unknown, found
+		case o.Has("c count"):
+			return strconv.Itoa(len(out)) + "\n", found
+		case o.Has("o") && trace.Known(input):
+			var parts []string
+			for _, line := range out {
+				parts = append(parts, re.FindAllString(line, -1)...)
+			}
+			return Join(parts), found
+		case o.Has("o"):
+			return trace.Unknown, found
+		}
+		return Join(out), found
+	}}
+}
+
+func grepPattern(o options.Set, patterns []string) *regexp.Regexp {
+	var choices []string
+	for _, p := range patterns {
+		fixed := o.Has("F fixed-strings")
+		if fixed {
+			p = regexp.QuoteMeta(p)
+		}
+		re := Regexp(p, fixed || o.Has("E extended-regexp P"), o.Has("i ignore-case"))
+		if re == nil {
+			return nil
+		}
+		choices = append(choices, "(?:"+re.String()+")")
+	}
+	expr := "(?:" + strings.Join(choices, "|") + ")"
+	switch {
+	case o.Has("x"):
+		expr = "^" + expr + "$"
+	case o.Has("w"):
+		expr = `\b` + expr + `\b`
+	}
+	re, err := regexp.Compile(expr)
+	if err != nil {
+		return nil
+	}
+	return re
+}
+
+func selectLines(input string, re *regexp.Regexp, invert bool, limit int) (out []string, found Truth) {
+	found = No
+	for _, line := range Lines(input) {
+		matches := re.MatchString(line)
+		switch {
+		case !trace.Known(line) && (!matches || line == trace.Unknown):
+			out = append(out, trace.Unknown)
+			if found == No {
+				found = Maybe
+			}
+		case matches != invert:
+			out, found = append(out, line), Yes
+		}
+		if limit > 0 && len(out) == limit {
+			break
+		}
+	}
+	return out, found
+}
