@@ -1,0 +1,133 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// assign does one assignment.
+func (sh *shell) assign(a *syntax.Assign) {
+	name := a.Name.Value
+	sh.seen.causes = nil
+	if a.Array != nil {
+		sh.assignArray(name, a)
+		return
+	}
+	value, key := sh.literal(a.Value), sh.key(sh.vars[sh.target(name)], a.Index)
+	v := sh.vars[sh.target(name)]
+	if a.Append {
+		old, _ := v.get(key)
+		value = old + value
+	}
+	v = v.with(key, value)
+	v.causes = nil
+	// A flag stands for the test that set it.
+	if _, err := strconv.ParseUint(value, 10, 8); err == nil || value == "" || among(value, "true false yes no") {
+		v.causes = sh.seen.causes
+		if len(v.causes) == 0 && !sh.guard.passed && value != "" {
+			v.causes = sh.ownReasons()
+		}
+	}
+	sh.store(name, v)
+}
+
+func (sh *shell) assignArray(name string, a *syntax.Assign) {
+	v := sh.vars[sh.target(name)]
+	if !a.Append {
+		v.keys, v.values = nil, nil
+	}
+	for _, element := range a.Array.Elems {
+		if element.Index != nil {
+			v = v.with(sh.key(v, element.Index), sh.literal(element.Value))
+			continue
+		}
+		for _, value := range sh.fields([]*syntax.Word{element.Value}) {
+			if sh.spend(len(v.keys) / 4) {
+				v = v.with(v.nextIndex(), value)
+			}
+		}
+	}
+	sh.store(name, v)
+}
+
+// key evaluates the subscript of an array.
+func (sh *shell) key(v variable, index syntax.ArithmExpr) string {
+	if index == nil {
+		return "0"
+	}
+	if word, ok := index.(*syntax.Word); ok && v.associative {
+		return sh.literal(word)
+	}
+	key := sh.arithmetic(index)
+	if n, err := strconv.Atoi(key); err == nil && n < 0 && len(v.keys)+n >= 0 {
+		return v.keys[len(v.keys)+n]
+	}
+	return key
+}
+
+// declare does export, local, declare and their like.
+func (sh *shell) declare(variant string, args []*syntax.Assign) status {
+	flags := ""
+	for _, a := range args {
+		if a.Name != nil {
+			sh.declareOne(variant, flags, a)
+			continue
+		}
+		for _, field := range sh.fields([]*syntax.Word{a.Value}) {
+			if strings.HasPrefix(field, "-") {
+				flags += field
+				continue
+			}
+			name, value, hasValue := strings.Cut(field, "=")
+			if strings.ContainsAny(flags, "fFp") {
+				continue
+			}
+			sh.declareOne(variant, flags, &syntax.Assign{Name: &syntax.Lit{Value: name}, Naked: !hasValue, Value: quotedWord(value)})
+		}
+	}
+	if variant != "export" && strings.ContainsAny(flags, "fFp") {
+		sh.print(unknown)
+		return undecided
+	}
+	return success
+}
+
+func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
+	name := a.Name.Value
+	if strings.ContainsAny(flags, "fFp") || !syntax.ValidName(name) {
+		return
+	}
+	if n := len(sh.frames); n > 0 && among(variant, "local declare typeset") && !strings.Contains(flags, "g") && sh.frames[n-1].name != "source" {
+		f := sh.frames[n-1]
+		if _, hidden := f.hidden[name]; !hidden {
+			if f.hidden == nil {
+				f.hidden = map[string]variable{}
+			}
+			f.hidden[name] = sh.vars[name]
+			// The new value may be made from the one that it hides.
+			if a.Naked || sh.vars[name].reference {
+				sh.vars[name] = variable{declared: true}
+			}
+		}
+	}
+	if strings.Contains(flags, "A") {
+		v := sh.vars[name]
+		v.associative = true
+		sh.vars[name] = v
+	}
+	if !a.Naked {
+		sh.within(min(sh.stakes, ignored), func() status {
+			sh.assign(a)
+			return success
+		})
+	}
+	v := sh.vars[name]
+	if variant == "export" {
+		v.exported = !strings.Contains(flags, "n")
+	} else {
+		v.exported, v.reference = v.exported || strings.Contains(flags, "x"), v.reference || strings.Contains(flags, "n")
+	}
+	sh.vars[name] = v
+}

@@ -1,0 +1,243 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+// stakes says what becomes of a failure.
+type stakes uint8
+
+const (
+	swallowed stakes = iota // || true
+	handled                 // another branch is taken
+	ignored                 // the script goes on regardless
+	checked                 // a handler ends the script
+	fatal                   // set -e ends the script, or this is its last word
+)
+
+// atStake says what a failure of the current command does to the container.
+func (sh *shell) atStake() stakes { return min(sh.stakes, sh.outer) }
+
+// ceiling is the highest level that a need can have here.
+func (sh *shell) ceiling() trace.Level {
+	if slices.ContainsFunc(sh.strays, func(s stray) bool { return !s.errorCheck }) {
+		return min(sh.limit, trace.Possible)
+	}
+	return sh.limit
+}
+
+// programLevel caps the needs of a program. One that fails unchecked still fails to do its work.
+func (sh *shell) programLevel() trace.Level {
+	return min(sh.ceiling(), [...]trace.Level{trace.Tolerated, trace.Possible, trace.Likely, trace.Certain, trace.Certain}[sh.atStake()])
+}
+
+type causeKind uint8
+
+const (
+	denied       causeKind = iota // an operation failed
+	probed                        // a test found that an operation would fail
+	wrongUser                     // a test found that the process is not the wanted user
+	missingValue                  // a test found a variable empty
+)
+
+// cause is a reason for a status, which becomes a finding if the script dies of it.
+type cause struct {
+	kind   causeKind
+	record trace.Record
+	// ceiling is the highest level that the record may get, and path is the path as the script has it.
+	ceiling trace.Level
+	path    string
+	// effect does what the operation would have done.
+	effect         func()
+	variable       string
+	counts, blamed bool
+}
+
+// judge asks whether a need is granted. If the need has a level, that is its ceiling.
+func (sh *shell) judge(kind causeKind, need trace.Need) *cause {
+	c := &cause{kind: kind, ceiling: sh.ceiling(), path: sh.abs(need.Path)}
+	if need.Level != trace.Tolerated {
+		c.ceiling = min(c.ceiling, need.Level)
+	}
+	need.Level = sh.denialLevel(need)
+	env := map[string]string{"HOME": sh.value("HOME"), "LD_PRELOAD": sh.value("LD_PRELOAD")}
+	if sh.spend(statementCost+len(c.path)) && len(c.path) <= maxPath {
+		c.record, c.counts = sh.run.Judge(trace.Command{Env: env, Dir: sh.dir, Origin: sh.here, Level: c.ceiling}, need)
+	}
+	return c
+}
+
+// probe is the status of a test for a need.
+func (sh *shell) probe(need trace.Need) status {
+	if c := sh.judge(probed, need); c.record.Denied {
+		return failure.because(c)
+	}
+	return success
+}
+
+// attempt does an operation if it is allowed, or if the container would die of the denial.
+func (sh *shell) attempt(need trace.Need, effect func()) status {
+	if need.Path != "" && !known(sh.abs(need.Path)) {
+		return sh.attemptUnknown(need)
+	}
+	c := sh.judge(denied, need)
+	if !c.counts {
+		return presumed
+	}
+	_, exists := sh.stat(c.path)
+	c.effect = func() {
+		sh.run.Apply(c.record)
+		if effect != nil {
+			effect()
+		}
+	}
+	if !c.record.Denied {
+		sh.addOnce(c.record)
+		c.apply()
+		return success
+	}
+	sh.causes = append(sh.causes, c)
+	if sh.atStake() >= checked {
+		sh.blame([]*cause{c})
+		return success
+	}
+	if (need.Op == trace.Write || need.Op == trace.Create) && exists == text.No && len(sh.unmade) < maxCauses {
+		sh.unmade = append(sh.unmade, c)
+	}
+	return failure.because(c)
+}
+
+// attemptUnknown judges a path that is only partly known by the directory in which it will lie.
+func (sh *shell) attemptUnknown(need trace.Need) status {
+	mayBeAbsolute := strings.HasPrefix(need.Path, unknown)
+	need.Path = sh.abs(need.Path)
+	start, _ := text.Ends(need.Path)
+	dir, _ := path.Split(start)
+	if need.Op != trace.Write && need.Op != trace.Create {
+		return presumed
+	}
+	if _, exists := sh.stat(dir); mayBeAbsolute || len(dir) <= 1 || exists != text.Yes && !need.Dir {
+		if sh.atStake() >= ignored {
+			sh.note("the path that this line writes could not be worked out")
+		}
+		return presumed
+	}
+	level := trace.Likely
+	if strings.Contains(need.Path[len(dir):], "/") || need.Path[len(dir):] == unknown && !need.Dir {
+		level = trace.Possible // it may well name something that exists
+	}
+	return sh.attempt(trace.Need{Op: trace.Write, Path: dir, Dir: true, Level: level}, nil)
+}
+
+func (sh *shell) denialLevel(need trace.Need) trace.Level {
+	switch at := sh.atStake(); {
+	case at >= checked:
+		return trace.Certain
+	case at < ignored || sh.silenced:
+		return trace.Tolerated
+	case sh.serving && need.Op == trace.Write:
+		return trace.Likely
+	}
+	return trace.Possible
+}
+
+func (c *cause) raise(level trace.Level) { c.record.Level = max(c.record.Level, min(level, c.ceiling)) }
+
+func (c *cause) apply() {
+	if c.effect != nil {
+		c.effect()
+		c.effect = nil
+	}
+}
+
+// given stands for a value that the user has to supply: unknown, but not empty.
+const given = unknown + "_" + unknown
+
+// blame takes note that the container dies of these causes, and lets each operation succeed after all.
+func (sh *shell) blame(causes []*cause) {
+	for _, c := range causes {
+		if c.kind == missingValue {
+			sh.supply(c.variable)
+			continue
+		}
+		if c.kind != denied && !c.blamed && c.counts {
+			sh.causes = append(sh.causes, c)
+		}
+		c.raise(trace.Certain)
+		c.blamed = true
+		// What a mere warning would have made stays unmade, or it would hide a later error.
+		if c.ceiling >= trace.Likely {
+			c.apply()
+			sh.unmade = slices.DeleteFunc(sh.unmade, func(other *cause) bool { return other == c })
+		}
+	}
+}
+
+func (sh *shell) supply(name string) {
+	if sh.value(name) == "" {
+		sh.export(name, given)
+		sh.note("the script exits unless " + name + " is set; it was followed as if it were")
+	}
+}
+
+func (s status) hasNeed() bool {
+	return slices.ContainsFunc(s.causes, func(c *cause) bool { return c.kind != missingValue })
+}
+
+// whyMissing gives the denials that kept a path from being made.
+func (sh *shell) whyMissing(name string) []*cause {
+	var causes []*cause
+	for _, c := range sh.unmade {
+		if rootfs.Within(sh.resolve(name), c.record.Path) {
+			causes = append(causes, c)
+		}
+	}
+	return causes
+}
+
+// missing is the status of a command that finds no file at name.
+func (sh *shell) missing(name string) status { return failure.because(sh.whyMissing(name)...) }
+
+// dependOn raises the denials that kept a path from being made, if a program is pointed at that path.
+func (sh *shell) dependOn(settings []string) {
+	for _, c := range sh.unmade {
+		mentions := func(setting string) bool {
+			_, rest, found := strings.Cut(setting, c.path)
+			return found && (rest == "" || strings.ContainsAny(rest[:1], "/,: "))
+		}
+		if sh.spend(len(settings)) && slices.ContainsFunc(settings, mentions) && c.record.Level >= trace.Possible {
+			c.raise(min(trace.Likely, sh.programLevel()))
+		}
+	}
+}
+
+func (sh *shell) recordCauses() {
+	for _, c := range sh.causes {
+		sh.addOnce(c.record)
+	}
+}
+
+// recordKey tells apart the records that are worth keeping; a loop repeats many.
+type recordKey struct {
+	op          trace.Op
+	level       trace.Level
+	path, place string
+	denied      bool
+}
+
+func (sh *shell) addOnce(record trace.Record) {
+	key := recordKey{record.Op, record.Level, record.Path, "", record.Denied}
+	if record.Denied {
+		key.place = trace.Place(record.Evidence)
+	}
+	if !sh.recorded[key] {
+		sh.recorded[key] = true
+		sh.run.Add(record)
+	}
+}

@@ -1,0 +1,67 @@
+package shell
+
+import (
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+func (sh *shell) fileTest(test byte, name string) status {
+	entry, exists := sh.stat(name)
+	if test == 'L' || test == 'h' {
+		entry, exists = sh.lstat(name)
+	}
+	switch exists {
+	case text.No:
+		sh.absent[sh.resolve(name)] = true
+		return sh.missing(name)
+	case text.Maybe:
+		return undecided
+	}
+	probe := func(op trace.Op) status {
+		return sh.probe(trace.Need{Op: op, Path: name, Dir: entry.Type == rootfs.Dir})
+	}
+	// To create what exists takes nothing but the way there.
+	if reached := probe(trace.Create); reached.ok == text.No {
+		return reached
+	}
+	kinds := map[byte]rootfs.Type{'f': rootfs.File, 'd': rootfs.Dir, 'L': rootfs.Symlink, 'h': rootfs.Symlink,
+		'c': rootfs.CharDevice, 'b': rootfs.BlockDevice, 'p': rootfs.FIFO}
+	bits := map[byte]uint32{'u': rootfs.Setuid, 'g': rootfs.Setgid, 'k': rootfs.Sticky}
+	switch kind, isKind := kinds[test]; {
+	case isKind:
+		return status{ok: text.Is(entry.Type == kind)}
+	case bits[test] != 0:
+		return status{ok: text.Is(entry.Mode&bits[test] != 0)}
+	}
+	switch test {
+	case 'e', 'a':
+		return success
+	case 's':
+		return status{ok: sh.hasContent(name, entry)}
+	case 'r':
+		return probe(trace.Read)
+	case 'w':
+		return probe(trace.Write)
+	case 'O':
+		return sh.probe(trace.Need{Op: trace.Own, Path: name, Why: refusesUnlessOwner})
+	case 'x':
+		if entry.Type == rootfs.Dir {
+			return probe(trace.Search)
+		}
+		if entry.Mode&0o111 == 0 || sh.run.Can(sh.abs(name), rootfs.Execute) {
+			return status{ok: text.Is(entry.Mode&0o111 != 0)}
+		}
+		return probe(trace.Execute)
+	case 'S':
+		return failure
+	}
+	return undecided
+}
+
+func (sh *shell) hasContent(name string, entry *rootfs.Entry) text.Truth {
+	if entry.Type == rootfs.File && entry.Size <= int64(len(unknown)) {
+		return text.Empty(sh.content(name)).Not()
+	}
+	return text.Is(entry.Type <= rootfs.Dir)
+}

@@ -1,0 +1,211 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+const (
+	maxFound = 300
+	// findValued are the primaries that take one argument.
+	findValued = "-name -iname -path -ipath -wholename -type -xtype -user -uid -group -gid -maxdepth -mindepth " +
+		"-perm -mtime -mmin -atime -amin -ctime -cmin -newer -size -regex -iregex -regextype -printf -links -lname"
+)
+
+// found is a file on which find does an action, surely or perhaps.
+type found struct {
+	name   string
+	entry  *rootfs.Entry
+	action int // the index of the action in the expression
+	sure   bool
+}
+
+// finder evaluates the expression of one find, file by file.
+type finder struct {
+	sh              *shell
+	words           []string
+	at              int
+	name            string
+	entry           *rootfs.Entry
+	pruned, stopped bool
+	found           []found
+}
+
+func (sh *shell) find(args []string) status {
+	follows := slices.Contains(args, "-L") || slices.Contains(args, "-follow")
+	args = slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return among(arg, "-L -H -P") })
+	n := slices.IndexFunc(append(slices.Clip(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
+	tops, f := args[:n], finder{sh: sh, words: args[n:]}
+	if n == 0 {
+		tops = []string{"."}
+	}
+	if !slices.ContainsFunc(f.words, func(word string) bool { return among(word, "-print -print0 -printf -exec -execdir -delete") }) {
+		f.words = slices.Concat([]string{"(", "-true"}, f.words, []string{")", "-print"})
+	}
+	result := each(tops, func(top string) status {
+		if _, complete := sh.entries(top); !complete {
+			sh.println(unknown)
+		}
+		return sh.reach(trace.Need{Op: trace.Read, Path: top, Dir: sh.isDir(top)}, nil).then(func() status {
+			f.search(top, follows)
+			return success
+		})
+	})
+	return result.and(f.act())
+}
+
+func (f *finder) number(primary string, fallback int) int {
+	if i := slices.Index(f.words, primary); i >= 0 && i+1 < len(f.words) {
+		if n, err := strconv.Atoi(f.words[i+1]); err == nil {
+			return n
+		}
+	}
+	return fallback
+}
+
+func (f *finder) search(top string, follows bool) {
+	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", maxPath)
+	f.sh.walk(top, func(name string, entry *rootfs.Entry) bool {
+		depth := strings.Count(strings.TrimPrefix(strings.TrimSuffix(name, "/"), strings.TrimSuffix(top, "/")), "/")
+		if f.stopped = f.stopped || len(f.found) >= maxFound || !f.sh.spend(len(f.words)); f.stopped {
+			return false
+		}
+		if follows && entry.Type == rootfs.Symlink {
+			if target, _ := f.sh.stat(name); target != nil {
+				entry = target
+			}
+		}
+		if f.name, f.entry, f.at, f.pruned = name, entry, 0, false; depth >= minDepth {
+			f.alternatives(text.Yes)
+		}
+		return depth < maxDepth && !f.pruned && f.sh.run.Container.Identity.Access(entry).Has(rootfs.Read|rootfs.Execute)
+	})
+}
+
+func (f *finder) peek() string {
+	if f.at < len(f.words) {
+		return f.words[f.at]
+	}
+	return ")"
+}
+
+func (f *finder) next() string {
+	word := f.peek()
+	f.at++
+	return word
+}
+
+func both(a, b text.Truth) text.Truth { return status{ok: a}.and(status{ok: b}).ok }
+
+// alternatives evaluates up to a closing bracket. reached says whether find gets this far for the file.
+func (f *finder) alternatives(reached text.Truth) text.Truth {
+	none := text.Yes
+	for {
+		all := text.Yes
+		for !among(f.peek(), ") -o -or") {
+			all = both(all, f.primary(both(both(reached, none), all)))
+		}
+		if none = both(none, all.Not()); f.next() == ")" {
+			return none.Not()
+		}
+	}
+}
+
+func (f *finder) primary(reached text.Truth) text.Truth {
+	start, word, value := f.at, f.next(), ""
+	if among(word, findValued) {
+		value = f.next()
+	}
+	switch word {
+	case "!", "-not":
+		return f.primary(reached).Not()
+	case "(":
+		return f.alternatives(reached)
+	case "-exec", "-execdir":
+		f.at = start + len(f.command(start)) + 2
+		fallthrough
+	case "-print", "-print0", "-printf", "-delete":
+		if reached != text.No {
+			f.found = append(f.found, found{f.name, f.entry, start, reached == text.Yes})
+		}
+	case "-prune":
+		f.pruned = reached == text.Yes
+	case "-quit":
+		f.stopped = reached == text.Yes
+	case "-a", "-and", "-true", "-follow", "-xdev", "-mount", "-depth", "-maxdepth", "-mindepth", "-regextype":
+	default:
+		if reached == text.No {
+			return text.No
+		}
+		return f.test(word, value)
+	}
+	return text.Yes
+}
+
+func (f *finder) test(primary, value string) text.Truth {
+	switch primary {
+	case "-name":
+		return f.sh.match(value, path.Base(f.name))
+	case "-iname":
+		return f.sh.match(strings.ToLower(value), strings.ToLower(path.Base(f.name)))
+	case "-path", "-wholename":
+		return f.sh.match(value, f.name)
+	case "-type":
+		letter := map[rootfs.Type]string{rootfs.File: "f", rootfs.Dir: "d", rootfs.Symlink: "l"}[f.entry.Type]
+		return text.Is(letter != "" && strings.Contains(value, letter))
+	case "-user", "-uid":
+		return text.Equal(idOf(value, f.sh.findUser), decimal(f.entry.UID))
+	case "-group", "-gid":
+		return text.Equal(idOf(value, f.sh.findGroup), decimal(f.entry.GID))
+	case "-executable", "-writable", "-readable":
+		access := map[string]rootfs.Access{"-executable": rootfs.Execute, "-writable": rootfs.Write, "-readable": rootfs.Read}
+		return text.Is(f.sh.run.Can(f.sh.abs(f.name), access[primary]))
+	}
+	return text.Maybe
+}
+
+// command gives the words of the -exec at an index, without its terminator.
+func (f *finder) command(exec int) []string {
+	rest := f.words[exec+1:]
+	if end := slices.IndexFunc(rest, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+func (f *finder) act() status {
+	result := success
+	for _, hit := range f.found {
+		child := *f.sh
+		if !hit.sure {
+			child.limit = min(child.limit, trace.Possible)
+		}
+		switch action := f.words[hit.action]; {
+		case action == "-delete":
+			result = result.and(child.remove(hit.name, hit.entry))
+		case action == "-exec" || action == "-execdir":
+			command := f.command(hit.action)
+			// Only with + does a failure of the command fail find.
+			batched := slices.Index(f.words[hit.action:], "+") == len(command)+1
+			if !batched {
+				child.stakes = min(child.stakes, ignored)
+			}
+			if ran := child.launch(child.fillIn(command, "{}", hit.name)); batched {
+				result = result.and(ran)
+			}
+		case action == "-printf" || !hit.sure:
+			f.sh.println(unknown)
+		case action == "-print0":
+			f.sh.print(hit.name + "\x00")
+		default:
+			f.sh.println(hit.name)
+		}
+	}
+	return result
+}

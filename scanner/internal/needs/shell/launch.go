@@ -1,0 +1,256 @@
+package shell
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+const (
+	notFound    = 127
+	defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	systemDirs  = "/bin /sbin /usr/bin /usr/sbin"
+	shellNames  = "sh bash dash ash ksh mksh zsh"
+)
+
+// findProgram searches PATH. It prefers a file that the process may run; "" means that there is none.
+func (sh *shell) findProgram(name string) string {
+	dirs := []string{""}
+	if !strings.Contains(name, "/") {
+		dirs = strings.Split(cmp.Or(sh.value("PATH"), defaultPath), ":")
+	}
+	fallback := ""
+	for _, dir := range dirs {
+		candidate := name
+		if !strings.Contains(name, "/") {
+			candidate = cmp.Or(dir, ".") + "/" + name
+		}
+		switch entry, exists := sh.stat(candidate); {
+		case exists == text.Maybe:
+			fallback = cmp.Or(fallback, unknown)
+		case exists == text.No || entry.Type != rootfs.File:
+		case sh.run.Can(sh.abs(candidate), rootfs.Execute):
+			return candidate
+		case fallback == "" || fallback == unknown:
+			fallback = candidate
+		}
+	}
+	return fallback
+}
+
+// model gives the tool that stands for a program. A file of the image's own that only shares its name has none.
+func (sh *shell) model(name, file string) tool {
+	if run := wrapper(name); run != nil && (file == "" || !strings.HasPrefix(sh.content(file), "#!")) {
+		return run
+	}
+	if file != "" && known(file) && !among(path.Dir(sh.abs(file)), systemDirs) && !strings.HasPrefix(path.Base(sh.resolve(file)), "busybox") {
+		if path.Dir(file) != "/usr/local/bin" || strings.HasPrefix(sh.content(file), "#!") {
+			return nil
+		}
+	}
+	return utility(name)
+}
+
+// isProgram says whether a command starts something that does work of its own.
+func (sh *shell) isProgram(args []string) bool {
+	_, isFunction := sh.funcs[args[0]]
+	name := path.Base(args[0])
+	return !isFunction && builtin(name) == nil && utility(name) == nil || name == "exec" && len(args) > 1
+}
+
+// launch starts a program.
+func (sh *shell) launch(args []string) status {
+	if len(args) == 0 {
+		return success
+	}
+	sh.depth++
+	defer func() { sh.depth-- }()
+	if sh.depth > maxLaunches || !sh.spend(statementCost+len(args)) {
+		sh.note("programs start one another too deeply to be followed here")
+		return presumed
+	}
+	name, file := path.Base(args[0]), sh.findProgram(args[0])
+	run := sh.model(name, file)
+	result := success
+	switch {
+	case file != "" && known(file):
+		result = sh.execute(file, run == nil)
+	case run == nil:
+		return sh.notStarted(args[0], file)
+	}
+	return result.then(func() status {
+		if run != nil {
+			return run(sh, append([]string{name}, args[1:]...))
+		}
+		return sh.startFile(file, args)
+	})
+}
+
+func (sh *shell) notStarted(name, file string) status {
+	if causes := sh.whyMissing(name); len(causes) > 0 {
+		return failure.because(causes...)
+	}
+	if file == "" && sh.atStake() < ignored {
+		return status{ok: text.No, code: notFound}
+	}
+	if sh.atStake() >= checked && file == "" {
+		sh.note("the program that is started here is not in the image")
+	} else if sh.atStake() >= checked {
+		sh.note("the program that is started here could not be worked out")
+	}
+	return sh.opaqueOutput(nil)
+}
+
+// execute does what the kernel does to start a file. A program that is there to do work is missed even if nobody checks.
+func (sh *shell) execute(file string, doesWork bool) status {
+	result := sh.attempt(trace.Need{Op: trace.Execute, Path: file}, nil)
+	content, _ := sh.run.ReadBytes(sh.abs(file))
+	if loader, isELF := trace.ELFInterpreter(content); isELF && strings.HasPrefix(loader, "/") {
+		result = result.and(sh.attempt(trace.Need{Op: trace.Execute, Path: loader}, nil))
+	} else if strings.HasPrefix(string(content[:min(2, len(content))]), "#!") {
+		result = result.and(sh.attempt(trace.Need{Op: trace.Read, Path: file}, nil))
+	}
+	if doesWork && sh.atStake() == ignored {
+		for _, c := range result.causes {
+			c.raise(trace.Likely)
+		}
+	}
+	return result
+}
+
+// startFile follows a program for which there is no model: a shell, a script, or a binary.
+func (sh *shell) startFile(file string, args []string) status {
+	content := sh.content(file)
+	line, _, _ := strings.Cut(content, "\n")
+	line, isScript := strings.CutPrefix(line, "#!")
+	interpreter := strings.Fields(line[:min(len(line), maxQuote)])
+	switch {
+	case !isScript && among(path.Base(args[0]), shellNames):
+		return sh.startShell(file, args)
+	case content == unknown:
+		sh.inspect(file, args)
+		return sh.opaqueOutput(nil)
+	case !isScript || len(interpreter) == 0:
+		// A shell runs a file without #! itself.
+		interpreter = []string{"/bin/sh"}
+	}
+	if !slices.ContainsFunc(interpreter, func(word string) bool { return among(path.Base(word), shellNames) }) && sh.inspect(file, args) {
+		return sh.opaqueOutput(nil)
+	}
+	return sh.launch(slices.Concat(interpreter, []string{file}, args[1:]))
+}
+
+// inspect hands a program to the other sources of evidence, and says whether they know all about it.
+func (sh *shell) inspect(file string, args []string) bool {
+	env := sh.environment()
+	sh.guard.worked = true
+	sh.dependOn(slices.Concat(args, slices.Collect(maps.Values(env))))
+	sh.spend(50 * statementCost)
+	covered := sh.run.Inspect(trace.Command{
+		Args: args, Path: sh.resolve(file), Env: env, Dir: sh.dir, Origin: sh.here, Level: sh.programLevel(), Depth: sh.depth,
+	})
+	if sh.content(file) == unknown {
+		sh.handOver(args[1:])
+	}
+	return covered
+}
+
+// handOver notes the paths among a program's arguments at which it may make something.
+func (sh *shell) handOver(args []string) {
+	for _, arg := range args {
+		name := arg[strings.LastIndexByte(arg, '=')+1:]
+		if !strings.HasPrefix(name, "/") || among(name, "/tmp /var/tmp") || len(sh.whyMissing(name)) > 0 {
+			continue
+		}
+		if _, exists := sh.stat(name); exists == text.No && sh.run.Can(path.Dir(name), rootfs.Write) || sh.isDir(name) && sh.run.Can(name, rootfs.Write) {
+			sh.hand(name)
+		}
+	}
+}
+
+// spawn gives a new shell, which inherits only the environment.
+func (sh *shell) spawn(file string) *shell {
+	child := &shell{
+		session: sh.session, user: sh.user, dir: sh.dir, umask: sh.umask, depth: sh.depth, vars: map[string]variable{},
+		openEnv: sh.openEnv, limit: sh.ceiling(), stakes: fatal, outer: sh.atStake(), here: sh.here,
+		stdin: sh.stdin, stdout: sh.stdout, silenced: sh.silenced, funcs: map[string]function{}, options: map[string]bool{},
+	}
+	for name, value := range sh.environment() {
+		child.export(name, value)
+	}
+	switch name := path.Base(sh.resolve(file)); {
+	case name == "dash":
+		child.dialect = dash
+	case name == "sh" || name == "ash" || strings.HasPrefix(name, "busybox"):
+		child.dialect = ash
+	}
+	child.set("OPTIND", "1")
+	if !child.vars["HOSTNAME"].declared {
+		child.export("HOSTNAME", given)
+	}
+	return child
+}
+
+func (sh *shell) startShell(file string, args []string) status {
+	child := sh.spawn(file)
+	operands := child.setOptions(args[1:])
+	child.name, child.params = args[0], operands
+	var s *script
+	switch {
+	case child.options["noexec"] || child.options["version"]:
+		return presumed
+	case len(operands) == 0 || child.options["stdin"]:
+		s = sh.parse("", sh.stdin.all())
+	case child.options["command"]:
+		if s, child.params = sh.parse("", operands[0]), nil; len(operands) > 1 {
+			child.name, child.params = operands[1], operands[2:]
+		}
+	default:
+		child.name, child.params = operands[0], operands[1:]
+		var result status
+		if s, result = sh.loadScript(operands); s == nil {
+			return result
+		}
+	}
+	if child.outer == ignored && slices.Contains(child.params, "start") {
+		// It starts a service, which the container is there for.
+		child.outer, child.limit = fatal, min(child.limit, trace.Likely)
+	}
+	if s.path != "" {
+		key := strings.Join(append([]string{sh.user.uid, s.path}, child.params...), "\x00")
+		if slices.Contains(sh.running[:max(0, len(sh.running)-1)], key) {
+			return presumed
+		}
+		sh.running = append(sh.running, key)
+		defer func() { sh.running = sh.running[:len(sh.running)-1] }()
+	}
+	if child.options["login"] {
+		child.script = &script{}
+		child.condition(swallowed, func() status { return child.source([]string{".", "/etc/profile"}) })
+	}
+	return child.finish(child.evaluate(s))
+}
+
+// loadScript reads the script that a shell is given; nil if it is not to be evaluated.
+func (sh *shell) loadScript(args []string) (*script, status) {
+	file := args[0]
+	if _, exists := sh.stat(file); exists == text.No {
+		file = cmp.Or(sh.findProgram(file), file)
+	}
+	content, result := sh.read(file)
+	switch {
+	case result.ok == text.No:
+		return nil, result
+	case content == unknown:
+		sh.note("the script that is started here could not be read")
+	case !sh.inspect(file, args):
+		return sh.parse(sh.quotable(file), content), result
+	}
+	return nil, sh.opaqueOutput(nil)
+}

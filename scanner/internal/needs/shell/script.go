@@ -1,0 +1,150 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// The parser recurses, so what it is given is bounded.
+const (
+	maxScript   = 400 << 10
+	maxBrackets = 30000
+	maxQuote    = 240
+)
+
+// dialect is a family of shells.
+type dialect uint8
+
+const (
+	bash dialect = iota
+	dash
+	ash
+)
+
+// script is parsed shell text.
+type script struct {
+	// path is empty for text from eval or -c. That is already expanded and may hold secrets, so it is never quoted.
+	path  string
+	lines []string
+	stmts []*syntax.Stmt
+	// cut is set when the text goes on after the last statement that could be read.
+	cut bool
+}
+
+func (sh *shell) parse(path, source string) *script {
+	key := path + "\x00" + source
+	if s := sh.scripts[key]; s != nil {
+		sh.spend(len(source) / 16)
+		return s
+	}
+	if path != "" && strings.Contains(source[:min(len(source), maxQuote)], "\r\n") {
+		sh.run.NoteUnknown(path + " has CRLF line ends, which a shell does not accept; it was read as if it had none")
+	}
+	s := &script{path: path}
+	if len(source) > maxScript {
+		source, s.cut = source[:strings.LastIndexByte(source[:maxScript], '\n')+1], true
+	}
+	source = strings.ToValidUTF8(strings.ReplaceAll(source, "\r\n", "\n"), "?")
+	if !sh.spend(len(source)) || strings.Count(source, "(")+strings.Count(source, "{") > maxBrackets {
+		return &script{cut: true}
+	}
+	s.lines = strings.Split(source, "\n")
+	stmts, complete := statements(source, syntax.LangBash)
+	if !complete {
+		if plain, ok := statements(source, syntax.LangPOSIX); ok {
+			stmts, complete = plain, true
+		}
+	}
+	s.stmts, s.cut = stmts, s.cut || !complete
+	sh.scripts[key] = s
+	return s
+}
+
+// statements reads up to the first syntax error, as a shell does: archives are often appended to scripts.
+func statements(source string, variant syntax.LangVariant) (stmts []*syntax.Stmt, complete bool) {
+	complete = true
+	for stmt, err := range syntax.NewParser(syntax.Variant(variant)).StmtsSeq(strings.NewReader(source)) {
+		if complete = complete && err == nil; complete {
+			stmts = append(stmts, stmt)
+		}
+	}
+	return stmts, complete
+}
+
+// evaluate runs a script in this shell.
+func (sh *shell) evaluate(s *script) status {
+	defer sh.enter(s)()
+	if !s.cut {
+		return sh.list(s.stmts)
+	}
+	result := sh.within(min(sh.stakes, ignored), func() status { return sh.list(s.stmts) })
+	if sh.flow.kind != onward {
+		return result
+	}
+	sh.note("the shell text after this could not be read")
+	return presumed
+}
+
+// enter moves the place of the evidence to another script, and gives the way back.
+func (sh *shell) enter(s *script) (leave func()) {
+	previous, via, here := sh.script, sh.via, sh.here
+	if s.path != "" && s != previous {
+		sh.via = append(slices.Clip(here.Via), trace.Place(here))
+	}
+	sh.script = s
+	return func() { sh.script, sh.via, sh.here = previous, via, here }
+}
+
+// at makes a node's first line, with its continuation lines, the evidence for what follows.
+func (sh *shell) at(node syntax.Node) {
+	line := int(node.Pos().Line())
+	if sh.script.path == "" || line < 1 || line > len(sh.script.lines) {
+		return
+	}
+	quote := ""
+	for _, next := range sh.script.lines[line-1:] {
+		part, continues := strings.CutSuffix(strings.TrimSpace(next[:min(len(next), 2*maxQuote)]), `\`)
+		if quote += part; !continues || len(quote) > maxQuote || part == "" {
+			break
+		}
+	}
+	if len(quote) > maxQuote {
+		// A cut inside a word could leave part of a secret that no longer looks like one.
+		quote = quote[:strings.LastIndexByte(quote[:maxQuote], ' ')+1] + "…"
+	}
+	sh.here = report.Evidence{Source: sh.script.path, Line: line, Text: strings.ReplaceAll(quote, unknown, "…"), Via: sh.via}
+}
+
+// input is a stream that is being read.
+type input struct{ rest string }
+
+func (in *input) all() string {
+	content := in.rest
+	in.rest = ""
+	return content
+}
+
+// output is a stream that is being written.
+type output struct {
+	written   []byte
+	discarded bool
+}
+
+func (out *output) String() string { return text.Bounded(string(out.written)) }
+
+func (sh *shell) print(s string) {
+	if sh.spend(len(s)/4) && len(sh.stdout.written) <= text.MaxSize {
+		sh.stdout.written = append(sh.stdout.written, s...)
+	}
+}
+
+func (sh *shell) println(s string) status {
+	sh.print(s + "\n")
+	return success
+}

@@ -1,0 +1,99 @@
+package shell
+
+import (
+	"regexp"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// This file tells from their syntax alone how statements will end.
+
+// ending gives the name and arguments of the last command of stmts, and whether that is the only one.
+func ending(stmts []*syntax.Stmt) (name string, args []*syntax.Word, alone bool) {
+	alone = true
+	for len(stmts) > 0 {
+		alone = alone && len(stmts) == 1
+		switch cmd := stmts[len(stmts)-1].Cmd.(type) {
+		case *syntax.Block:
+			stmts = cmd.Stmts
+			continue
+		case *syntax.CallExpr:
+			if len(cmd.Args) > 0 {
+				return cmd.Args[0].Lit(), cmd.Args[1:], alone
+			}
+		}
+		break
+	}
+	return "", nil, false
+}
+
+func leaves(stmts []*syntax.Stmt) bool {
+	name, args, _ := ending(stmts)
+	return name == "exit" || name == "return" || name == "exec" && len(args) > 0
+}
+
+func doesNothing(stmts []*syntax.Stmt) bool {
+	name, _, alone := ending(stmts)
+	return alone && (name == "true" || name == ":")
+}
+
+// dies says whether stmts end the process in failure.
+func (sh *shell) dies(stmts []*syntax.Stmt) bool {
+	const maxCalls = 4
+	for calls := range maxCalls {
+		name, args, alone := ending(stmts)
+		if f, ok := sh.funcs[name]; ok {
+			stmts = []*syntax.Stmt{f.body}
+			continue
+		}
+		fatalReturn := name == "return" && calls == 0 && len(sh.frames) > 0 && sh.frames[len(sh.frames)-1].stakes >= checked
+		switch {
+		case name != "exit" && !fatalReturn:
+			return false
+		case len(args) > 0 && args[0].Lit() != "":
+			return args[0].Lit() != "0"
+		}
+		return alone || calls > 0 && len(args) > 0
+	}
+	return false
+}
+
+// passesStatusOn says whether stmt leaves with the status of the command before it.
+func passesStatusOn(stmt *syntax.Stmt) bool {
+	name, args, alone := ending([]*syntax.Stmt{stmt})
+	if name != "exit" && name != "return" || !alone {
+		return false
+	}
+	if len(args) == 0 {
+		return true
+	}
+	parts := args[0].Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(quoted.Parts) > 0 {
+		parts = quoted.Parts
+	}
+	param, ok := parts[0].(*syntax.ParamExp)
+	return ok && param.Param != nil && param.Param.Value == "?"
+}
+
+// mentions says whether any literal text in stmts matches.
+func (sh *shell) mentions(stmts []*syntax.Stmt, re *regexp.Regexp) (found bool) {
+	for _, stmt := range stmts {
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Lit:
+				found = found || re.MatchString(node.Value)
+			case *syntax.SglQuoted:
+				found = found || re.MatchString(node.Value)
+			}
+			return sh.spend(4) && !found
+		})
+	}
+	return found
+}
+
+var (
+	complaint = regexp.MustCompile(`(?i)\b(must|please|requires?|needs?|error|sudo)\b`)
+	loopExit  = regexp.MustCompile(`^(break|return)$`)
+)
+
+func (sh *shell) complains(stmts []*syntax.Stmt) bool { return sh.mentions(stmts, complaint) }

@@ -1,0 +1,254 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+type flowKind uint8
+
+const (
+	onward flowKind = iota
+	continuing
+	breaking
+	returning
+	exiting
+	replaced // by exec
+)
+
+// flow says where control goes next.
+type flow struct {
+	kind flowKind
+	// loops counts the further loops that a break or continue leaves.
+	loops int
+}
+
+func (sh *shell) within(at stakes, run func() status) status {
+	previous := sh.stakes
+	sh.stakes = at
+	defer func() { sh.stakes = previous }()
+	return run()
+}
+
+func (sh *shell) list(stmts []*syntax.Stmt) status {
+	result := success
+	for i, stmt := range stmts {
+		if sh.flow.kind != onward || sh.spent {
+			break
+		}
+		at := sh.stakes
+		if i < len(stmts)-1 && !passesStatusOn(stmts[i+1]) {
+			at = min(at, ignored)
+		}
+		result = sh.within(at, func() status { return sh.statement(stmt) })
+	}
+	return result
+}
+
+func (sh *shell) statement(stmt *syntax.Stmt) status {
+	sh.nesting++
+	defer func() { sh.nesting-- }()
+	if sh.nesting > maxNesting {
+		sh.note("the script nests too deeply to be followed here")
+		return undecided
+	}
+	if !sh.spend(statementCost) || !sh.run.Step() {
+		sh.giveUp()
+		return undecided
+	}
+	switch {
+	case stmt.Background:
+		sh.background(stmt)
+		sh.last = success
+	case stmt.Negated:
+		sh.last = sh.negation(stmt, handled)
+	default:
+		sh.last = sh.checked(stmt)
+	}
+	return sh.last
+}
+
+func (sh *shell) negation(stmt *syntax.Stmt, at stakes) status {
+	result := sh.condition(at, func() status { return sh.redirected(stmt) })
+	if sh.flow.kind != onward {
+		return result
+	}
+	return result.not()
+}
+
+// condition runs something whose status is looked at, so that set -e does not apply.
+func (sh *shell) condition(at stakes, run func() status) status {
+	previous := sh.tested
+	sh.tested = true
+	defer func() { sh.tested = previous }()
+	return sh.within(at, run)
+}
+
+// background runs a job. Nobody waits for it, but it is there to do the container's work.
+func (sh *shell) background(stmt *syntax.Stmt) {
+	child := sh.subshell()
+	child.stdin, child.limit = &input{}, min(child.limit, trace.Likely)
+	if sh.outer >= ignored {
+		child.outer = fatal
+	}
+	child.finish(child.checked(stmt))
+}
+
+// checked runs a statement and applies set -e to it.
+func (sh *shell) checked(stmt *syntax.Stmt) status {
+	if isCompound(stmt.Cmd) {
+		return sh.redirected(stmt)
+	}
+	errexit, at := sh.options["errexit"] && !sh.tested, sh.stakes
+	if errexit {
+		at = fatal
+	}
+	result := sh.within(at, func() status { return sh.redirected(stmt) })
+	if result.ok != text.No || sh.flow.kind != onward {
+		return result
+	}
+	if at >= checked && sh.outer >= checked {
+		// A test that fails under a handler is blamed only once the handler is seen to exit.
+		if result.hasNeed() && (at == fatal || result.causes[0].kind == denied) {
+			sh.blame(result.causes)
+			return success
+		}
+		if errexit {
+			sh.blame(result.causes)
+			return success
+		}
+	} else if errexit {
+		sh.flow.kind = exiting
+	}
+	return result
+}
+
+// isCompound says whether set -e looks at the commands inside rather than at the whole.
+func isCompound(cmd syntax.Command) bool {
+	switch cmd := cmd.(type) {
+	case *syntax.Block, *syntax.IfClause, *syntax.ForClause, *syntax.WhileClause, *syntax.CaseClause:
+		return true
+	case *syntax.BinaryCmd:
+		return cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt
+	}
+	return false
+}
+
+func (sh *shell) command(cmd syntax.Command) status {
+	switch cmd := cmd.(type) {
+	case *syntax.Block:
+		return sh.list(cmd.Stmts)
+	case *syntax.Subshell:
+		child := sh.subshell()
+		return child.finish(child.list(cmd.Stmts))
+	case *syntax.IfClause:
+		return sh.ifClause(cmd)
+	case *syntax.CaseClause:
+		return sh.caseClause(cmd)
+	case *syntax.ForClause:
+		return sh.forClause(cmd)
+	case *syntax.WhileClause:
+		return sh.whileClause(cmd)
+	case *syntax.BinaryCmd:
+		return sh.binary(cmd)
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			sh.funcs[cmd.Name.Value] = function{cmd.Body, sh.script}
+		}
+	case *syntax.DeclClause:
+		return sh.declare(cmd.Variant.Value, cmd.Args)
+	case *syntax.TestClause:
+		if sh.dialect == dash {
+			return status{ok: text.No, code: notFound}
+		}
+		return sh.extendedTest(cmd.X)
+	case *syntax.ArithmCmd:
+		return sh.arithmeticTest(cmd.X)
+	case *syntax.LetClause:
+		result := success
+		for _, expr := range cmd.Exprs {
+			result = sh.arithmeticTest(expr)
+		}
+		return result
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			return sh.statement(cmd.Stmt)
+		}
+	case *syntax.CoprocClause:
+		sh.background(cmd.Stmt)
+	}
+	return success
+}
+
+// finish ends a process, and gives its exit status.
+func (sh *shell) finish(result status) status {
+	for _, s := range sh.strays {
+		if !s.errorCheck || result.ok == text.Yes {
+			result = result.either(s.result)
+			result.presumed = result.presumed || s.errorCheck
+		}
+	}
+	if result.ok == text.No && sh.outer == fatal && result.hasNeed() {
+		sh.blame(result.causes)
+		return success
+	}
+	return result
+}
+
+func (sh *shell) pipeline(cmd *syntax.BinaryCmd) status {
+	pipefail := sh.options["pipefail"]
+	left, right := sh.subshell(), sh.subshell()
+	left.stdout = &output{}
+	if !pipefail {
+		left.outer = min(left.outer, ignored)
+	}
+	first := left.finish(left.statement(cmd.X))
+	right.stdin = &input{left.stdout.String()}
+	second := right.finish(right.statement(cmd.Y))
+	if pipefail {
+		return second.and(first)
+	}
+	if second.ok == text.No && first.ok == text.No {
+		return second.because(first.causes...)
+	}
+	return second
+}
+
+// function is a shell function, with the script that holds its text.
+type function struct {
+	body   *syntax.Stmt
+	script *script
+}
+
+// frame is a call of a function or a sourced file.
+type frame struct {
+	name   string
+	stakes stakes
+	// hidden holds the variables that local ones stand in for.
+	hidden map[string]variable
+}
+
+// call runs the body of a function or a sourced file, up to its return.
+func (sh *shell) call(name string, body func() status) status {
+	f, outerGuard, mark := &frame{name: name, stakes: sh.stakes}, sh.guard, len(sh.strays)
+	sh.frames = append(slices.Clip(sh.frames), f)
+	result := sh.rejoin(mark, returning, body())
+	for name, v := range f.hidden {
+		sh.vars[name] = v
+	}
+	sh.frames = sh.frames[:len(sh.frames)-1]
+	sh.restoreGuard(outerGuard)
+	return result
+}
+
+func (sh *shell) callFunction(f function, args []string) status {
+	params := sh.params
+	sh.params = args[1:]
+	defer func() { sh.params = params }()
+	defer sh.enter(f.script)()
+	return sh.call(args[0], func() status { return sh.statement(f.body) })
+}

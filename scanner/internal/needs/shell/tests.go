@@ -1,0 +1,247 @@
+package shell
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+const (
+	unaryTests  = "-a -b -c -d -e -f -g -h -k -n -o -p -r -s -t -u -v -w -x -z -G -L -N -O -S"
+	binaryTests = "= == != < > -eq -ne -lt -le -gt -ge -nt -ot -ef"
+)
+
+const refusesUnlessOwner = "exits unless it is the owner"
+
+var malformedTest = status{ok: text.No, code: 2}
+
+// test is the builtin, also known as [.
+func (sh *shell) test(args []string) status {
+	if args[0] == "[" {
+		if args[len(args)-1] != "]" {
+			return malformedTest
+		}
+		args = args[:len(args)-1]
+	}
+	if len(args) == 1 {
+		return sh.unaryTest("-n", "")
+	}
+	p := testParser{sh: sh, args: args[1:]}
+	result := p.disjunction()
+	if len(p.args) > 0 {
+		if !known(args...) {
+			return undecided
+		}
+		return malformedTest
+	}
+	return result
+}
+
+type testParser struct {
+	sh   *shell
+	args []string
+}
+
+func (p *testParser) accept(token string) bool {
+	if len(p.args) < 2 || p.args[0] != token {
+		return false
+	}
+	p.args = p.args[1:]
+	return true
+}
+
+func (p *testParser) disjunction() status {
+	result := p.conjunction()
+	for p.accept("-o") {
+		result = result.or(p.conjunction())
+	}
+	return result
+}
+
+func (p *testParser) conjunction() status {
+	result := p.primary()
+	for p.accept("-a") {
+		result = result.and(p.primary())
+	}
+	return result
+}
+
+func (p *testParser) primary() status {
+	args := p.args
+	switch {
+	case len(args) >= 3 && among(args[1], binaryTests):
+		p.args = args[3:]
+		return p.sh.binaryTest(args[0], args[1], args[2])
+	case p.accept("!"):
+		return p.primary().not()
+	case p.accept("("):
+		result := p.disjunction()
+		if len(p.args) > 0 && p.args[0] == ")" {
+			p.args = p.args[1:]
+		}
+		return result
+	case len(args) >= 2 && among(args[0], unaryTests):
+		p.args = args[2:]
+		return p.sh.unaryTest(args[0], args[1])
+	case len(args) == 1 && among(args[0], unaryTests) && p.sh.seen.empty != "":
+		p.args = nil
+		return success.because(p.sh.seen.withMissing()...)
+	}
+	p.args = args[1:]
+	return p.sh.unaryTest("-n", args[0])
+}
+
+// extendedTest is [[ ]].
+func (sh *shell) extendedTest(expr syntax.TestExpr) status {
+	sh.seen = seen{}
+	sh.spend(statementCost)
+	switch expr := expr.(type) {
+	case *syntax.ParenTest:
+		return sh.extendedTest(expr.X)
+	case *syntax.UnaryTest:
+		if expr.Op == syntax.TsNot {
+			return sh.extendedTest(expr.X).not()
+		}
+		return sh.unaryTest(expr.Op.String(), sh.testOperand(expr.X, nil))
+	case *syntax.BinaryTest:
+		return sh.extendedBinary(expr)
+	}
+	return sh.unaryTest("-n", sh.testOperand(expr, nil))
+}
+
+func (sh *shell) testOperand(expr syntax.TestExpr, protect func(string) string) string {
+	word, ok := expr.(*syntax.Word)
+	if !ok {
+		return unknown
+	}
+	var value string
+	sh.within(min(sh.stakes, handled), func() status {
+		value = flatten(sh.pieces(word.Parts, unquoted), protect)
+		return success
+	})
+	return value
+}
+
+func (sh *shell) extendedBinary(expr *syntax.BinaryTest) status {
+	if expr.Op == syntax.AndTest || expr.Op == syntax.OrTest {
+		left := sh.extendedTest(expr.X)
+		switch {
+		case left.ok == text.Is(expr.Op == syntax.OrTest):
+			return left
+		case expr.Op == syntax.OrTest:
+			return left.or(sh.extendedTest(expr.Y))
+		}
+		return left.and(sh.extendedTest(expr.Y))
+	}
+	left := sh.testOperand(expr.X, nil)
+	switch expr.Op {
+	case syntax.TsMatch, syntax.TsMatchShort, syntax.TsNoMatch:
+		right := sh.testOperand(expr.Y, quoteGlob)
+		result := status{ok: sh.match(right, left), causes: sh.whyDifferent(left, right)}
+		if expr.Op == syntax.TsNoMatch {
+			return result.not()
+		}
+		return result
+	case syntax.TsReMatch:
+		return sh.regexpTest(left, sh.testOperand(expr.Y, regexp.QuoteMeta))
+	case syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr:
+		return sh.binaryTest(sh.numeric(left), expr.Op.String(), sh.numeric(sh.testOperand(expr.Y, nil)))
+	}
+	return sh.binaryTest(left, expr.Op.String(), sh.testOperand(expr.Y, nil))
+}
+
+// numeric reads an operand as [[ ]] does: a name stands for its value, and nothing for 0.
+func (sh *shell) numeric(operand string) string {
+	if syntax.ValidName(operand) {
+		operand = sh.value(operand)
+	}
+	return cmp.Or(operand, "0")
+}
+
+func (sh *shell) regexpTest(subject, expr string) status {
+	re := text.Regexp(expr, true, sh.options["nocasematch"])
+	if re == nil || !known(subject) || !sh.spend(patternCost+len(expr)*(8+len(subject)/16)) {
+		sh.store("BASH_REMATCH", variable{keys: []string{unknown}, values: []string{unknown}})
+		return undecided
+	}
+	groups := re.FindStringSubmatch(subject)
+	sh.store("BASH_REMATCH", array(groups))
+	return status{ok: text.Is(groups != nil), causes: sh.seen.causes}
+}
+
+func (sh *shell) binaryTest(left, operator, right string) status {
+	if among(operator, "= == !=") {
+		result := status{ok: text.Equal(left, right), causes: sh.whyDifferent(left, right)}
+		if operator == "!=" {
+			return result.not()
+		}
+		return result
+	}
+	if !known(left, right) || among(operator, "-nt -ot") {
+		return undecided
+	}
+	switch operator {
+	case "<", ">":
+		return status{ok: text.Is(left != right && (left < right) == (operator == "<"))}
+	case "-ef":
+		return status{ok: text.Is(sh.resolve(left) == sh.resolve(right))}
+	}
+	a, errA := strconv.ParseInt(strings.TrimSpace(left), 10, 64)
+	b, errB := strconv.ParseInt(strings.TrimSpace(right), 10, 64)
+	if errA != nil || errB != nil {
+		return malformedTest
+	}
+	holds := [...]string{"-lt -le -ne", "-eq -le -ge", "-gt -ge -ne"}[cmp.Compare(a, b)+1]
+	return status{ok: text.Is(among(operator, holds)), causes: sh.whyDifferent(left, right)}
+}
+
+// whyDifferent gives the causes behind a comparison.
+func (sh *shell) whyDifferent(a, b string) []*cause {
+	if !sh.isOwnIdentity(a) {
+		a, b = b, a
+	}
+	switch {
+	case a == b && a != "":
+	case sh.isOwnIdentity(a) && b == sh.lastStat.owner && b != "":
+		return []*cause{sh.judge(probed, trace.Need{Op: trace.Own, Path: sh.lastStat.path, Why: refusesUnlessOwner})}
+	case sh.isOwnIdentity(a):
+		return []*cause{sh.wrongUser(b)}
+	case a == "" || b == "" || a+b == "xx":
+		return sh.seen.withMissing()
+	}
+	return sh.seen.causes
+}
+
+func (sh *shell) unaryTest(operator, operand string) status {
+	switch operator {
+	case "-z", "-n":
+		result := status{ok: text.Empty(operand)}
+		if operand == "" {
+			result.causes = sh.seen.withMissing()
+		}
+		if operator == "-n" {
+			return result.not()
+		}
+		return result
+	case "-v":
+		value, set := sh.lookup(operand).get("0")
+		if value == unknown {
+			return undecided
+		}
+		return status{ok: text.Is(set)}
+	case "-o":
+		return status{ok: text.Is(sh.options[operand])}
+	case "-t":
+		return failure
+	}
+	if operand == "" {
+		return failure.because(sh.seen.withMissing()...)
+	}
+	return sh.fileTest(operator[1], operand)
+}
