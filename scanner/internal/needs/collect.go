@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell"
 	"github.com/uidready/uidready/scanner/internal/needs/signs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
@@ -29,7 +30,7 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 	}
 	run := trace.NewRun(ctx, container)
 	general := signs.New(run)
-	run.Start = func(cmd trace.Command) { run.NoteUnknown(cmd.Args[0] + " was not followed") }
+	run.Start = func(cmd trace.Command) { shell.Start(run, cmd) }
 	run.Inspect = func(cmd trace.Command) (skipScript bool) {
 		general.Program(cmd)
 		return false
