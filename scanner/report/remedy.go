@@ -11,9 +11,11 @@ type Remedy struct {
 	// Recursive extends a Grant to everything below Path.
 	Recursive bool `json:"recursive,omitempty"`
 	// Declared is set when the user asked for the change with --writable.
-	Declared bool   `json:"declared,omitempty"`
-	Name     string `json:"name,omitempty"`
-	Value    string `json:"value,omitempty"`
+	Declared bool `json:"declared,omitempty"`
+	// Name, on a Grant, is the missing entry of Path that it is for, with a final slash if that is a directory.
+	// Making that entry in advance would do as well.
+	Name  string `json:"name,omitempty"`
+	Value string `json:"value,omitempty"`
 }
 
 // RemedyKind is the type of a Remedy.

@@ -40,7 +40,6 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 	} else {
 		run.NoteUnknown("the image has no command: give one with --entrypoint or after --")
 	}
-	general.Finish()
 	fromConfig(run, start, general.SawOpaque())
 	result, err := run.Result()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/uidready/uidready/scanner/internal/needs/signs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 )
 
@@ -15,7 +16,8 @@ const maxProgramHeaders = 256
 // elfStub reduces a binary to what trace.ELFInterpreter and Run.BuildSettings read.
 func elfStub(_ string, head []byte, content io.Reader) []byte {
 	whole := &forwardReader{Reader: io.MultiReader(bytes.NewReader(head), content)}
-	return append([]byte(trace.ELFMagic), loaderOf(head, whole)...)
+	stub := append(append([]byte(trace.ELFMagic), loaderOf(head, whole)...), 0)
+	return append(stub, signs.CompiledPaths(whole)...)
 }
 
 // loaderOf returns the PT_INTERP of an ELF file. debug/elf cannot do it, as it seeks to the end of the file.

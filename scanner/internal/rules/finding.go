@@ -86,7 +86,7 @@ func (p *pass) finish(finding *report.Finding) {
 	}
 	finding.Message, finding.Advice = p.plain(finding.Message), p.plain(finding.Advice)
 	if finding.SetBy != nil {
-		finding.SetBy.Step = p.excerpt(buildStep(finding.SetBy.Step))
+		finding.SetBy.Step = p.excerpt(finding.SetBy.Step)
 	}
 	finding.Evidence = append([]report.Evidence{}, finding.Evidence...)
 	for i := range finding.Evidence {
@@ -110,20 +110,4 @@ func (p *pass) excerpt(text string) string {
 		return strings.ToValidUTF8(text[:maxQuote], "") + "…"
 	}
 	return text
-}
-
-// builderNoise is what builders put around a step: build arguments, which may be secret, and the shell.
-var builderNoise = regexp.MustCompile(`(?s)^(?:RUN )?(?:\|\d+ .*?)?/bin/(?:ba)?sh -c (#\(nop\) +)?`)
-
-// buildStep spells a history entry as the Containerfile did.
-func buildStep(step string) string {
-	step = strings.TrimSuffix(strings.TrimSpace(step), " # buildkit")
-	match := builderNoise.FindStringSubmatch(step)
-	switch {
-	case match == nil:
-		return step
-	case match[1] != "":
-		return step[len(match[0]):]
-	}
-	return "RUN " + step[len(match[0]):]
 }

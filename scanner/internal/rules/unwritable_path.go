@@ -90,6 +90,11 @@ func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Ob
 	if direct && inParent || mount != nil && !mount.FromImage {
 		f.Message = fmt.Sprintf("%s is not writable, so %s cannot be made or replaced there", parent.Path, path.Base(need.Path))
 		p.open(f, false)
+		if len(f.Remedies) == 1 && !need.Fresh && need.Op != trace.Replace {
+			if f.Remedies[0].Name = path.Base(need.Path); need.Dir {
+				f.Remedies[0].Name += "/"
+			}
+		}
 		if isShared(parent.Path) {
 			f.Path = need.Path
 		}

@@ -6,7 +6,7 @@ import (
 )
 
 // ELFMagic starts an ELF file. What is kept of one is a stub: this magic, the path of its loader
-// if it has one, and for a few programs a NUL and the settings that were compiled in.
+// if it has one, a NUL, and the paths or settings that were compiled in.
 const ELFMagic = "\x7fELF"
 
 // ELFInterpreter returns the loader named by what ReadBytes gave, and whether that is an ELF file at all.

@@ -1,0 +1,112 @@
+package signs
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// readConventions adds the places that a program uses when no setting names another.
+func (p *program) readConventions(hints []hint) {
+	if own := p.run.Container.Own; own.UID != 0 && own.Name != "" {
+		p.accounts = append(p.accounts, own.Name)
+	}
+	for _, name := range slices.Concat(p.names, p.accounts) {
+		for _, parent := range []string{"/var/lib", "/var/log", "/var/cache", "/var/spool", "/run"} {
+			dir := path.Join(parent, name)
+			hints = append(hints, hint{dir, report.Evidence{Source: dir, Text: "is named after " + name}})
+		}
+	}
+	// What the settings placed is fixed now: one default must not displace the next.
+	placed := map[role]bool{}
+	for role, ok := range p.placed {
+		placed[role] = ok
+	}
+	for _, h := range hints {
+		p.readHint(h, placed)
+	}
+	p.readCompiledFiles(placed)
+	if !p.placed[stateRole] {
+		p.readOwnDirectories()
+	}
+}
+
+// readHint weighs a directory by whether it was handed to an account, and whether the binary spells it out.
+func (p *program) readHint(h hint, placed map[role]bool) {
+	role := roleOfPath(h.dir)
+	entry, presence := p.run.Stat(h.dir)
+	if presence != trace.Present || entry.Type != rootfs.Dir || role == noRole || isSystemDir(p.run.Resolve(h.dir)) {
+		return
+	}
+	isRun := rootfs.Within(p.run.Resolve(h.dir), "/run")
+	if placed[role] || isRun && placed[pidRole] || role == cacheRole && placed[stateRole] {
+		return
+	}
+	level := trace.Possible
+	switch mention := p.mentionOf(h.dir); {
+	case mention != "":
+		h.evidence = report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention}
+		if role == stateRole && p.isNamedAfter(h.dir) || role == logRole && p.isHandedOver(entry) {
+			level = trace.Likely
+		}
+	case p.isNative():
+		if !p.isHandedOver(entry) {
+			return
+		}
+	case p.isHandedOver(entry) && role == stateRole && p.isNamedAfter(h.dir):
+		level = trace.Likely
+	}
+	p.need(trace.Need{Op: trace.Write, Path: h.dir, Dir: true, Tree: true}, level, h.evidence)
+}
+
+// mentionOf returns a compiled-in path at or below a directory, or "".
+func (p *program) mentionOf(dir string) string {
+	for _, mention := range p.compiledPaths() {
+		if strings.HasPrefix(mention, dir) || strings.HasPrefix(mention, "/var"+dir) {
+			return mention
+		}
+	}
+	return ""
+}
+
+// readCompiledFiles adds the program's default pid and log files. Many programs go on without them.
+func (p *program) readCompiledFiles(placed map[role]bool) {
+	for _, mention := range p.compiledPaths() {
+		role := roleOfPath(mention)
+		if (role == pidRole || role == logRole) && path.Ext(mention) != "" && !placed[role] && p.isNamedAfter(mention) {
+			evidence := report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention}
+			p.need(trace.Need{Op: trace.Write, Path: mention}, trace.Possible, evidence)
+		}
+	}
+}
+
+// readOwnDirectories looks near the program for an empty directory that the build handed to the image's user.
+// Nobody does that for a directory that is only read.
+func (p *program) readOwnDirectories() {
+	own := p.run.Container.Own
+	if own.UID == 0 {
+		return
+	}
+	var candidates []string
+	for _, parent := range []string{"/", p.cmd.Dir, path.Dir(p.cmd.Path), path.Dir(path.Dir(p.cmd.Path))} {
+		candidates = append(candidates, p.run.Glob(path.Join(parent, "*"))...)
+	}
+	for _, dir := range append(candidates, p.cmd.Dir) {
+		entry, presence := p.run.Lstat(dir)
+		role := roleOfKey(splitWords(path.Base(dir)))
+		if presence != trace.Present || entry.Type != rootfs.Dir || entry.UID != own.UID || p.holdsFiles(dir) {
+			continue
+		}
+		evidence := report.Evidence{Source: dir, Text: fmt.Sprintf("is empty, and was handed to the image's user, %s", p.run.Container.Image.Config.User)}
+		if role != noRole && role != inputRole && !p.placed[role] {
+			p.need(trace.Need{Op: trace.Write, Path: dir, Dir: true, Tree: true}, trace.Likely, evidence)
+		} else if dir == p.cmd.Dir {
+			p.need(trace.Need{Op: trace.Write, Path: dir, Dir: true, Tree: true}, trace.Possible, evidence)
+		}
+	}
+}

@@ -1,0 +1,230 @@
+package signs
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/source"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// interpreter says how a language's command line names the code to run.
+type interpreter struct {
+	language source.Language
+	name     *regexp.Regexp
+	// inline flags give code, and valued flags take another value.
+	inline, valued []string
+}
+
+var interpreters = []interpreter{
+	{source.Python, regexp.MustCompile(`\b(?:python|pypy)[\d.]*\b`), []string{"-c"}, []string{"-W", "-X"}},
+	{source.JavaScript, regexp.MustCompile(`\b(?:node|nodejs|bun)\b`), []string{"-e", "--eval", "-p"}, []string{"-r", "--require", "--import"}},
+	{source.Ruby, regexp.MustCompile(`\bruby[\d.]*\b`), []string{"-e"}, []string{"-r", "-I", "-C"}},
+	{source.Perl, regexp.MustCompile(`\bperl[\d.]*\b`), []string{"-e", "-E"}, []string{"-I"}},
+	{source.PHP, regexp.MustCompile(`\bphp[\d.]*$|\bphp[\d.]*\s`), []string{"-r"}, []string{"-d", "-c", "-t", "-S"}},
+}
+
+// hosts load an application that their arguments or a convention name, and are not the application themselves.
+var hosts = map[string]struct {
+	language source.Language
+	defaults []string
+}{
+	"gunicorn": {source.Python, nil}, "gunicorn3": {source.Python, nil}, "uvicorn": {source.Python, nil}, "hypercorn": {source.Python, nil},
+	"daphne": {source.Python, nil}, "waitress-serve": {source.Python, nil}, "celery": {source.Python, nil}, "uwsgi": {source.Python, nil},
+	"uwsgi_python3": {source.Python, nil}, "streamlit": {source.Python, nil}, "flask": {source.Python, []string{"app.py", "wsgi.py"}},
+	"puma": {source.Ruby, []string{"config.ru"}}, "rackup": {source.Ruby, []string{"config.ru"}}, "unicorn": {source.Ruby, []string{"config.ru"}},
+	"thin": {source.Ruby, []string{"config.ru"}}, "plackup": {source.Perl, []string{"app.psgi"}}, "starman": {source.Perl, []string{"app.psgi"}},
+}
+
+// interpreted reads the application that an interpreter, a host or a script runs. It reports whether cmd is one of those.
+func (s *Signs) interpreted(cmd trace.Command, content []byte) bool {
+	name := path.Base(cmd.Args[0])
+	if _, ok := hosts[name]; ok {
+		s.readHosted(cmd, name, cmd.Args[1:])
+		return true
+	}
+	firstLine, _, _ := strings.Cut(string(content[:min(len(content), 200)]), "\n")
+	for _, in := range interpreters {
+		switch {
+		case strings.HasPrefix(firstLine, "#!") && in.name.MatchString(firstLine):
+			s.readScript(cmd, in.language, cmd.Path, cmd.Args[1:])
+		case in.name.FindString(name) == name:
+			s.readInterpreter(cmd, in)
+		default:
+			continue
+		}
+		return true
+	}
+	return false
+}
+
+func (s *Signs) readInterpreter(cmd trace.Command, in interpreter) {
+	args := cmd.Args[1:]
+	if in.language == source.Python {
+		s.readUserPackages(cmd)
+	}
+	if at := slices.Index(args, "-S"); in.language == source.PHP && at >= 0 {
+		s.readPHPServer(cmd, args)
+	}
+	for i := 0; i < len(args); i++ {
+		hasValue := i+1 < len(args)
+		switch arg := args[i]; {
+		case slices.Contains(in.inline, arg) && hasValue:
+			source.ReadInline(s.run, cmd, in.language, args[i+1])
+			return
+		case in.language == source.Python && arg == "-m" && hasValue:
+			s.readModule(cmd, args[i+1], args[i+2:])
+			return
+		case slices.Contains(in.valued, arg):
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			script := cmd.Abs(arg)
+			if _, isHost := hosts[path.Base(script)]; isHost {
+				s.readHosted(cmd, path.Base(script), args[i+1:])
+			} else if file := source.FirstFile(s.run, script, script+".js", script+"/index.js", script+"/__main__.py"); file != "" {
+				s.readScript(cmd, in.language, file, args[i+1:])
+			}
+			return
+		}
+	}
+}
+
+// readScript reads an entry script. One that a package installed only calls into libraries, so it is as opaque as a binary.
+func (s *Signs) readScript(cmd trace.Command, language source.Language, script string, args []string) {
+	resolved := s.run.Resolve(script)
+	if s.repeats("script "+resolved, append([]string{""}, args...)) {
+		return
+	}
+	result := source.Read(s.run, cmd, language, script)
+	p := s.newProgram(cmd, path.Base(script))
+	p.cmd.Path = resolved
+	if isPackaged(resolved) {
+		s.run.NoteUnknown(resolved + " starts an application that no recipe describes")
+		p.readAll(args)
+		return
+	}
+	s.run.NoteUnknown("the libraries that " + resolved + " uses were not read")
+	if !result.WritesUnknown {
+		return
+	}
+	// Some write could not be followed, so a name that sounds like its target is the best lead.
+	p.readFlags(args)
+	for _, bound := range result.Settings {
+		if key := splitWords(bound.Name); roleOfKey(key) != noRole && roleOfKey(key) != inputRole {
+			p.readPath(setting{key: key, level: trace.Likely, evidence: bound.Evidence}, bound.Value)
+		}
+	}
+	p.readOwnDirectories()
+}
+
+func isPackaged(script string) bool {
+	return slices.ContainsFunc([]string{"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/share", "/opt/conda"}, func(dir string) bool {
+		return rootfs.Within(script, dir)
+	}) || strings.Contains(script, "/node_modules/") || strings.Contains(script, "env/bin/")
+}
+
+func (s *Signs) readModule(cmd trace.Command, module string, args []string) {
+	if _, isHost := hosts[module]; isHost {
+		s.readHosted(cmd, module, args)
+	} else if file := source.PythonModule(s.run, module+".__main__", pythonRoots(cmd)...); file != "" {
+		s.readScript(cmd, source.Python, file, args)
+	} else if file := source.PythonModule(s.run, module, pythonRoots(cmd)...); file != "" {
+		s.readScript(cmd, source.Python, file, args)
+	} else {
+		s.run.NoteUnknown("the Python module " + module + " is an application that no recipe describes")
+		s.newProgram(cmd, module).readAll(args)
+	}
+}
+
+func pythonRoots(cmd trace.Command) []string {
+	roots := []string{cmd.Dir}
+	for root := range strings.SplitSeq(cmd.Env["PYTHONPATH"], ":") {
+		roots = append(roots, cmd.Abs(root))
+	}
+	return roots
+}
+
+// readHosted finds the application among a server's arguments: a file, or a Python module with an optional ":name".
+func (s *Signs) readHosted(cmd trace.Command, name string, args []string) {
+	host := hosts[name]
+	if s.repeats("host "+name, append([]string{""}, args...)) {
+		return
+	}
+	if host.language == source.Python {
+		s.readUserPackages(cmd)
+	}
+	if strings.HasPrefix(name, "uwsgi") || host.language != source.Python {
+		s.newProgram(cmd, name).readFlags(args)
+	}
+	candidates := slices.Concat(args, []string{cmd.Env["FLASK_APP"]}, host.defaults)
+	for i, arg := range candidates {
+		if flag, value, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "-") {
+			if arg = value; (flag == "--chdir" || flag == "--app-dir") && value == "" && i+1 < len(candidates) {
+				value = candidates[i+1]
+			}
+			if flag == "--chdir" || flag == "--app-dir" {
+				cmd.Dir = path.Clean(cmd.Abs(value))
+			}
+		}
+		target, _, _ := strings.Cut(arg, ":")
+		file := source.PythonModule(s.run, target, pythonRoots(cmd)...)
+		if extension := path.Ext(target); extension == ".py" && !isConfigName(path.Base(target)) || extension == ".ru" || extension == ".psgi" {
+			file = source.FirstFile(s.run, cmd.Abs(target))
+		}
+		if target != "" && file != "" {
+			hosted := cmd
+			hosted.Args = cmd.Args[:1] // the file is imported, not run
+			s.readScript(hosted, host.language, file, nil)
+			return
+		}
+	}
+	s.run.NoteUnknown("the application that " + name + " loads was not found")
+}
+
+// readUserPackages needs what "pip install --user" put in the home of the image's user.
+func (s *Signs) readUserPackages(cmd trace.Command) {
+	home := s.run.Container.Own.Home
+	for _, dir := range s.run.Glob(path.Join(home, ".local/lib/python3*/site-packages")) {
+		if len(s.run.ReadDir(dir)) > 0 && cmd.Env["PYTHONUSERBASE"] == "" && !strings.Contains(cmd.Env["PYTHONPATH"], dir) {
+			s.run.Need(cmd, trace.Need{
+				Op: trace.Read, Path: cmd.Env["HOME"] + strings.TrimPrefix(dir, strings.TrimSuffix(home, "/")), Dir: true, Tree: true, Level: trace.Likely,
+				Evidence: report.Evidence{Source: dir, Text: "holds packages that Python looks for under HOME"},
+			})
+		}
+	}
+}
+
+// readPHPServer reads the port and the front page of "php -S".
+func (s *Signs) readPHPServer(cmd trace.Command, args []string) {
+	root := cmd.Dir
+	for i, arg := range args[:len(args)-1] {
+		switch arg {
+		case "-S":
+			s.newProgram(cmd).readPort(setting{key: "listen", values: []string{"0.0.0.0" + args[i+1][max(0, strings.LastIndexByte(args[i+1], ':')):]}, level: trace.Likely})
+		case "-t":
+			root = cmd.Abs(args[i+1])
+		}
+	}
+	s.readFrontPage(cmd, root)
+}
+
+func (s *Signs) readFrontPage(cmd trace.Command, root string) {
+	if page := source.FirstFile(s.run, root+"/index.php", root+"/public/index.php"); page != "" {
+		cmd.Dir, cmd.Level = path.Dir(page), min(cmd.Level, trace.Likely)
+		s.readScript(cmd, source.PHP, page, nil)
+	}
+}
+
+// Described reads what a recipe leaves open: the PHP application behind a web server.
+func (s *Signs) Described(cmd trace.Command) {
+	name := path.Base(cmd.Path)
+	withModule := (name == "apache2" || name == "httpd") && len(s.run.Glob("/etc/apache2/mods-enabled/php*.load")) > 0
+	if strings.HasPrefix(name, "php-fpm") || withModule {
+		s.readFrontPage(cmd, "/var/www/html")
+		s.readFrontPage(cmd, s.run.Container.WorkDir)
+	}
+}

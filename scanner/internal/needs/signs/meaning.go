@@ -1,0 +1,103 @@
+package signs
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// role is what a path is for.
+type role int
+
+const (
+	noRole role = iota
+	stateRole
+	logRole
+	pidRole
+	socketRole
+	cacheRole
+	outputRole
+	// inputRole is a path that is only read, whatever else its name says.
+	inputRole
+)
+
+// anyWord matches one of the given words in a key that splitWords has spelled out.
+func anyWord(words string) *regexp.Regexp {
+	return regexp.MustCompile(`(?:^| )(?:` + strings.Join(strings.Fields(words), "|") + `)(?:s|file|dir|directory|path|folder|root|location)?(?: |$)`)
+}
+
+var (
+	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	nonWord   = regexp.MustCompile(`[^a-z0-9]+`)
+
+	// roleWords are tried in order, so that "ssl_cert_cache" is an input and "log_data_dir" a log.
+	roleWords = []struct {
+		role  role
+		words *regexp.Regexp
+	}{
+		{inputRole, anyWord(`conf config configuration cfg include cert certificate key ca crl ssl tls template static public doc document
+			www html web module plugin lib library bin exec command cmd program helper script schema seed input import source src hint
+			passwd password secret zone mime font locale asset textfile rule policy home class url uri prefix format pattern alias
+			upstream backend proxy remote connect client route endpoint`)},
+		{pidRole, anyWord(`pid lock`)},
+		{socketRole, anyWord(`sock socket unixsocket`)},
+		{logRole, anyWord(`log logging errorlog accesslog`)},
+		{cacheRole, anyWord(`cache tmp temp scratch run runtime`)},
+		{outputRole, anyWord(`out output outfile dest destination export report result backup dump`)},
+		{stateRole, anyWord(`data db database state storage store spool queue journal wal binlog upload session snapshot checkpoint
+			persist persistence work working lease history repo repository filesystem meta`)},
+	}
+
+	configKey  = anyWord(`conf config configuration cfg include ini settings`)
+	listenKey  = regexp.MustCompile(`(?:^| )(?:listen\w*|bind\w*|ports?|addr|address|interface|socket|https?)(?: |$)`)
+	surelyOurs = regexp.MustCompile(`(?:^| )(?:listen\w*|bind)(?: |$)|^(?:(?:http|https|server|web|app|dns|local|tcp) )*(?:port|addr|address|socket)$`)
+	theirsKey  = anyWord(`upstream backend proxy remote connect client forward forwarder target peer smtp mail ldap db database redis
+		advertise advertised public external acl allow safe ssl relay master parent dest destination outgoing query url host nameserver`)
+	userKey    = regexp.MustCompile(`^(?:\w+ )?(?:user|username|run as|run as user|setuid|uid|effective user)$`)
+	portValue  = regexp.MustCompile(`^(?:(?:tcp|udp|https?)[46]?://)?(?:(?:[\w.*-]*|\[[\w:]*\])[:@])?(\d{1,5})(?:/(?:tcp|udp)?|,.*)?$`)
+	embedded   = regexp.MustCompile(`^(?:[a-z]+:(?://)?|[\w-]+=)(/.*)`)
+	switchOff  = regexp.MustCompile(`(?i)^(?:|-|none|off|no|false|null|stdout|stderr|console|syslog|stdio:/dev/\w+|/dev/.*|/proc/.*)$`)
+	notLiteral = regexp.MustCompile(`[$%{}*<>|@]`)
+)
+
+// splitWords spells a key such as "--storage.tsdbPath" as "storage tsdb path".
+func splitWords(key string) string {
+	return strings.TrimSpace(nonWord.ReplaceAllString(strings.ToLower(wordBreak.ReplaceAllString(key, "$1 $2")), " "))
+}
+
+func roleOfKey(words string) role {
+	for _, candidate := range roleWords {
+		if candidate.words.MatchString(words) {
+			return candidate.role
+		}
+	}
+	return noRole
+}
+
+// roleOfPath goes by the extension and by the file system hierarchy.
+func roleOfPath(name string) role {
+	switch path.Ext(name) {
+	case ".pid", ".lock":
+		return pidRole
+	case ".sock", ".socket":
+		return socketRole
+	case ".log":
+		return logRole
+	}
+	for prefix, role := range map[string]role{
+		"/var/log/": logRole, "/var/cache/": cacheRole, "/var/spool/": cacheRole, "/var/lib/": stateRole, "/run/": cacheRole, "/var/run/": cacheRole,
+	} {
+		if strings.HasPrefix(name, prefix) {
+			return role
+		}
+	}
+	return noRole
+}
+
+func isConfigName(name string) bool {
+	switch path.Ext(name) {
+	case ".conf", ".cfg", ".cnf", ".ini", ".yml", ".yaml", ".toml", ".properties", ".config":
+		return true
+	}
+	return strings.HasPrefix(name, "/etc/") || strings.Contains(strings.ToLower(path.Base(name)), "conf")
+}

@@ -1,0 +1,293 @@
+package source
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+type call struct {
+	receiver value
+	name     string
+	arguments
+	line int
+	// silenced is PHP's @.
+	silenced bool
+}
+
+// effect is what a library function does.
+type effect int
+
+const (
+	opens effect = iota + 1
+	writes
+	writesSecond
+	reads
+	makesDir
+	makesDirs
+	removes
+	renames
+	makesTemp
+	changesMode
+	opensDatabase
+	listens
+	looksUpUser
+	switchesUser
+	imports
+)
+
+var effects = map[string]effect{}
+
+func init() {
+	for what, names := range map[effect]string{
+		opens: "open openSync fopen",
+		writes: "write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync createWriteStream outputFile outputFileSync " +
+			"writeJson writeJsonSync file_put_contents write binwrite write_file spew spew_utf8 to_csv to_parquet savefig " +
+			"FileHandler RotatingFileHandler TimedRotatingFileHandler WatchedFileHandler basicConfig",
+		writesSecond:  "copy copy2 copyfile copyFile copyFileSync cp move_uploaded_file symlink symlinkSync",
+		reads:         "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file parse_ini_file",
+		makesDir:      "mkdir mkdirSync",
+		makesDirs:     "makedirs mkdir_p make_path mkpath ensureDir ensureDirSync mkdirp",
+		removes:       "unlink unlinkSync remove rmtree rm_rf rmSync",
+		renames:       "rename renameSync replace mv",
+		makesTemp:     "mkstemp mkdtemp mkdtempSync NamedTemporaryFile TemporaryDirectory tempnam mktmpdir",
+		changesMode:   "chmod chmodSync",
+		opensDatabase: "connect Database SQLite3 sqlite",
+		listens:       "listen run serve bind set HTTPServer ThreadingHTTPServer TCPServer ThreadingTCPServer make_server run_app start_server create_server",
+		looksUpUser:   "getuser getpwuid posix_getpwuid userInfo",
+		switchesUser:  "setuid setgid seteuid setgroups posix_setuid change_privilege chroot",
+		imports:       "require require_once require_relative include include_once",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			effects[name] = what
+		}
+	}
+}
+
+func isKnownCall(name string) bool { return effects[name] != 0 || name == "new" }
+
+// call applies a call's effect and returns its value.
+func (r *reader) call(c call) value {
+	if c.name == "define" && len(c.listed) == 2 {
+		r.bind(c.listed[0].text, c.listed[1], c.line)
+	}
+	if fallback, ok := c.named["default"]; ok && c.name == "add_argument" && len(c.listed) > 0 {
+		r.bindOption(c, fallback)
+	}
+	if v, ok := r.helper(c); ok {
+		return v
+	}
+	if r.records || effects[c.name] == imports {
+		r.apply(c)
+	}
+	return named(c.name + "()")
+}
+
+// bindOption gives an argparse option the value that the command line has for it, else its default.
+func (r *reader) bindOption(c call, v value) {
+	for i, arg := range r.cmd.Args {
+		flag, given, joined := strings.Cut(arg, "=")
+		if slices.ContainsFunc(c.listed, func(name value) bool { return name.text == flag }) && (joined || i+1 < len(r.cmd.Args)) {
+			if v = textValue(given); !joined {
+				v = textValue(r.cmd.Args[i+1])
+			}
+		}
+	}
+	r.bind(strings.ReplaceAll(strings.TrimLeft(c.listed[len(c.listed)-1].text, "-"), "-", "_"), v, c.line)
+}
+
+// fileModules are the receivers whose vaguely named methods, such as write, are about paths.
+var fileModules = regexp.MustCompile(`^(File|IO|FileUtils|os|shutil|fs|fsp|.*\.promises|require\(\))$`)
+
+func (r *reader) apply(c call) {
+	what := effects[c.name]
+	if c.name == "new" {
+		what = effectOfNew(c)
+	}
+	onPath := c.receiver.name == "" && c.receiver.text != "" && c.receiver.text != trace.Unknown
+	vague := slices.Contains([]string{"write", "read", "readlines", "remove", "replace", "copy", "rename"}, c.name)
+	if vague && !fileModules.MatchString(c.receiver.name) && (r.language != PHP && r.language != Perl || c.receiver.text != "") &&
+		(!onPath || r.language != Ruby) {
+		return
+	}
+	if onPath || r.language == Python && slices.Contains([]string{"write_text", "write_bytes", "read_text", "read_bytes"}, c.name) {
+		c.listed = append([]value{textValue(c.receiver.text)}, c.listed...)
+	}
+	first, given := c.at(0, "file", "filename", "path")
+	second, _ := c.at(1)
+	switch what {
+	case opens:
+		r.open(c, first)
+	case writes:
+		if given {
+			r.change(c, trace.Need{Op: trace.Write, Path: first.text})
+		}
+	case writesSecond:
+		r.change(c, trace.Need{Op: trace.Write, Path: second.text})
+	case reads:
+		r.need(c, trace.Need{Op: trace.Read, Path: first.text})
+	case makesDir, makesDirs:
+		r.change(c, trace.Need{Op: trace.Create, Path: first.text, Dir: true, Fresh: what == makesDir && r.failsIfThere(c)})
+	case removes:
+		if r.exists(first.text) {
+			r.change(c, trace.Need{Op: trace.Replace, Path: first.text})
+		}
+	case renames:
+		r.change(c, trace.Need{Op: trace.Replace, Path: second.text})
+	case makesTemp:
+		r.makeTemp(c)
+	case changesMode:
+		if r.language == Ruby || r.language == Perl {
+			first = second
+		}
+		r.need(c, trace.Need{Op: trace.Own, Path: first.text, Why: "changes its mode"})
+	case opensDatabase:
+		r.openDatabase(c, first)
+	case listens:
+		r.listen(c)
+	case looksUpUser:
+		r.lookUpUser(c)
+	case switchesUser:
+		r.need(c, trace.Need{Op: trace.Root, Capability: "SETUID", Why: "calls " + c.name})
+	case imports:
+		r.importPath(c, first)
+	}
+}
+
+// effectOfNew knows the constructors of Ruby and Perl.
+func effectOfNew(c call) effect {
+	switch class := path.Ext("." + c.receiver.name)[1:]; class {
+	case "File":
+		return opens
+	case "Logger", "PStore", "Store":
+		return writes
+	case "Database":
+		return opensDatabase
+	case "Tempfile":
+		return makesTemp
+	case "TCPServer", "HTTPServer", "INET", "IP", "Daemon":
+		return listens
+	}
+	return 0
+}
+
+var writeMode = regexp.MustCompile(`^[rbt]*[wax+][bt+]*(:.*)?$|^\+?>|^\+<`)
+
+func (r *reader) open(c call, file value) {
+	mode, given := c.at(1, "mode")
+	if r.language == Perl { // open($fh, ">", $file) or open(FH, ">$file")
+		var three bool
+		if file, three = c.at(2); !three {
+			file = textValue(strings.TrimLeft(mode.text, "+<> "))
+		}
+	}
+	switch {
+	case writeMode.MatchString(mode.text), c.receiver.name == "shelve":
+		r.change(c, trace.Need{Op: trace.Write, Path: file.text})
+	case !given || trace.Known(mode.text) && !strings.Contains(mode.text, "|"):
+		r.need(c, trace.Need{Op: trace.Read, Path: file.text})
+	}
+}
+
+// failsIfThere reports whether a mkdir would fail on a directory that a repair made in advance.
+func (r *reader) failsIfThere(c call) bool {
+	_, tolerant := c.at(-1, "exist_ok", "recursive")
+	return !tolerant && r.language != PHP && r.language != Perl && !r.surroundings(c.line).testsExistence
+}
+
+// makeTemp leaves out Python's and Ruby's default place, as both fall back on another directory.
+func (r *reader) makeTemp(c call) {
+	dir, given := c.at(-1, "dir")
+	switch first, _ := c.at(0); {
+	case r.language == JavaScript:
+		dir = parentOf(first)
+	case r.language == PHP:
+		dir = first
+	case !given && (r.exists("/var/tmp") || r.exists("/tmp")):
+		return
+	case !given:
+		dir = r.tempDir()
+	}
+	r.change(c, trace.Need{Op: trace.Write, Path: dir.text, Dir: true})
+}
+
+func (r *reader) openDatabase(c call, file value) {
+	if url, ok := SQLitePath(file.text); ok {
+		r.database(url, c.line)
+	} else if _, readOnly := c.at(-1, "readonly", "uri"); !readOnly && file.text != ":memory:" && file.text != "" &&
+		(c.name != "connect" || strings.Contains(c.receiver.name, "sqlite")) {
+		r.database(file.text, c.line)
+	}
+}
+
+// database needs the directory too, for SQLite's journal.
+func (r *reader) database(file string, line int) {
+	before := len(r.pending)
+	r.change(call{line: line}, trace.Need{Op: trace.Write, Path: parentOf(textValue(file)).text, Dir: true})
+	r.change(call{line: line}, trace.Need{Op: trace.Write, Path: file})
+	for i := before; i < len(r.pending); i++ {
+		r.pending[i].ifChangesData = r.exists(file)
+	}
+}
+
+func (r *reader) listen(c call) {
+	port, found := c.at(-1, "port", "Port", "LocalPort")
+	if c.name == "set" {
+		if key, _ := c.at(0); key.text != "port" {
+			return
+		}
+	}
+	for _, v := range c.listed {
+		if _, err := strconv.Atoi(v.text[strings.LastIndexByte(v.text, ':')+1:]); !found && err == nil {
+			port, found = v, true
+		}
+	}
+	// Python's socket.listen takes a backlog, and run and bind are common names.
+	_, named := c.at(-1, "port")
+	if c.name == "listen" && r.language != JavaScript && !named && c.receiver.name != "app" || c.name == "run" && !named ||
+		c.name == "bind" && !strings.Contains(port.text, ":") {
+		return
+	}
+	if number, err := strconv.Atoi(port.text[strings.LastIndexByte(port.text, ':')+1:]); found && err == nil {
+		r.need(c, trace.Need{Op: trace.Listen, Port: number})
+	}
+}
+
+func (r *reader) lookUpUser(c call) {
+	env := r.cmd.Env
+	if c.name == "getuser" && env["LOGNAME"]+env["USER"]+env["LNAME"]+env["USERNAME"] != "" {
+		return
+	}
+	r.need(c, trace.Need{Op: trace.Passwd, Why: "calls " + c.name})
+}
+
+// change records a need that alters a path. Where only the directory is known, that is what it needs.
+func (r *reader) change(c call, need trace.Need) {
+	if known, _, partly := strings.Cut(need.Path, trace.Unknown); partly {
+		at := strings.LastIndexByte(known, '/')
+		if known == "" || at == 0 {
+			r.result.WritesUnknown = true
+			r.run.NoteUnknown(trace.Place(r.evidence(c.line)) + " writes to a path that could not be worked out")
+			return
+		}
+		need = trace.Need{Op: trace.Write, Path: known[:max(at, 0)] + "/.", Dir: true}
+	}
+	r.need(c, need)
+}
+
+func (r *reader) need(c call, need trace.Need) {
+	onPath := need.Op < trace.Listen
+	if onPath && (need.Path == "" || !trace.Known(need.Path) || strings.Contains(need.Path, "://")) {
+		return
+	}
+	around := r.surroundings(c.line)
+	need.Level, need.Evidence = around.level(need.Op), r.evidence(c.line)
+	if c.silenced {
+		need.Level = min(need.Level, trace.Possible)
+	}
+	r.pending = append(r.pending, pendingNeed{Need: need, function: around.function})
+}
