@@ -22,7 +22,7 @@ type Pod struct {
 	ReadOnlyRoot          bool `json:"readOnlyRoot,omitempty"`
 	// Entrypoint replaces ENTRYPOINT and drops CMD, as a container's command does.
 	Entrypoint []string `json:"entrypoint,omitempty"`
-	// Args replaces CMD.
+	// Args replaces CMD. In both, U+E000 stands for the value of an Unknown variable that $(NAME) put there.
 	Args       []string `json:"args,omitempty"`
 	WorkingDir string   `json:"workingDir,omitempty"`
 	Env        []EnvVar `json:"env,omitempty"`

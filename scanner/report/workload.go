@@ -9,7 +9,9 @@ type Workload struct {
 	Location       *Location `json:"location,omitempty"`
 	// Admitted is set when both an SCC and Pod Security Admission accept the pod.
 	Admitted bool `json:"admitted"`
-	// SCC is the one that admits it.
+	// Refusal is the whole message with which the cluster would reject the pod.
+	Refusal string `json:"refusal,omitempty"`
+	// SCC is the one that accepts the pod; empty if none does, or SCCs are not applied to it.
 	SCC string `json:"scc"`
 	// LeastSCC is the narrowest stock SCC that would.
 	LeastSCC string `json:"leastSCC"`

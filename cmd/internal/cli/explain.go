@@ -11,6 +11,7 @@ import (
 	"github.com/uidready/uidready/cmd/internal/suggest"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -35,6 +36,7 @@ func newExplainCommand() *cobra.Command {
 func ruleSets() []render.RuleSet {
 	return []render.RuleSet{
 		{Title: "Image rules", Rules: scanner.Rules()},
+		{Title: "Workload rules", Rules: workload.Rules()},
 	}
 }
 

@@ -67,6 +67,7 @@ Exit codes: 0 passed the gate, 1 findings at or above the gate,
 	root.AddCommand(newScanCommand())
 	root.AddCommand(newFixCommand())
 
+	root.AddCommand(newAuditCommand())
 	root.AddCommand(newReportCommand())
 	root.AddCommand(newLsCommand())
 

@@ -67,6 +67,17 @@ func New(inv *manifest.Inventory, settings Settings) (*Cluster, error) {
 	return c, nil
 }
 
+// Granting returns the cluster as it would be if one account could use one more SCC.
+func (c *Cluster) Granting(constraints *scc.Constraints, account manifest.Key) *Cluster {
+	granted := *constraints
+	granted.Users = []string{rbac.Account(account.Namespace, account.Name)[0].Name}
+	granted.SetDefaults()
+	trial := *c
+	trial.SCCs = append(slices.DeleteFunc(slices.Clone(c.SCCs), func(old *scc.Constraints) bool { return old.Name == granted.Name }), &granted)
+	slices.SortFunc(trial.SCCs, scc.ByTrial)
+	return &trial
+}
+
 // Named returns the SCC of that name in a list, or nil.
 func Named(list []*scc.Constraints, name string) *scc.Constraints {
 	if i := slices.IndexFunc(list, func(c *scc.Constraints) bool { return c.Name == name }); i >= 0 {

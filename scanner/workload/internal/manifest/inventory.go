@@ -3,6 +3,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -106,4 +107,9 @@ func (inv *Inventory) TopWorkloads() []*Workload {
 		}
 	}
 	return top
+}
+
+// Incomplete reports whether some input could not be read.
+func (inv *Inventory) Incomplete() bool {
+	return slices.ContainsFunc(inv.Notices, func(n report.Notice) bool { return n.Severity == report.Error })
 }

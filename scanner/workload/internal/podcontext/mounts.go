@@ -16,8 +16,18 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
-// Mounts returns the volumes that cover paths of a container's image.
-func (d Describer) Mounts(container *corev1.Container) []report.Mount {
+// EmptyDirs returns the paths at which a container finds an emptyDir that is still empty.
+func (d Describer) EmptyDirs(container *corev1.Container) (paths []string) {
+	for _, m := range container.VolumeMounts {
+		if volume := manifest.Volume(&d.Pod.Spec, m.Name); volume != nil && scc.VolumeType(volume) == "emptyDir" && !d.filledByOthers(container, m.Name) {
+			paths = append(paths, path.Join("/", m.MountPath))
+		}
+	}
+	return paths
+}
+
+// mounts returns the volumes that cover paths of a container's image.
+func (d Describer) mounts(container *corev1.Container) []report.Mount {
 	var mounts []report.Mount
 	for _, m := range container.VolumeMounts {
 		mount := report.Mount{Path: path.Join("/", m.MountPath), Kind: report.MountOpaque, ReadOnly: m.ReadOnly}

@@ -38,7 +38,7 @@ func (d Describer) Describe(container *corev1.Container) report.Pod {
 		WorkingDir:               container.WorkingDir,
 		Env:                      env.variables,
 		MoreEnv:                  env.more,
-		Mounts:                   d.Mounts(container),
+		Mounts:                   d.mounts(container),
 	}
 	for _, sysctl := range podContext.Sysctls {
 		if strings.ReplaceAll(sysctl.Name, "/", ".") == "net.ipv4.ip_unprivileged_port_start" {

@@ -66,13 +66,13 @@ func IsScratch(dir string) bool {
 }
 
 // GuessHidden stands in for a look at the image: it names the empty mounts that lie where images keep code and settings.
-func (c *Case) GuessHidden(field string, mounts []report.Mount) {
-	for _, mount := range mounts {
-		shipped := slices.ContainsFunc([]string{"/etc", "/usr", "/opt", "/app", "/var/www"}, func(dir string) bool { return rootfs.Within(mount.Path, dir) })
-		if mount.Kind == report.MountEmpty && shipped && !IsScratch(mount.Path) {
+func (c *Case) GuessHidden(field string, emptyDirs []string) {
+	for _, mount := range emptyDirs {
+		shipped := slices.ContainsFunc([]string{"/etc", "/usr", "/opt", "/app", "/var/www"}, func(dir string) bool { return rootfs.Within(mount, dir) })
+		if shipped && !IsScratch(mount) {
 			c.Add(report.Finding{
-				Rule: EmptyDirHidesFiles, Severity: report.Info, Location: c.Locate(field + ".volumeMounts"), Path: mount.Path, Advice: EmptyDirAdvice,
-				Message: fmt.Sprintf("the emptyDir at %s hides any files that the image has there", mount.Path),
+				Rule: EmptyDirHidesFiles, Severity: report.Info, Location: c.Locate(field + ".volumeMounts"), Path: mount, Advice: EmptyDirAdvice,
+				Message: fmt.Sprintf("the emptyDir at %s hides any files that the image has there", mount),
 			})
 		}
 	}

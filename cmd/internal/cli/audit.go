@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/uidready/uidready/scanner/workload"
+)
+
+type auditFlags struct {
+	options workload.Options
+	live    bool
+	cluster workload.Cluster
+	emit    emitFlags
+}
+
+func newAuditCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit [flags] PATH...|-|--cluster",
+		Short: "Tell whether OpenShift admits a set of workloads, and whether they then run",
+		Long: `Tell whether OpenShift admits the pods of a set of manifests, and scan each
+image as its pod will run it. No cluster is needed and nothing is executed.
+
+PATH is a YAML or JSON file, a directory of them, or - for standard input.
+Namespaces, roles, bindings, SCCs, ConfigMaps and claims in the input count.`,
+		Example: `  helm template shop ./chart -n shop | uidready audit - -n shop
+  uidready audit manifests/ --skip-images --openshift 4.21 --emit-patch openshift.yaml
+  uidready audit --cluster -A -o audit.json -o audit.html`,
+	}
+	var f auditFlags
+	f.define(cmd.Flags())
+	s := addSharedFlags(cmd, withRegistry|withPod|withReport)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.prepare(cmd, args); err != nil {
+			return err
+		}
+		result, err := workload.Audit(cmd.Context(), f.options)
+		if err != nil {
+			return err
+		}
+		for i, target := range result.Targets {
+			result.Targets[i] = s.targetInPod(target.Reference, target.Options.Pod, target.UsedBy)
+			if !s.pod.setsProfile() {
+				result.Targets[i].Options.Profile = target.Options.Profile
+			}
+		}
+		audited := result.Scan(cmd.Context(), s.client, s.batch())
+		if cmd.Context().Err() == nil {
+			audited.Notices = append(audited.Notices, f.emit.write(result)...)
+		}
+		return s.finish(audited)
+	}
+	return cmd
+}
+
+func (f *auditFlags) define(flags *pflag.FlagSet) {
+	flags.StringVar(&f.options.OpenShift, "openshift", "", "judge with the stock SCCs of this `VERSION` (default: the cluster's, or 4.22)")
+	flags.StringVar(&f.options.UIDRange, "uid-range", "", "give namespaces without SCC annotations the UIDs `START/SIZE`, or START-END")
+	flags.StringVarP(&f.options.Namespace, "namespace", "n", "", "put objects that name no `NAMESPACE` in this one; with --cluster, read this one")
+	flags.BoolVar(&f.options.SkipImages, "skip-images", false, "check admission only, and fetch no image")
+	flags.StringVar(&f.emit.patch, "emit-patch", "", "write to `FILE` a kustomize patch that makes restricted-v2 admit the rejected workloads")
+	flags.StringVar(&f.emit.scc, "emit-scc", "", "write to `FILE` a minimal SCC, Role and RoleBinding for each account with rejected workloads")
+	flags.BoolVar(&f.live, "cluster", false, "read the objects from the cluster of the kubeconfig; nothing is changed there")
+	flags.BoolVarP(&f.cluster.AllNamespaces, "all-namespaces", "A", false, "with --cluster, read every namespace")
+	flags.StringVar(&f.cluster.Context, "context", "", "with --cluster, use the kubeconfig's context `NAME`")
+	flags.StringVar(&f.cluster.Kubeconfig, "kubeconfig", "", "with --cluster, use `FILE` in place of $KUBECONFIG or ~/.kube/config")
+	for _, name := range []string{"emit-patch", "emit-scc", "kubeconfig"} {
+		markFile(flags, name)
+	}
+	// A kubeconfig can name a program to run, so a checked-out repository's config file must not choose one.
+	for _, name := range []string{"emit-patch", "emit-scc", "cluster", "all-namespaces", "context", "kubeconfig"} {
+		annotate(flags, name, commandLineNote)
+	}
+}
+
+func (f *auditFlags) prepare(cmd *cobra.Command, args []string) error {
+	switch _, afterDash := splitAtDash(cmd, args); {
+	case len(afterDash) > 0:
+		return usageError(cmd, "audit takes each container's arguments from its manifest; remove the -- and what follows")
+	case f.live && len(args) > 0:
+		return usageError(cmd, "give manifests or --cluster, not both")
+	case !f.live && f.cluster != workload.Cluster{}:
+		return usageError(cmd, "-A, --context and --kubeconfig need --cluster")
+	case !f.live && len(args) == 0:
+		return usageError(cmd, "name manifest files or directories, - for standard input, or --cluster")
+	case f.live:
+		f.options.Cluster = &f.cluster
+	}
+	f.options.Paths, f.options.Stdin = args, cmd.InOrStdin()
+	return f.emit.prepare(args)
+}

@@ -1,0 +1,170 @@
+// Package workload tells whether OpenShift admits the pods of a set of manifests or of a live cluster,
+// what is the least that gets a rejected one admitted, and how each image will then be run.
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/cluster"
+	"github.com/uidready/uidready/scanner/workload/internal/manifest"
+	"github.com/uidready/uidready/scanner/workload/internal/patch"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+	"github.com/uidready/uidready/scanner/workload/internal/traps"
+)
+
+const (
+	defaultRelease  = "4.22"
+	defaultUIDRange = "1000680000/10000"
+)
+
+// Options says what to audit, and for which cluster.
+type Options struct {
+	// Paths are files and directories of manifests; "-" is Stdin.
+	Paths []string
+	Stdin io.Reader
+	// Cluster, if set, is read in place of Paths.
+	Cluster *Cluster
+	// Namespace is the one to read from a cluster, or the one for manifests that name none.
+	Namespace string
+	// OpenShift is a release such as "4.21". Empty means the cluster's own, or else a recent one.
+	OpenShift string
+	// UIDRange, as START/SIZE or START-END, is that of namespaces without their own. Empty means a made-up one.
+	UIDRange string
+	// SkipImages leaves Result.Targets empty.
+	SkipImages bool
+}
+
+// Cluster says how to reach a live cluster. The zero value is kubectl's current context and its namespace.
+type Cluster struct {
+	Kubeconfig    string
+	Context       string
+	AllNamespaces bool
+}
+
+// Result is the outcome of admission.
+type Result struct {
+	Workloads []report.Workload
+	// Notices name the assumptions, and the input that was not checked. One of severity Error means that some could not be read.
+	Notices []report.Notice
+	// Targets hold each image once for every way in which a pod runs it. A rejected workload counts as Patch leaves it.
+	// A caller may change them, to read an image from a mirror, before it calls Scan.
+	Targets []scanner.Target
+
+	cluster *admission.Cluster
+	cases   []*traps.Case
+	// patches has an entry for each rejected workload, nil if no change to it is enough.
+	patches map[*traps.Case]*patch.Patch
+}
+
+// Audit reads the input and decides on each workload. It fetches no image and changes nothing.
+func Audit(ctx context.Context, options Options) (*Result, error) {
+	uids, err := scc.ParseRange(cmp.Or(options.UIDRange, defaultUIDRange))
+	if err != nil {
+		return nil, fmt.Errorf("UID range: %w", err)
+	}
+	release, err := scc.ParseRelease(cmp.Or(options.OpenShift, defaultRelease))
+	if err != nil {
+		return nil, err
+	}
+	inv := manifest.NewInventory(cmp.Or(options.Namespace, "default"))
+	if options.Cluster == nil {
+		err = readFiles(ctx, inv, options)
+	} else if options.OpenShift, err = readCluster(ctx, inv, options); options.OpenShift != "" && err == nil {
+		release, err = scc.ParseRelease(options.OpenShift)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	r := &Result{patches: map[*traps.Case]*patch.Patch{}}
+	if r.cluster, err = admission.New(inv, admission.Settings{Release: release, UIDs: uids, Live: options.Cluster != nil}); err != nil {
+		return nil, err
+	}
+	for _, w := range inv.TopWorkloads() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r.judge(w)
+	}
+	traps.SELinuxConflicts(r.cases)
+	if options.SkipImages {
+		r.guessAtImages()
+	} else {
+		r.collectTargets()
+	}
+	r.noteAssumptions(options)
+	r.publish()
+	return r, nil
+}
+
+func readFiles(ctx context.Context, inv *manifest.Inventory, options Options) error {
+	if err := inv.ReadPaths(ctx, options.Paths, options.Stdin); err != nil {
+		return err
+	}
+	// A failed "helm template" at the head of a pipe must not pass the gate.
+	if inv.Objects == 0 && !inv.Incomplete() {
+		return errors.New("the input holds no Kubernetes object: give rendered manifests, as in: helm template CHART | uidready audit -")
+	}
+	return nil
+}
+
+// readCluster returns the release to judge for, if the options or the cluster name one.
+func readCluster(ctx context.Context, inv *manifest.Inventory, options Options) (release string, err error) {
+	client, err := cluster.Connect(options.Cluster.Kubeconfig, options.Cluster.Context)
+	if err != nil {
+		return "", err
+	}
+	namespace := cmp.Or(options.Namespace, client.Namespace)
+	if options.Cluster.AllNamespaces {
+		namespace = ""
+	}
+	if err := client.Read(ctx, inv, namespace, !options.SkipImages); err != nil || options.OpenShift != "" {
+		return options.OpenShift, err
+	}
+	return client.Version(ctx), nil
+}
+
+func (r *Result) judge(w *manifest.Workload) {
+	c := &traps.Case{Workload: w, Cluster: r.cluster, Project: r.cluster.Project(w.Namespace), Decision: r.cluster.Admit(w, &w.Template)}
+	least, pod := r.cluster.Least(w)
+	c.Least, c.Pod = least.Name, cmp.Or(c.Decision.Pod, pod)
+	if c.Decision.Admitted() {
+		warnOfEnforcement(c)
+	} else {
+		r.patches[c] = patch.For(r.cluster, w)
+		reject(c, r.patches[c])
+	}
+	c.Check()
+	r.cases = append(r.cases, c)
+}
+
+// publish brings the exported fields up to date.
+func (r *Result) publish() {
+	r.Notices = r.cluster.Inventory.Notices
+	r.Workloads = make([]report.Workload, len(r.cases))
+	for i, c := range r.cases {
+		attempts := make([]report.Attempt, len(c.Decision.Attempts))
+		for j, attempt := range c.Decision.Attempts {
+			attempts[j] = report.Attempt{SCC: attempt.SCC, Usable: attempt.Usable, Errors: []string{}}
+			if !attempt.Usable {
+				attempts[j].Errors = []string{attempt.Unusable()}
+			}
+			for _, violation := range attempt.Violations {
+				attempts[j].Errors = append(attempts[j].Errors, violation.Text)
+			}
+		}
+		r.Workloads[i] = report.Workload{
+			Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, ServiceAccount: c.ServiceAccount(), Location: c.Location,
+			Admitted: c.Decision.Admitted(), SCC: c.Decision.SCC, LeastSCC: c.Least, Attempts: attempts,
+			Refusal:  cmp.Or(c.Decision.Refusal, c.Decision.PodSecurity),
+			Findings: append([]report.Finding{}, c.Findings...),
+		}
+	}
+}

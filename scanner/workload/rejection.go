@@ -1,0 +1,194 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/pod-security-admission/api"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/patch"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
+	"github.com/uidready/uidready/scanner/workload/internal/traps"
+)
+
+// plainly says of each cause what the pod does.
+var plainly = map[scc.Cause]string{
+	scc.CauseUser:         "picks a UID outside the range that it may use",
+	scc.CauseNonRoot:      "sets runAsNonRoot to false",
+	scc.CauseFSGroup:      "picks an fsGroup other than the assigned one",
+	scc.CauseGroups:       "picks supplemental groups outside the allowed ranges",
+	scc.CauseSELinux:      "picks an SELinux label other than the assigned one",
+	scc.CauseSeccomp:      "picks a seccomp profile that is not listed",
+	scc.CauseSysctl:       "sets a sysctl that is not allowed",
+	scc.CauseCapability:   "adds a capability that is not allowed",
+	scc.CausePrivileged:   "has a privileged container",
+	scc.CauseEscalation:   "allows privilege escalation",
+	scc.CauseWritableRoot: "asks for a writable root file system",
+	scc.CauseHostNetwork:  "uses the node's network",
+	scc.CauseHostPID:      "shares the node's processes",
+	scc.CauseHostIPC:      "shares the node's IPC",
+	scc.CauseHostUsers:    "does not set hostUsers: false",
+	scc.CauseHostPort:     "takes a port of the node",
+	scc.CauseVolume:       "has a kind of volume that is not allowed",
+}
+
+// reject adds the error for a workload that is not admitted: the cluster's words, then a plain reason, then the cures.
+func reject(c *traps.Case, change *patch.Patch) {
+	d := c.Decision
+	finding := report.Finding{Rule: ruleSCCRejected, Severity: report.Error, Message: d.Refusal, Advice: d.Blocked}
+	switch {
+	case d.PodSecurity != "":
+		finding.Rule, finding.Message = rulePodSecurity, d.PodSecurity
+		why := fmt.Sprintf("Pod Security Admission holds the pods of namespace %s to a level that this one does not meet", c.Namespace)
+		if d.SCC != "" {
+			why += ", even with the defaults of SCC " + d.SCC + ", which accepts it"
+		}
+		finding.Advice = strings.Join(append([]string{why + "."}, numbered(patchAdvice(c, change), levelAdvice(c))...), "\n")
+	case d.Blocked == "":
+		closest := closestAttempt(d.Attempts, c.Cluster.Release.Default())
+		finding.Message, finding.Evidence = admission.NoSCC, evidenceOf(c, closest)
+		cures := numbered(patchAdvice(c, change), grantAdvice(c), "Have --emit-scc write an SCC with only what this account needs.")
+		finding.Advice = strings.Join(slices.Concat(explain(c, closest), cures), "\n")
+	}
+	if change != nil {
+		finding.Cure = report.CurePod
+	}
+	c.Add(finding)
+}
+
+// closestAttempt is the usable SCC with the fewest objections, the default one among equals.
+func closestAttempt(attempts []admission.Attempt, preferred string) admission.Attempt {
+	rank := func(a admission.Attempt) int {
+		rank := 2 * len(a.Violations)
+		switch {
+		case !a.Usable:
+			return 1 << 30
+		case a.SCC == preferred:
+			rank--
+		case slices.ContainsFunc(a.Violations, func(v scc.Violation) bool { return v.Cause == scc.CauseHostUsers }):
+			rank += 1 << 20 // a user namespace is a bigger step than any one field
+		}
+		return rank
+	}
+	if len(attempts) == 0 {
+		return admission.Attempt{}
+	}
+	return slices.MinFunc(attempts, func(a, b admission.Attempt) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+func evidenceOf(c *traps.Case, attempt admission.Attempt) (evidence []report.Evidence) {
+	if !attempt.Usable {
+		return traps.Quote(c.Location, "%s", attempt.Unusable())
+	}
+	for _, v := range attempt.Violations {
+		name := string(v.Cause)
+		fields := []string{v.Container + ".securityContext." + name, "securityContext." + name, name, v.Container}
+		switch v.Cause {
+		case scc.CauseVolume:
+			fields = []string{c.VolumeField(v.Subject)}
+		case scc.CauseHostPort:
+			fields = []string{v.Subject + ".ports"}
+		}
+		evidence = append(evidence, traps.Quote(c.Locate(fields...), "%s", v.Quote(attempt.SCC))...)
+	}
+	return evidence
+}
+
+func explain(c *traps.Case, attempt admission.Attempt) []string {
+	var reasons []string
+	for _, v := range attempt.Violations {
+		if !slices.Contains(reasons, plainly[v.Cause]) {
+			reasons = append(reasons, plainly[v.Cause])
+		}
+	}
+	lines := []string{fmt.Sprintf("%s refuses the pod because it %s.", attempt.SCC, strings.Join(reasons, ", and "))}
+	pinned := c.Cluster.Pinned(&c.Template)
+	switch {
+	case !attempt.Usable && pinned != "":
+		lines[0] = fmt.Sprintf("%s pins the pod to %s but grants nothing, and service account %s may not use it.", admission.RequiredSCC, pinned, c.ServiceAccount())
+	case !attempt.Usable:
+		lines[0] = fmt.Sprintf("Service account %s may use no SCC at all.", c.ServiceAccount())
+	case pinned != "":
+		lines = append(lines, "No other is tried, because of the annotation "+admission.RequiredSCC+".")
+	}
+	if slices.ContainsFunc(attempt.Violations, func(v scc.Violation) bool { return v.Cause == scc.CauseFSGroup }) {
+		lines = append(lines, "fsGroup changes volumes only, and the assigned one does that as well as any.")
+	}
+	for _, grant := range c.Cluster.AccessOf(c.Workload).Grants {
+		if grant.Role == nil && !grant.Subject.Group {
+			lines = append(lines, fmt.Sprintf("The account's %s %s is not in the input, so any SCC that it grants does not count.", grant.Binding.RoleRef.Kind, grant.Binding.RoleRef.Name))
+			break
+		}
+	}
+	if c.Kind == "Pod" {
+		lines = append(lines, "The SCCs of whoever creates a bare Pod count too, so it may work for an administrator and for nobody else.")
+	}
+	return lines
+}
+
+// numbered lists the cures that apply, from the least privilege.
+func numbered(cures ...string) []string {
+	cures = slices.DeleteFunc(cures, func(cure string) bool { return cure == "" })
+	for i := range cures {
+		cures[i] = fmt.Sprintf("%d. %s", i+1, cures[i])
+	}
+	return cures
+}
+
+func patchAdvice(c *traps.Case, change *patch.Patch) string {
+	if change == nil {
+		return ""
+	}
+	advice := fmt.Sprintf("Change the manifest so that %s admits it (--emit-patch):", c.Cluster.Release.Default())
+	for _, step := range change.Steps {
+		advice += "\n   - " + step.String()
+	}
+	return advice
+}
+
+func grantAdvice(c *traps.Case) string {
+	pinned, namespace := c.Cluster.Pinned(&c.Template), c.Namespace
+	if namespace == "default" {
+		namespace = "PROJECT"
+	}
+	advice := fmt.Sprintf("Grant the narrowest stock SCC that admits it: oc adm policy add-scc-to-user %s -z %s -n %s", c.Least, c.ServiceAccount(), namespace)
+	if least := admission.Named(c.Cluster.SCCs, c.Least); least != nil && len(c.Cluster.AccessOf(c.Workload).To(least)) > 0 {
+		if pinned == "" || pinned == c.Least {
+			return "Restore the stock SCC " + c.Least + ", which admits it as shipped."
+		}
+		advice = "Use the narrowest stock SCC that admits it, " + c.Least
+	}
+	if pinned != "" && pinned != c.Least {
+		advice += "\n   and name that in " + admission.RequiredSCC
+	}
+	if c.Cluster.PodSecurity(c.Project, c.Pod, api.LevelPrivileged) != "" {
+		advice += "\n   Pod Security would then refuse it. " + levelAdvice(c)
+	}
+	return advice
+}
+
+// levelAdvice names the strictest level that the pod meets.
+func levelAdvice(c *traps.Case) string {
+	level := api.LevelBaseline
+	if c.Cluster.PodSecurity(&admission.Project{}, c.Pod, level) != "" {
+		level = api.LevelPrivileged
+	}
+	return fmt.Sprintf("Label the namespace %s=%s.", api.EnforceLevelLabel, level)
+}
+
+// warnOfEnforcement covers OpenShift 5, whose development branch enforces restricted where a namespace has no label.
+func warnOfEnforcement(c *traps.Case) {
+	if !c.Cluster.Release.AtLeast(5, 0) || c.Project.Exempt {
+		return
+	}
+	if refusal := c.Cluster.PodSecurity(c.Project, c.Pod, api.LevelRestricted); refusal != "" {
+		c.Add(report.Finding{
+			Rule: rulePodSecurity, Severity: report.Warning, Message: refusal,
+			Advice: "OpenShift 5 may enforce restricted in a namespace that has no level. " + levelAdvice(c),
+		})
+	}
+}
