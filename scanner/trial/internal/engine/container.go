@@ -44,17 +44,8 @@ func (e *Engine) Start(ctx context.Context, spec Spec, log io.Writer) (*Containe
 }
 
 func (c *Container) start(ctx context.Context, spec Spec, log io.Writer) error {
-	// Not interrupted, or a daemon might create the container after we had looked for it to remove it.
-	if _, err := c.engine.output(context.WithoutCancel(ctx), c.engine.createArgs(c.name, spec)...); err != nil {
+	if err := c.create(ctx, spec); err != nil {
 		return err
-	}
-	state, err := c.inspect(ctx)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(state.Mounts, func(m mount) bool { return m.Type != "tmpfs" }); i >= 0 {
-		return fmt.Errorf("%s is configured to mount %s in every container, and the image is not trusted: remove that from containers.conf",
-			c.engine.Name, state.Mounts[i].Source)
 	}
 	attached, detach := context.WithCancel(context.WithoutCancel(ctx))
 	cmd := c.engine.command(attached, "start", "--attach", c.name)
@@ -69,6 +60,30 @@ func (c *Container) start(ctx context.Context, spec Spec, log io.Writer) error {
 	return nil
 }
 
+// create makes the container and checks that the engine's configuration has added nothing of the host.
+func (c *Container) create(ctx context.Context, spec Spec) error {
+	// Not interrupted, or a daemon might create the container after we had looked for it to remove it.
+	if _, err := c.engine.output(context.WithoutCancel(ctx), c.engine.createArgs(c.name, spec)...); err != nil {
+		return err
+	}
+	made, err := c.inspect(ctx)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(made.Mounts, func(m mount) bool { return m.Type == "bind" }); i >= 0 {
+		return fmt.Errorf("%s is set to mount %s in every container, and the image is not trusted: name a containers.conf without it in CONTAINERS_CONF",
+			c.engine.Name, made.Mounts[i].Source)
+	}
+	if added := spec.foreign(made.Config.Env); len(added) > 0 && spec.unset == nil && c.engine.Name == Podman {
+		if err := c.engine.remove(ctx, "rm", "--volumes", c.name); err != nil {
+			return err
+		}
+		spec.unset = added
+		return c.create(ctx, spec)
+	}
+	return nil
+}
+
 // Ended is closed once the container has ended and its log is complete.
 func (c *Container) Ended() <-chan struct{} { return c.ended }
 
@@ -76,6 +91,7 @@ type mount struct{ Type, Source string }
 
 type inspection struct {
 	Mounts []mount
+	Config struct{ Env []string }
 	State  struct {
 		Running, OOMKilled bool
 		ExitCode           int

@@ -42,6 +42,9 @@ type Config struct {
 	Cmd        []string
 	WorkingDir string
 	StopSignal string `json:",omitempty"`
+	// Volumes get anonymous volumes, which start as a copy of the image's directory.
+	// They are named here because in a flag a colon would make the image's text a path of the host.
+	Volumes map[string]struct{} `json:",omitempty"`
 }
 
 // Load puts images into the engine. After an error too, the caller must remove them.

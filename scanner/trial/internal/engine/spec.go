@@ -31,17 +31,13 @@ type Spec struct {
 	Capabilities          []string
 	FirstUnprivilegedPort int
 	ReadOnly              bool
-	Tmpfs                 []Tmpfs
 	// Memory is in bytes.
 	Memory int64
 	// Lifetime is when podman ends the container by itself, should we be killed.
 	Lifetime time.Duration
-}
 
-// Tmpfs is an empty directory that root owns and that stays writable on a read-only root.
-type Tmpfs struct {
-	Path      string
-	Mode, GID uint32
+	// unset are variables that podman's configuration would add.
+	unset []string
 }
 
 func (e *Engine) createArgs(name string, spec Spec) []string {
@@ -69,11 +65,8 @@ func (e *Engine) createArgs(name string, spec Spec) []string {
 	if spec.ReadOnly {
 		args = append(args, "--read-only")
 	}
-	for _, mount := range spec.Tmpfs {
-		args = append(args, "--tmpfs", fmt.Sprintf("%s:rw,exec,mode=%o", mount.Path, mount.Mode))
-	}
 	if e.Name == Podman {
-		args = append(args, podmanArgs(spec)...)
+		args = append(args, e.podmanArgs(spec)...)
 	} else {
 		args = append(args, dockerArgs(spec)...)
 	}
@@ -81,12 +74,20 @@ func (e *Engine) createArgs(name string, spec Spec) []string {
 }
 
 // podmanArgs turn off what podman takes from the host, and the ways in which it is kinder than CRI-O.
-func podmanArgs(spec Spec) []string {
-	return []string{
+func (e *Engine) podmanArgs(spec Spec) []string {
+	args := []string{
 		"--http-proxy=false", "--no-hosts", "--pid", "private", "--uts", "private",
-		"--passwd=false", "--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
+		"--passwd=" + strconv.FormatBool(!spec.Restricted), "--image-volume", "bind",
+		"--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
 		"--timeout", strconv.Itoa(int(spec.Lifetime.Seconds())),
 	}
+	if !e.remote {
+		args = append(args, "--env-host=false")
+	}
+	for _, name := range spec.unset {
+		args = append(args, "--unsetenv", name)
+	}
+	return args
 }
 
 // dockerArgs keep out the host's resolver and proxies. The client leaves alone a variable that is named,
@@ -108,4 +109,17 @@ func dockerArgs(spec Spec) []string {
 func isProxySetting(setting string) bool {
 	name, _, _ := strings.Cut(setting, "=")
 	return slices.Contains(proxyVariables, strings.ToUpper(name))
+}
+
+// foreign returns the names of the variables that the engine added, beyond those that it makes up itself.
+func (s Spec) foreign(env []string) []string {
+	var names []string
+	for _, setting := range env {
+		name, _, _ := strings.Cut(setting, "=")
+		ours := func(v string) bool { return strings.HasPrefix(v, name+"=") }
+		if !slices.ContainsFunc(s.Image.Config.Env, ours) && !slices.Contains([]string{"HOME", "HOSTNAME", "TERM", "container"}, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -1,0 +1,183 @@
+package watch
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/uidready/uidready/scanner/trial/internal/agent"
+)
+
+const (
+	// checkLimit bounds one command or request.
+	checkLimit = 20 * time.Second
+	// retryLimit is how long a failing check is repeated once the container is idle.
+	retryLimit   = 5 * time.Second
+	replyLimit   = 64 << 10
+	knockLimit   = 8
+	redirectHops = 3
+)
+
+// Command is a check that runs in the container.
+type Command struct {
+	Kind CheckKind
+	Name string
+	Args []string
+}
+
+// Request is an HTTP GET of a port of the container.
+type Request struct {
+	Port int
+	Path string
+}
+
+// check makes every check, and repeats those that are not yet as good as they should get.
+func (w *watcher) check(ctx context.Context) error {
+	var pending []func() Check
+	for _, command := range w.Commands {
+		pending = append(pending, func() Check { return w.execute(ctx, command) })
+	}
+	for _, request := range w.Requests {
+		pending = append(pending, func() Check { return w.get(ctx, Probe, request) })
+	}
+	for _, socket := range w.activity.sockets {
+		probed := slices.ContainsFunc(w.Requests, func(r Request) bool { return r.Port == socket.Port })
+		if socket.Network == "tcp" && !probed && len(pending) < len(w.Commands)+len(w.Requests)+knockLimit {
+			pending = append(pending, func() Check { return w.get(ctx, Knock, Request{socket.Port, "/"}) })
+		}
+	}
+	for first := time.Now(); ; {
+		pending = slices.DeleteFunc(pending, func(check func() Check) bool { return w.ended() || w.note(check()) })
+		if len(pending) == 0 || time.Since(first) >= retryLimit+w.record.Pause || w.overLimit() {
+			return context.Cause(ctx)
+		}
+		round := time.Now()
+		err := w.waitUntil(ctx, func() bool {
+			return time.Since(round) >= busyWindow && w.activity.quiet() >= busyWindow || time.Since(round) >= retryLimit
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// note records a result and reports whether it is final.
+func (w *watcher) note(check Check) bool {
+	w.record.Checks = append(slices.DeleteFunc(w.record.Checks, func(c Check) bool { return c.Name == check.Name }), check)
+	if w.Baseline != nil {
+		wanted, _ := w.Baseline.Check(check.Name)
+		return check.Grade >= wanted.Grade
+	}
+	return check.Grade == Passed || check.Grade == Unusable || check.Kind == Knock && !check.ServerError
+}
+
+func (w *watcher) execute(ctx context.Context, command Command) Check {
+	ctx, cancel := context.WithTimeout(ctx, checkLimit)
+	defer cancel()
+	var output cappedBuffer
+	code, err := w.container.Exec(ctx, command.Args, &output)
+	check := Check{Kind: command.Kind, Name: command.Name, Grade: Failed, Result: fmt.Sprintf("exited %d", code)}
+	switch {
+	case err != nil || ctx.Err() != nil:
+		check.Result = "did not finish"
+	case code == 0:
+		check.Grade, check.Result = Passed, "passed"
+	case code == 126 || code == 127:
+		check.Grade, check.Result = Unusable, "could not be executed"
+	}
+	w.log.Search(command.Name, string(output))
+	return check
+}
+
+// cappedBuffer keeps the start of what is written to it.
+type cappedBuffer []byte
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	*b = append(*b, p[:min(len(p), replyLimit-len(*b))]...)
+	return len(p), nil
+}
+
+// get makes a request and follows redirects within the server. A knock is content with a reply in any protocol.
+func (w *watcher) get(ctx context.Context, kind CheckKind, request Request) Check {
+	check := Check{Kind: kind, Name: fmt.Sprintf("GET :%d%s", request.Port, request.Path), Grade: Failed, Result: "got no reply"}
+	target := request.Path
+	for hop := 0; hop <= redirectHops && target != ""; hop++ {
+		reply := w.exchange(ctx, request.Port, target)
+		w.log.Search(check.Name, string(reply))
+		response, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(reply)), nil)
+		if err != nil {
+			if len(reply) > 0 && kind == Knock && hop == 0 {
+				check.Grade, check.Result = Refused, "got a reply"
+			}
+			break
+		}
+		_ = response.Body.Close()
+		check.Grade, check.ServerError = gradeOf(response.StatusCode), response.StatusCode >= 500
+		check.Result, target = fmt.Sprintf("gave %d", response.StatusCode), redirect(response, request.Port, target)
+	}
+	return check
+}
+
+func gradeOf(status int) Grade {
+	switch {
+	case status >= 500:
+		return Failed
+	case status >= 400:
+		return Refused
+	}
+	return Passed
+}
+
+// redirect returns the path to which a response points, if that is on the same server.
+func redirect(response *http.Response, port int, from string) string {
+	location := response.Header.Get("Location")
+	base, err := url.Parse(fmt.Sprintf("http://localhost:%d%s", port, from))
+	if err != nil || location == "" || response.StatusCode/100 != 3 {
+		return ""
+	}
+	if next, err := base.Parse(location); err == nil && next.Scheme == base.Scheme && next.Host == base.Host {
+		return next.RequestURI()
+	}
+	return ""
+}
+
+// exchange sends one request and returns the start of whatever comes back.
+func (w *watcher) exchange(ctx context.Context, port int, target string) []byte {
+	if w.sample(ctx) != nil {
+		return nil
+	}
+	listeners := w.activity.sample.Listeners
+	i := slices.IndexFunc(listeners, func(l agent.Listener) bool { return l.Network == "tcp" && int(l.Address.Port()) == port })
+	if i < 0 {
+		return nil
+	}
+	var reply []byte
+	sent := time.Now()
+	conn, err := w.session.Dial(listeners[i].Address, func() bool {
+		// A server of another protocol may wait for more; one that compiles a page is at work.
+		patience := 1500 * time.Millisecond
+		if len(reply) > 0 && !bytes.HasPrefix(reply, []byte("HTTP/")) {
+			patience = 0
+		} else if slices.ContainsFunc(w.Requests, func(r Request) bool { return r.Port == port }) {
+			patience = retryLimit
+		}
+		return w.sample(ctx) == nil && time.Since(sent) < checkLimit && min(time.Since(sent), w.activity.quiet()) < patience
+	})
+	if err != nil {
+		return nil
+	}
+	defer conn.Close()
+	const format = "GET %s HTTP/1.1\r\nHost: localhost:%d\r\nUser-Agent: uidready\r\nAccept: */*\r\nConnection: close\r\n\r\n"
+	_, err = fmt.Fprintf(conn, format, target, port)
+	for part := make([]byte, 4096); err == nil && len(reply) < replyLimit && time.Since(sent) < checkLimit; {
+		var n int
+		n, err = conn.Read(part)
+		reply = append(reply, part[:n]...)
+	}
+	return reply
+}

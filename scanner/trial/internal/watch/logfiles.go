@@ -1,0 +1,54 @@
+package watch
+
+import (
+	"archive/tar"
+	"context"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/trial/internal/logs"
+)
+
+// Bounds on the copies of log files and directories, and on the size of each.
+const (
+	logLimit = 3
+	logBytes = 1 << 20
+)
+
+var (
+	logFile = regexp.MustCompile(`([._]log|\.err|\.out)$`)
+	logDir  = regexp.MustCompile(`/logs?(/|$)`)
+)
+
+// searchLogFiles looks for denials in the logs that the run wrote to files.
+func (w *watcher) searchLogFiles(ctx context.Context) {
+	var roots []string
+	written := map[string]bool{}
+	for _, write := range w.record.Writes {
+		for _, name := range append([]string{write.Path}, write.Inside...) {
+			root := name
+			if logDir.MatchString(path.Dir(name)) {
+				root = path.Dir(name)
+			} else if !logFile.MatchString(name) {
+				continue
+			}
+			written[name] = true
+			if !slices.ContainsFunc(roots, func(other string) bool { return rootfs.Within(root, other) }) {
+				roots = append(roots, root)
+			}
+		}
+	}
+	// When a line was written is not known, so it counts for the phase that weighs least.
+	w.log.Enter(logs.Starting)
+	for _, root := range roots[:min(len(roots), logLimit)] {
+		_ = w.container.Read(ctx, root, logBytes, func(name string, _ *tar.Header, content io.Reader) {
+			if written[name] {
+				text, _ := io.ReadAll(content) // the limit may cut it short
+				w.log.Search(name, string(text))
+			}
+		})
+	}
+}

@@ -1,0 +1,159 @@
+// Package watch starts a container, waits until it has settled, tries it, stops it, and records what it did.
+package watch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/logs"
+)
+
+// Record is what one run did.
+type Record struct {
+	// Ending is set when the container ended by itself.
+	Ending *engine.Ending
+	// CutShort is set when it was still at work at the limit of time or of log size.
+	CutShort bool
+	// Took is the time until it ended or settled, and Pause the longest idle spell after which it went on.
+	Took, Pause time.Duration
+	Sockets     []Socket
+	// Processes names those that stayed, and Dead those that ended and were left unreaped.
+	Processes, Dead []string
+	Checks          []Check
+	// Stopped is set when it ended on its stop signal.
+	Stopped *engine.Ending
+	Writes  []Write
+	Tail    []string
+	Denials []logs.Denial
+}
+
+// Socket is a port or a Unix socket on which the container waits for clients.
+type Socket struct {
+	// Network is tcp, udp or unix.
+	Network string
+	Port    int
+	Path    string
+	// Public is set when another pod could reach it.
+	Public bool
+}
+
+func (s Socket) String() string {
+	switch s.Network {
+	case "unix":
+		return s.Path
+	case "udp":
+		return fmt.Sprintf("%d/udp", s.Port)
+	}
+	return fmt.Sprint(s.Port)
+}
+
+// CheckKind tells who asked for a check.
+type CheckKind int
+
+// The kinds.
+const (
+	// Knock is the request that every TCP port gets unasked.
+	Knock CheckKind = iota
+	// Health is the image's HEALTHCHECK.
+	Health
+	// Probe is the user's.
+	Probe
+)
+
+// Grade orders the results of a check.
+type Grade int
+
+// The grades, from the worst.
+const (
+	// Unusable is a command that the image cannot execute.
+	Unusable Grade = iota
+	// Failed is a command that fails, a status of 500 or more, or no reply.
+	Failed
+	// Refused is a status of 400 to 499.
+	Refused
+	Passed
+)
+
+// Check is the last result of a command or a request.
+type Check struct {
+	Kind  CheckKind
+	Name  string
+	Grade Grade
+	// Result completes the name, as in "exited 1" or "gave 500".
+	Result string
+	// ServerError is set for a status of 500 or more.
+	ServerError bool
+}
+
+func (c Check) String() string { return c.Name + " " + c.Result }
+
+// Check returns the check of that name, if the run made it.
+func (r *Record) Check(name string) (Check, bool) {
+	if i := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Name == name }); i >= 0 {
+		return r.Checks[i], true
+	}
+	return Check{}, false
+}
+
+// Completed reports whether the run was a job that ended well.
+func (r *Record) Completed() bool { return r.Ending != nil && *r.Ending == engine.Ending{} }
+
+// Outcome says in a few words what the run did.
+func (r *Record) Outcome() string {
+	switch {
+	case r.Ending == nil && len(r.Sockets) > 0:
+		return "listens on " + List(Ports(r.Sockets))
+	case r.Ending == nil && r.CutShort:
+		return "was still at work when stopped"
+	case r.Ending == nil:
+		return "keeps running"
+	case r.Ending.NotStarted:
+		return "could not be started"
+	case r.Ending.OutOfMemory:
+		return "ran out of memory"
+	}
+	return fmt.Sprintf("exited %d", r.Ending.Code)
+}
+
+// Ports returns the TCP and UDP sockets or, if there are none, the Unix ones.
+func Ports(sockets []Socket) []Socket {
+	if ports := slices.DeleteFunc(slices.Clone(sockets), func(s Socket) bool { return s.Network == "unix" }); len(ports) > 0 {
+		return ports
+	}
+	return sockets
+}
+
+// Missing returns the ports of want that got lacks. Programs pick ports at random or by UID,
+// so none is missing if got has as many others in their place.
+func Missing(want, got []Socket) []Socket {
+	lacking := func(these, others []Socket) []Socket {
+		return slices.DeleteFunc(slices.Clone(these), func(s Socket) bool {
+			return slices.ContainsFunc(others, func(o Socket) bool { return o.String() == s.String() })
+		})
+	}
+	want = Ports(want)
+	missing := lacking(want, got)
+	spare := slices.DeleteFunc(lacking(got, want), func(s Socket) bool {
+		return !slices.ContainsFunc(missing, func(m Socket) bool { return m.Network == s.Network && m.Public == s.Public })
+	})
+	if len(spare) >= len(missing) {
+		return nil
+	}
+	return missing
+}
+
+// List spells sockets for a message.
+func List(sockets []Socket) string {
+	const most = 8
+	var names []string
+	for _, socket := range sockets[:min(len(sockets), most)] {
+		names = append(names, socket.String())
+	}
+	if len(sockets) > most {
+		names = append(names, "…")
+	}
+	return strings.Join(names, ", ")
+}
