@@ -34,11 +34,13 @@ func Judge(ctx context.Context, image *layers.Snapshot, options Options) (report
 		}
 		result.Notes = append(result.Notes, text)
 	}
-	found, err := needs.Collect(ctx, container, needs.Sources{Writable: options.Writable, Observed: observedNeeds(options.Observed)})
+	found, err := needs.Collect(ctx, container, needs.Sources{Writable: options.Writable})
 	if err != nil {
 		return report.Image{}, err
 	}
-	found.Records = withoutRefuted(found.Records, options.Refuted)
+	if options.Observed != nil {
+		found.Records = options.Observed(found.Records)
+	}
 	for _, unknown := range found.Unknowns {
 		result.Unknowns = append(result.Unknowns, container.Masker.Mask(unknown))
 	}

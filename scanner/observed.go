@@ -1,28 +1,7 @@
 package scanner
 
-import (
-	"slices"
+import "github.com/uidready/uidready/scanner/internal/needs/trace"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
-)
-
-// Observation is a need as a run of the image shows or refutes it. Only package trial makes them.
-type Observation struct {
-	need trace.Need
-}
-
-func observedNeeds(observations []Observation) []trace.Need {
-	var needs []trace.Need
-	for _, observation := range observations {
-		needs = append(needs, observation.need)
-	}
-	return needs
-}
-
-// withoutRefuted drops the inferred needs that a run has shown the process to do without.
-func withoutRefuted(records []trace.Record, refuted func(Observation) bool) []trace.Record {
-	if refuted == nil {
-		return records
-	}
-	return slices.DeleteFunc(records, func(r trace.Record) bool { return r.Denied && !r.Declared && refuted(Observation{r.Need}) })
-}
+// Observer revises the inferred needs by what runs of the image have shown: it adds the needs that were seen,
+// and lowers those that were refuted. Only package trial can make one.
+type Observer func(inferred []trace.Record) []trace.Record

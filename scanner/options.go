@@ -13,8 +13,6 @@ type Options struct {
 	Writable []string
 	// Recipes describe programs; nil means the built-in ones.
 	Recipes *Recipes
-	// Observed are needs that were seen when the image ran.
-	Observed []Observation
-	// Refuted, if set, reports whether a run has shown that the process does without an inferred need.
-	Refuted func(Observation) bool
+	// Observed, if set, brings in what runs of the image have shown.
+	Observed Observer
 }

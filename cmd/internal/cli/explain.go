@@ -11,6 +11,7 @@ import (
 	"github.com/uidready/uidready/cmd/internal/suggest"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial"
 	"github.com/uidready/uidready/scanner/workload"
 )
 
@@ -35,7 +36,7 @@ func newExplainCommand() *cobra.Command {
 
 func ruleSets() []render.RuleSet {
 	return []render.RuleSet{
-		{Title: "Image rules", Rules: scanner.Rules()},
+		{Title: "Image rules", Rules: append(scanner.Rules(), trial.Rules()...)},
 		{Title: "Workload rules", Rules: workload.Rules()},
 	}
 }

@@ -65,6 +65,7 @@ Exit codes: 0 passed the gate, 1 findings at or above the gate,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.AddCommand(newScanCommand())
+	root.AddCommand(newVerifyCommand())
 	root.AddCommand(newFixCommand())
 
 	root.AddCommand(newAuditCommand())

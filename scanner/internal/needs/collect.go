@@ -18,8 +18,6 @@ import (
 type Sources struct {
 	// Writable are the paths given with --writable.
 	Writable []string
-	// Observed are needs seen when the image ran.
-	Observed []trace.Need
 }
 
 // Collect imagines a start of the container and returns the needs that arise.
@@ -47,9 +45,9 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 	}
 
 	// These stand on their own, so that nothing that the imagined start made can hide them.
-	for _, need := range append(declared(sources.Writable), sources.Observed...) {
+	for _, need := range declared(sources.Writable) {
 		alone := trace.NewRun(ctx, container)
-		if _, presence := alone.Stat(start.Abs(need.Path)); need.Declared && presence == trace.Absent {
+		if _, presence := alone.Stat(start.Abs(need.Path)); presence == trace.Absent {
 			need.Dir = path.Ext(need.Path) != ".pid" && path.Ext(need.Path) != ".log"
 		}
 		alone.Need(start, need)

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial"
+)
+
+func newVerifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify [flags] IMAGE... [-- ARG...]",
+		Short: "Run images under podman or Docker as OpenShift would",
+		Long: `Scan each image, then run it three times under podman or Docker: as its own user,
+and as the first and the last UID of a namespace's range. What the first run
+writes and the others are denied becomes findings. The containers get no network
+and nothing of this machine. The exit code is 3 if the image fails as its own
+user too.
+
+With --read-only, print the volumes that readOnlyRootFilesystem takes, and prove
+them with one more run.`,
+		Example: `  uidready verify quay.io/shop/web:1.4 --probe-http 8080/healthz
+  uidready verify containers-storage:localhost/db:dev --env POSTGRES_PASSWORD=test
+  uidready verify quay.io/shop/web:1.4 --read-only
+  uidready verify --from-report audit.json`,
+	}
+	s := addSharedFlags(cmd, withAll)
+	var flags trialFlags
+	flags.register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		targets, err := s.targets(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		options := flags.options()
+		options.Progress = s.progress.say
+		if options, err = options.Prepare(cmd.Context()); err != nil {
+			return err
+		}
+		batch := s.batch()
+		batch.Jobs = cmp.Or(batch.Jobs, 1) // Runs compete for processor and memory.
+		batch.Judge = func(ctx context.Context, image *layers.Snapshot, scan scanner.Options) (report.Image, error) {
+			// An audited pod has its volumes already, and is run as it is unless the flag asks for more.
+			forImage := options
+			forImage.FindVolumes = scan.Pod.ReadOnlyRoot && (s.pod.commandLine.readOnly || !cmd.Flags().Changed("from-report"))
+			return trial.Verify(ctx, image, scan, forImage)
+		}
+		return s.finish(&report.Report{Images: scanner.Scan(cmd.Context(), s.client, targets, batch)})
+	}
+	return cmd
+}

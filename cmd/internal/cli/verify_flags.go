@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/uidready/uidready/scanner/trial"
+)
+
+// trialFlags say how verify and fix --verify run an image.
+type trialFlags struct {
+	given  trial.Options
+	memory mebibytes
+}
+
+func (f *trialFlags) register(cmd *cobra.Command) {
+	addUnder(cmd, flagHeadings[0], func(flags *pflag.FlagSet) {
+		engines := &choice{value: &f.given.Engine, choices: []string{"podman", "docker"}}
+		flags.Var(engines, "engine", "run under this `ENGINE`: podman or docker (default the first that works)")
+		flags.StringVar(&f.given.UIDRange, "uid-range", "", "run as the first and the last UID of `START/SIZE` (default 1000680000/10000)")
+		flags.StringVar(&f.given.Probe, "probe", "", "`COMMAND` must succeed in the container")
+		flags.StringVar(&f.given.ProbeHTTP, "probe-http", "", "a GET of `PORT/PATH` must give a status below 400")
+		flags.DurationVar(&f.given.RunTimeout, "run-timeout", trial.DefaultRunTimeout, "wait at most `DURATION` for each run to start or finish")
+		f.memory = trial.DefaultMemory >> 20
+		flags.Var(&f.memory, "memory", "give each container at most `SIZE` of memory")
+	})
+}
+
+func (f *trialFlags) options() trial.Options {
+	options := f.given
+	options.Memory = int64(f.memory) << 20
+	return options
+}
+
+// mebibytes is a size as podman or Kubernetes spells it: 512m, 4g, 4Gi.
+type mebibytes int64
+
+var sizeForm = regexp.MustCompile(`^([1-9]\d{0,6})([mg])i?b?$`)
+
+func (m *mebibytes) Type() string   { return "size" }
+func (m *mebibytes) String() string { return strconv.FormatInt(int64(*m), 10) + "m" }
+
+func (m *mebibytes) Set(text string) error {
+	match := sizeForm.FindStringSubmatch(strings.ToLower(text))
+	if match == nil {
+		return errors.New("write it like 512m or 4g")
+	}
+	size, err := strconv.ParseInt(match[1], 10, 64)
+	if *m = mebibytes(size); match[2] == "g" {
+		*m <<= 10
+	}
+	return err
+}

@@ -1,0 +1,88 @@
+package compare
+
+import (
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/trial/internal/logs"
+	"github.com/uidready/uidready/scanner/trial/internal/places"
+	"github.com/uidready/uidready/scanner/trial/internal/watch"
+)
+
+var (
+	// application matches the source of a program that may act only on a request.
+	application = regexp.MustCompile(`\.(py|[cm]?js|ts|rb|pl|php|cgi)$`)
+	// madeAtStart matches what a daemon makes before it serves, if it makes it at all.
+	madeAtStart = regexp.MustCompile(`^/run/|\.(pid|sock|socket)$`)
+	logDir      = regexp.MustCompile(`^/var/log/[^/]+$`)
+)
+
+// Cap returns the highest level that an inferred need can keep after this run. A run speaks only
+// for what it exercised: a job has run to its end, but a server has only started, answered and stopped.
+func (r *Result) Cap(need trace.Record) trace.Level {
+	switch {
+	case !r.Worked(), need.Declared:
+		return trace.Certain
+	case r.exercised(need):
+		return trace.Tolerated
+	case r.Completed() && len(r.Sockets) == 0, r.survived(need):
+		// Other input may yet take the job there, and a server that goes on without something may lack a feature.
+		return trace.Possible
+	}
+	return trace.Certain
+}
+
+// exercised reports whether the run got past the point at which the need would have arisen.
+func (r *Result) exercised(need trace.Record) bool {
+	job, server := r.Completed(), len(r.Sockets) > 0
+	started := job || server && !application.MatchString(need.Evidence.Source) && !r.isRunning(need.Evidence.Source)
+	switch need.Op {
+	case trace.Listen:
+		wanted := slices.ContainsFunc(r.own.Sockets, func(s watch.Socket) bool { return s.Port == need.Port })
+		return job || len(watch.Ports(r.Sockets)) > 0 && (!wanted || len(watch.Missing(r.own.Sockets, r.Sockets)) == 0)
+	case trace.Root, trace.Own:
+		return started && len(r.Doubts) == 0
+	case trace.Passwd:
+		return job
+	case trace.Execute:
+		return r.isRunning(need.Path)
+	case trace.Search, trace.Read:
+		return false
+	}
+	if r.wrote(need.Path) {
+		// The model was wrong. A directory, though, may hold one path that is open and another that is not.
+		return !slices.ContainsFunc(r.unmet, func(u unmet) bool { return rootfs.Within(u.record.Path, need.Path) }) && !r.isImageDir(need.Path)
+	}
+	return started && !r.own.wrote(need.Path) && madeAtStart.MatchString(need.Path) || places.Optional(need.Path)
+}
+
+// survived reports whether a server met a need on its way up, and serves all the same.
+func (r *Result) survived(need trace.Record) bool {
+	if len(r.Sockets) == 0 || need.Op > trace.Replace || places.Lasting(need.Path, r.Container.Image.Config.Volumes) {
+		return false
+	}
+	if need.Op >= trace.Write && (madeAtStart.MatchString(need.Path) || path.Ext(need.Path) == ".log" || logDir.MatchString(need.Path)) {
+		// A daemon opens its log at the start. Its own user's run shows whether it has one.
+		return r.own.wrote(need.Path) || logDir.MatchString(need.Path) && !application.MatchString(need.Evidence.Source)
+	}
+	return slices.ContainsFunc(r.denials, func(denial logs.Denial) bool {
+		return denial.Mild && denial.Phase == logs.Starting && need.Op < trace.Write && slices.ContainsFunc(denial.Paths, func(given string) bool {
+			return r.Container.Tree.Resolve(r.absolute(given)).Path == need.Path
+		})
+	})
+}
+
+func (r *Result) isImageDir(name string) bool {
+	node := r.Container.Tree.Lookup(name)
+	return node != nil && node.Type == rootfs.Dir
+}
+
+// isRunning reports whether a program or script was still at work at the end of the run.
+func (r *Result) isRunning(file string) bool {
+	const nameLimit = 15 // the kernel's
+	name := path.Base(file)
+	return path.IsAbs(file) && (slices.Contains(r.Processes, name) || slices.Contains(r.Processes, name[:min(len(name), nameLimit)]))
+}

@@ -1,0 +1,132 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/rules"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial/internal/compare"
+)
+
+// judge returns the scan's result, amended by the runs. A run that failed always leaves an error.
+func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Image, error) {
+	// UIDs that the image does not know fail alike, so one run speaks for all: a failed one, if any.
+	witness := results[max(0, slices.IndexFunc(results, func(r *compare.Result) bool { return !r.Worked() }))]
+	if t.undecided(results) || witness.Undecided {
+		return t.judgeWith(ctx, witness, nil, nil)
+	}
+	if witness.Worked() {
+		return t.judgeWith(ctx, witness, results, witness.Needs(false))
+	}
+	result, err := t.judgeWith(ctx, witness, nil, witness.Needs(false))
+	if err != nil {
+		return result, err
+	}
+	confirmed, claims, err := t.confirm(ctx, witness, result.Findings)
+	if err != nil {
+		return result, err
+	}
+	lastResort := !hasError(result.Findings) && len(confirmed) == 0 && !slices.ContainsFunc(claims, func(c compare.Claim) bool { return c.Last })
+	if lastResort || len(confirmed) > 0 {
+		if result, err = t.judgeWith(ctx, witness, nil, append(witness.Needs(lastResort), confirmed...)); err != nil {
+			return result, err
+		}
+	}
+	result.Findings = append(result.Findings, claimed(witness, claims, result.Findings)...)
+	if !hasError(result.Findings) {
+		result.Findings = append(result.Findings, unexplained(witness))
+	}
+	order := []report.Severity{report.Error, report.Warning, report.Info}
+	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int {
+		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
+	})
+	result.Verdict = report.VerdictOf(result.Findings)
+	return result, nil
+}
+
+// judgeWith scans for the witness's pod, lowers what all the refuting runs refute, and adds what was observed.
+func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting []*compare.Result, observed []trace.Record) (report.Image, error) {
+	scan := t.scan
+	scan.Pod = witness.Container.Pod
+	scan.Observed = func(inferred []trace.Record) []trace.Record {
+		for i, need := range inferred {
+			if !need.Denied || len(refuting) == 0 {
+				continue
+			}
+			highest := trace.Tolerated
+			for _, run := range refuting {
+				highest = max(highest, run.Cap(need))
+			}
+			if inferred[i].Level = min(need.Level, highest); need.Level >= trace.Likely && highest < trace.Likely && need.OwnUserMay {
+				t.note("the runs worked without what %s asks for, so that is no error", trace.Place(need.Evidence))
+			}
+		}
+		return append(inferred, observed...)
+	}
+	return scanner.Judge(ctx, t.image, scan)
+}
+
+func hasError(findings []report.Finding) bool { return report.VerdictOf(findings) == report.NotReady }
+
+// claimed turns claims into findings that fix will not act on. One is an error if it was the run's last word,
+// or if nothing else explains the failure.
+func claimed(witness *compare.Result, claims []compare.Claim, known []report.Finding) []report.Finding {
+	var findings []report.Finding
+	for _, claim := range claims {
+		finding, ok := findingOf(witness, claim)
+		if !ok || covers(known, finding) {
+			continue
+		}
+		if !claim.Last && (hasError(known) || hasError(findings)) {
+			finding.Severity = report.Warning
+		}
+		if finding.Cure == report.CureFix {
+			finding.Message += "; only the log says that it is needed, so fix leaves it alone"
+			finding.Remedies, finding.Cure = nil, report.CurePerson
+		}
+		finding.Remedies = slices.DeleteFunc(finding.Remedies, func(r report.Remedy) bool { return r.Kind != report.PodVolume })
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// findingOf returns the error that a claim would be, were it true.
+func findingOf(witness *compare.Result, claim compare.Claim) (report.Finding, bool) {
+	findings := rules.Check(witness.Container, trace.Result{Records: []trace.Record{claim.Record}})
+	i := slices.IndexFunc(findings, func(f report.Finding) bool {
+		return f.Severity == report.Error && len(f.Evidence) > 0 && f.Evidence[0].Source == witness.Name
+	})
+	if i < 0 {
+		return report.Finding{}, false
+	}
+	return findings[i], true
+}
+
+// covers reports whether there already is an error for the same cause.
+func covers(known []report.Finding, finding report.Finding) bool {
+	return slices.ContainsFunc(known, func(other report.Finding) bool {
+		sameRemedy := slices.ContainsFunc(other.Remedies, func(r report.Remedy) bool {
+			return r.Path != "" && (r.Path == finding.Path || r.Recursive && strings.HasPrefix(finding.Path, r.Path+"/"))
+		})
+		return other.Severity == report.Error && other.Rule == finding.Rule && (other.Path == finding.Path || sameRemedy)
+	})
+}
+
+func unexplained(witness *compare.Result) report.Finding {
+	mask := witness.Container.Masker.Mask
+	finding := report.Finding{
+		Rule: runFailed, Severity: report.Error, Cure: report.CurePerson,
+		Message:  "the image works as its own user but not under an arbitrary UID",
+		Advice:   "read the run's log; if it names a path that must be written, give that with --writable",
+		Evidence: []report.Evidence{{Source: witness.Name, Text: mask(strings.Join(witness.Faults, "; "))}},
+	}
+	if tail := lastLines(witness.Run); len(tail) > 0 {
+		finding.Evidence = append(finding.Evidence, report.Evidence{Source: witness.Name, Text: tail[len(tail)-1]})
+	}
+	return finding
+}

@@ -1,0 +1,102 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/watch"
+)
+
+// The limits of each run, where Options sets none.
+const (
+	DefaultRunTimeout = 90 * time.Second
+	DefaultMemory     = 2 << 30
+)
+
+// Options says how to run an image. The zero value is ready to use.
+type Options struct {
+	// Engine is "podman" or "docker"; "" takes the first of them that works.
+	Engine string
+	// UIDRange is START/SIZE or START-END, as in a namespace's annotation; "" is 10,000 UIDs from the profile's.
+	// A pod that has a UID runs under that alone.
+	UIDRange string
+	// Probe is a command that must succeed in the container. It goes to /bin/sh if the image has one.
+	Probe string
+	// ProbeHTTP is PORT or PORT/PATH, where a GET must give a status below 400.
+	ProbeHTTP string
+	// FindVolumes makes the root read-only, and finds and proves the volumes that this takes.
+	FindVolumes bool
+	// RunTimeout bounds the start and the checks of each run.
+	RunTimeout time.Duration
+	// Memory bounds each container, in bytes.
+	Memory int64
+	// Progress, if set, is told of each step.
+	Progress func(step string)
+
+	// These are set by Prepare.
+	engine      *engine.Engine
+	first, last int64
+	requests    []watch.Request
+}
+
+// Prepare checks the options and finds the engine. Verify does so itself; calling Prepare first
+// reports a mistake before any image is fetched, and asks the engine only once for many images.
+func (o Options) Prepare(ctx context.Context) (_ Options, err error) {
+	if o.RunTimeout < 0 || o.Memory < 0 {
+		return o, errors.New("the limits on time and memory cannot be negative")
+	}
+	o.RunTimeout, o.Memory = cmp.Or(o.RunTimeout, DefaultRunTimeout), cmp.Or(o.Memory, DefaultMemory)
+	if o.first, o.last, err = parseRange(o.UIDRange); err != nil {
+		return o, err
+	}
+	if o.requests, err = parseRequest(o.ProbeHTTP); err != nil {
+		return o, err
+	}
+	if o.Progress == nil {
+		o.Progress = func(string) {}
+	}
+	if o.engine == nil {
+		o.engine, err = engine.Find(ctx, o.Engine)
+	}
+	return o, err
+}
+
+func parseRange(text string) (first, last int64, err error) {
+	if text == "" {
+		return 0, 0, nil
+	}
+	start, end, sized := strings.Cut(text, "/")
+	if !sized {
+		start, end, _ = strings.Cut(text, "-")
+	}
+	first, firstErr := strconv.ParseInt(strings.TrimSpace(start), 10, 32)
+	last, lastErr := strconv.ParseInt(strings.TrimSpace(end), 10, 32)
+	if sized {
+		last += first - 1
+	}
+	if firstErr != nil || lastErr != nil || first < 1 || last < first || last > math.MaxInt32 {
+		return 0, 0, fmt.Errorf("UID range %q is not START/SIZE or START-END within 1 to %d; write it like 1000680000/10000", text, math.MaxInt32)
+	}
+	return first, last, nil
+}
+
+func parseRequest(text string) ([]watch.Request, error) {
+	if text == "" {
+		return nil, nil
+	}
+	number, rest, _ := strings.Cut(strings.TrimPrefix(text, ":"), "/")
+	port, portErr := strconv.ParseUint(number, 10, 16)
+	target, targetErr := url.Parse("http://localhost/" + rest)
+	if portErr != nil || port == 0 || targetErr != nil || strings.Contains(target.RequestURI(), " ") {
+		return nil, fmt.Errorf("HTTP probe %q is not PORT/PATH; write it like 8080/healthz", text)
+	}
+	return []watch.Request{{Port: int(port), Path: target.RequestURI()}}, nil
+}

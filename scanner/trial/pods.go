@@ -1,0 +1,119 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial/internal/stage"
+)
+
+// rangeSize is what OpenShift gives a namespace.
+const rangeSize = 10_000
+
+// ownContainer returns the container of the first run: the pod's command, environment and volumes, but none of its limits.
+func (t *trial) ownContainer(ctx context.Context) (*platform.Container, error) {
+	pod := t.scan.Pod
+	pod.UID, pod.GID, pod.FSGroup, pod.Groups = nil, nil, nil, nil
+	pod.UsesImageUser, pod.ReadOnlyRoot = true, false
+	c, err := platform.Setup(ctx, t.image, report.RestrictedV2, pod)
+	if err != nil || c.Own.Name != "" || c.Own.UID == 0 || c.HomeIsSet {
+		return c, err
+	}
+	// podman gives a UID that has no entry its working directory as a home, and images rely on that.
+	pod.Env = append(slices.Clip(pod.Env), report.EnvVar{Name: "HOME", Value: c.WorkDir})
+	return platform.Setup(ctx, t.image, report.RestrictedV2, pod)
+}
+
+// restrictedPods returns the pod under the first and the last UID of the range, or just the pod if it has its UID.
+// The first is the one that the report is about.
+func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
+	pod := t.scan.Pod
+	c, err := platform.Setup(ctx, t.image, t.scan.Profile, pod)
+	if err != nil {
+		return nil, err
+	}
+	if withheld := stage.Withheld(c); len(withheld) > 0 {
+		t.note("the runs lacked the pod's capability %s: an image that is not trusted gets only CRI-O's default ones", strings.Join(withheld, ", "))
+	}
+	if slices.ContainsFunc(pod.Mounts, hasUnknownContent) {
+		t.note("a volume or file whose content is not known, such as a Secret, was empty in the runs")
+	}
+	pods := []report.Pod{pod}
+	if pod.UID == nil && !pod.UsesImageUser {
+		first, last := int64(c.Identity.UID), int64(c.Identity.UID)+rangeSize-1
+		if t.options.first > 0 {
+			first, last = t.options.first, t.options.last
+		}
+		if pod.FSGroup == nil {
+			pod.FSGroup = &first
+		}
+		pods = nil
+		for _, uid := range slices.Compact([]int64{first, last}) {
+			pod.UID = &uid
+			pods = append(pods, pod)
+		}
+	}
+	return pods, t.fitToEngine(c, pods)
+}
+
+func hasUnknownContent(mount report.Mount) bool {
+	return mount.Kind == report.MountOpaque || slices.ContainsFunc(mount.Files, func(f report.MountedFile) bool { return f.Unknown })
+}
+
+// fitToEngine replaces the IDs that a rootless engine does not map by ones that mean as little to the image.
+func (t *trial) fitToEngine(c *platform.Container, pods []report.Pod) error {
+	const lowest, nobody = 1001, 65534
+	limit := t.options.engine.IDs
+	var inUse map[int64]bool
+	standIns, next := map[int64]int64{}, min(limit, nobody)
+	fit := func(id *int64) *int64 {
+		if id == nil || *id < limit {
+			return id
+		}
+		if inUse == nil {
+			inUse = ownersOfFiles(c.Tree)
+		}
+		for standIns[*id] == 0 && next >= lowest {
+			next--
+			if name := fmt.Sprint(next); !inUse[next] && c.Accounts.UserName(uint32(next)) == name && c.Accounts.GroupName(uint32(next)) == name {
+				standIns[*id] = next
+			}
+		}
+		return new(standIns[*id])
+	}
+	var uids []string
+	for i := range pods {
+		pod := &pods[i]
+		pod.UID, pod.GID, pod.FSGroup, pod.Groups = fit(pod.UID), fit(pod.GID), fit(pod.FSGroup), slices.Clone(pod.Groups)
+		for j, group := range pod.Groups {
+			pod.Groups[j] = *fit(&group)
+		}
+		if pod.UID != nil {
+			uids = append(uids, fmt.Sprint(*pod.UID))
+		}
+	}
+	switch {
+	case inUse == nil:
+	case next < lowest:
+		return errors.New("the engine is rootless and maps too few UIDs: give your user a range in /etc/subuid and /etc/subgid, then run podman system migrate")
+	default:
+		t.note("rootless %s maps only %d IDs, so the runs used UID %s, unknown to the image, in place of the range's",
+			t.options.engine.Name, limit, strings.Join(uids, " and "))
+	}
+	return nil
+}
+
+func ownersOfFiles(tree *rootfs.Tree) map[int64]bool {
+	owners := map[int64]bool{}
+	tree.Walk("/", func(_ string, node *rootfs.Node) bool {
+		owners[int64(node.UID)], owners[int64(node.GID)] = true, true
+		return true
+	})
+	return owners
+}

@@ -1,0 +1,151 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/trial/internal/agent"
+	"github.com/uidready/uidready/scanner/trial/internal/compare"
+	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/stage"
+	"github.com/uidready/uidready/scanner/trial/internal/watch"
+)
+
+const (
+	// atOnce is how many containers run side by side.
+	atOnce = 2
+	// aftermath is ample time, beyond the run's own limit, for its last check, its stop and its diff.
+	aftermath = 2 * time.Minute
+)
+
+// staged is a container that is ready to be loaded and run.
+type staged struct {
+	container *platform.Container
+	plan      watch.Plan
+	name      string
+}
+
+// stage prepares a restricted run. changed holds paths of the image that are to be replaced.
+func (t *trial) stage(c *platform.Container, changed map[string]*rootfs.Entry) (*staged, error) {
+	s, err := t.stageWith(stage.Restricted, c, changed)
+	if err != nil {
+		return nil, err
+	}
+	if s.name = "run as " + stage.User(c); t.options.FindVolumes {
+		s.plan.Matters = func(string) bool { return true }
+	}
+	return s, nil
+}
+
+// stageOwn prepares the first run. Of its writes, those matter that the restricted container may be denied.
+func (t *trial) stageOwn(c, restricted *platform.Container) (*staged, error) {
+	s, err := t.stageWith(stage.Own, c, nil)
+	if err != nil {
+		return nil, err
+	}
+	s.name = "run as its own user"
+	s.plan.Matters = func(name string) bool {
+		if restricted.Tree.Lookup(name) == nil {
+			name = path.Dir(name)
+		}
+		return t.options.FindVolumes || restricted.ReadOnly(name) || rootfs.Within(name, c.Env["HOME"]) ||
+			!restricted.Tree.Access(restricted.Identity, name).Has(rootfs.Write)
+	}
+	return s, nil
+}
+
+type specMaker func(*platform.Container, *rootfs.Tree, map[string]*rootfs.Entry) (engine.Spec, error)
+
+func (t *trial) stageWith(makeSpec specMaker, c *platform.Container, changed map[string]*rootfs.Entry) (*staged, error) {
+	program, err := agent.Program(t.options.engine.Arch)
+	if err != nil {
+		return nil, err
+	}
+	extra := map[string]*rootfs.Entry{watch.AgentPath: {Mode: 0o555, Kept: program}}
+	maps.Copy(extra, changed)
+	spec, err := makeSpec(c, t.image.Tree, extra)
+	if err != nil {
+		return nil, err
+	}
+	spec.Memory, spec.Lifetime = t.options.Memory, t.options.RunTimeout+aftermath
+	commands, err := t.commands(c)
+	return &staged{container: c, plan: watch.Plan{
+		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts,
+		Commands: commands, Requests: t.options.requests, Limit: t.options.RunTimeout,
+	}}, err
+}
+
+// commands returns the checks that run in the container: the image's HEALTHCHECK and the user's probe.
+func (t *trial) commands(c *platform.Container) ([]watch.Command, error) {
+	var commands []watch.Command
+	// A HEALTHCHECK is about the image's own command.
+	if test := c.Image.Config.Healthcheck; len(test) > 1 && len(c.Pod.Entrypoint) == 0 {
+		args := test[1:]
+		if test[0] == "CMD-SHELL" {
+			args = []string{"/bin/sh", "-c", test[1]}
+		}
+		commands = append(commands, watch.Command{Kind: watch.Health, Name: "HEALTHCHECK", Args: args})
+	}
+	if t.options.Probe == "" {
+		return commands, nil
+	}
+	args := []string{"/bin/sh", "-c", t.options.Probe}
+	if c.Tree.Resolve(args[0]).Node == nil {
+		var err error
+		if args, err = shell.Fields(t.options.Probe, func(name string) string { return c.Env[name] }); err != nil || len(args) == 0 {
+			return nil, errors.New("the image has no /bin/sh, so the probe must be one program and its arguments; or use --probe-http")
+		}
+	}
+	return append(commands, watch.Command{Kind: watch.Probe, Name: "the probe", Args: args}), nil
+}
+
+// load puts the staged containers' images into the engine, until cleanUp.
+func (t *trial) load(ctx context.Context, all ...*staged) error {
+	source := t.image.Image
+	base := engine.Base{Platform: source.Platform, Archive: func(ctx context.Context, w io.Writer) error {
+		t.options.Progress(fmt.Sprintf("loading %s into %s", source.Reference, t.options.engine.Name))
+		return source.WriteArchive(ctx, w, "localhost/"+engine.NewName())
+	}}
+	for _, layer := range source.Layers {
+		base.DiffIDs = append(base.DiffIDs, layer.DiffID)
+	}
+	var images []engine.Image
+	for _, s := range all {
+		images, t.loaded = append(images, s.plan.Spec.Image), append(t.loaded, s.plan.Spec.Image.Name)
+	}
+	return t.options.engine.Load(ctx, base, images)
+}
+
+func (t *trial) cleanUp(ctx context.Context) error {
+	if len(t.loaded) == 0 {
+		return nil
+	}
+	return t.options.engine.RemoveImages(ctx, t.loaded)
+}
+
+// run runs loaded containers. baseline is the own user's run, if that worked.
+func (t *trial) run(ctx context.Context, baseline *watch.Record, all ...*staged) ([]compare.Run, error) {
+	runs := make([]compare.Run, len(all))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for i, s := range all {
+		t.options.Progress(t.image.Image.Reference + ": " + s.name)
+		group.Go(func() error {
+			s.plan.Baseline = baseline
+			record, err := watch.Run(ctx, t.options.engine, s.plan)
+			runs[i] = compare.Run{Record: record, Container: s.container, Name: s.name}
+			return err
+		})
+	}
+	return runs, group.Wait()
+}

@@ -1,0 +1,182 @@
+// Package trial runs an image under podman or Docker as OpenShift would, and compares that with a run as
+// its own user. It is the only part of uidready that executes anything from an image, and it does not trust
+// the image: a container has no network, nothing of the host, no new privileges and bounded resources.
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial/internal/compare"
+	"github.com/uidready/uidready/scanner/trial/internal/stage"
+	"github.com/uidready/uidready/scanner/trial/internal/watch"
+)
+
+// trial is one call of Verify.
+type trial struct {
+	image   *layers.Snapshot
+	scan    scanner.Options
+	options Options
+
+	// loaded names the temporary images.
+	loaded []string
+	notes  []string
+	own    compare.Run
+	// ownFault says why the own user's run failed, if it did.
+	ownFault string
+	// results are all the restricted runs that the report lists.
+	results  []*compare.Result
+	readOnly *report.ReadOnly
+}
+
+// Verify scans an image, runs it, and returns the scan's result as the runs amend it: what they showed
+// the process to need is added, with remedies, and what they refuted is lowered. The image's Source
+// must still be open. An error means that the image could not be read or that the engine failed.
+// Whatever Verify put into the engine is gone when it returns, also after ctx has ended.
+func Verify(ctx context.Context, image *layers.Snapshot, scan scanner.Options, options Options) (_ report.Image, err error) {
+	if options, err = options.Prepare(ctx); err != nil {
+		return report.Image{}, err
+	}
+	t := &trial{image: image, scan: scan, options: options}
+	if options.FindVolumes {
+		t.scan.Pod.ReadOnlyRoot = false // first see what it writes
+	}
+	defer func() { err = errors.Join(err, t.cleanUp(ctx)) }()
+
+	decisive, err := t.runAll(ctx)
+	if err != nil {
+		return report.Image{}, err
+	}
+	if options.FindVolumes && !t.undecided(decisive) {
+		if decisive, err = t.proveVolumes(ctx, decisive); err != nil {
+			return report.Image{}, err
+		}
+	}
+	result, err := t.judge(ctx, decisive)
+	if err != nil {
+		return report.Image{}, err
+	}
+	t.describe(&result, decisive)
+	return result, nil
+}
+
+// runAll runs the image as its own user, and then under each UID.
+func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
+	pods, err := t.restrictedPods(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// This also refuses an image that no node could unpack, before anything is run.
+	inferred, err := t.infer(ctx, pods[0])
+	if err != nil {
+		return nil, err
+	}
+	var restricted []*staged
+	for _, pod := range pods {
+		s, err := t.stagePod(ctx, pod)
+		if err != nil {
+			return nil, err
+		}
+		restricted = append(restricted, s)
+	}
+	if err := t.runOwn(ctx, restricted); err != nil {
+		return nil, err
+	}
+	return t.runRestricted(ctx, inferred, restricted...)
+}
+
+func (t *trial) stagePod(ctx context.Context, pod report.Pod) (*staged, error) {
+	c, err := platform.Setup(ctx, t.image, t.scan.Profile, pod)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(c.Argv) == 0:
+		return nil, errors.New("the image has no command to run: give one with --entrypoint or after --")
+	}
+	return t.stage(c, nil)
+}
+
+// runOwn loads all the images in one go, and makes the first run.
+func (t *trial) runOwn(ctx context.Context, restricted []*staged) error {
+	c, err := t.ownContainer(ctx)
+	if err != nil {
+		return err
+	}
+	own, err := t.stageOwn(c, restricted[0].container)
+	if err != nil {
+		return err
+	}
+	if err := t.load(ctx, append(slices.Clip(restricted), own)...); err != nil {
+		return err
+	}
+	runs, err := t.run(ctx, nil, own)
+	if err != nil && ctx.Err() == nil && t.options.engine.FallBack() {
+		runs, err = t.run(ctx, nil, own)
+	}
+	if err != nil {
+		return err
+	}
+	t.own, t.ownFault = runs[0], compare.Fault(runs[0], t.probed())
+	return nil
+}
+
+func (t *trial) runRestricted(ctx context.Context, inferred []trace.Record, all ...*staged) ([]*compare.Result, error) {
+	runs, err := t.run(ctx, t.baseline(), all...)
+	if err != nil {
+		return nil, err
+	}
+	var results []*compare.Result
+	for _, run := range runs {
+		if t.ownFault == "" {
+			results = append(results, compare.Against(ctx, t.own, run, inferred))
+		} else {
+			results = append(results, compare.Alone(ctx, run, t.probed()))
+		}
+	}
+	t.results = append(t.results, results...)
+	return results, nil
+}
+
+func (t *trial) baseline() *watch.Record {
+	if t.ownFault != "" {
+		return nil
+	}
+	return t.own.Record
+}
+
+func (t *trial) probed() bool { return t.options.Probe != "" || t.options.ProbeHTTP != "" }
+
+// infer returns the needs that a scan finds for a pod.
+func (t *trial) infer(ctx context.Context, pod report.Pod) (inferred []trace.Record, err error) {
+	scan := t.scan
+	scan.Pod, scan.Observed = pod, func(records []trace.Record) []trace.Record {
+		inferred = records
+		return records
+	}
+	_, err = scanner.Judge(ctx, t.image, scan)
+	return inferred, err
+}
+
+// undecided reports whether the image fails as its own user too, so that the runs say nothing about UIDs.
+func (t *trial) undecided(results []*compare.Result) bool {
+	return t.ownFault != "" && !allWorked(results) && !t.own.Escalates()
+}
+
+func allWorked(results []*compare.Result) bool {
+	return !slices.ContainsFunc(results, func(r *compare.Result) bool { return !r.Worked() })
+}
+
+func (t *trial) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(t.notes, text) {
+		t.notes = append(t.notes, text)
+	}
+}
+
+func userOf(result *compare.Result) string { return stage.User(result.Container) }
