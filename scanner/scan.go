@@ -79,7 +79,7 @@ func Scan(ctx context.Context, client *layers.Client, targets []Target, batch Ba
 // Unreadable returns the result for a target that err kept from being judged.
 func (t Target) Unreadable(err error) report.Image {
 	t.Reference, t.Requested = withoutPassword(t.Reference), withoutPassword(t.Requested)
-	return t.label(report.Image{
+	return t.Label(report.Image{
 		Reference: t.Reference,
 		Profile:   cmp.Or(t.Options.Profile, report.RestrictedV2),
 		Verdict:   report.Failed,
@@ -94,8 +94,8 @@ func withoutPassword(reference string) string {
 	return loginInName.ReplaceAllString(reference, "$1:"+secrets.Hidden+"@$2")
 }
 
-// label adds to a result what only the target knows.
-func (t Target) label(result report.Image) report.Image {
+// Label adds to a result what only the target knows: the name as given, its containers and their pod, masked.
+func (t Target) Label(result report.Image) report.Image {
 	if requested := cmp.Or(t.Requested, t.Reference); requested != result.Reference {
 		result.Requested = requested
 	}

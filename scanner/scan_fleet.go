@@ -69,7 +69,7 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 		result.Digest, result.Platform, result.OtherPlatforms = image.Digest, image.Platform, source.OtherPlatforms
 		// A waiver marks the findings of one name, not those of the digest's other names.
 		result.Findings = slices.Clone(result.Findings)
-		task.results = append(task.results, task.label(result))
+		task.results = append(task.results, task.Label(result))
 	}
 }
 

@@ -49,6 +49,8 @@ type Vocabulary struct {
 	Rules             []string
 }
 
+var topKeys = []string{"version", "defaults", "images", "waivers"}
+
 type parser struct {
 	file  *File
 	words Vocabulary
@@ -87,11 +89,11 @@ func (p parser) parseTop(node *yaml.Node) error {
 			} else if version > Version {
 				return p.errorAt(value, "version %d takes a newer release of uidready; this one reads up to version %d", version, Version)
 			}
-		} else if flag := suggest.Closest(key.Value, p.words.Flags); flag == key.Value {
-			return p.errorAt(key, `unknown key %q here; move it under "defaults:"`, key.Value)
+		} else if flag := suggest.Closest(key.Value, p.words.Flags); flag != "" && suggest.Closest(key.Value, topKeys) == "" {
+			return p.errorAt(key, `unknown key %q at the top; move %q under "defaults:"`, key.Value, flag)
 		}
 	}
-	return p.eachKey(node, []string{"version", "defaults", "images", "waivers"}, func(key, value *yaml.Node) error {
+	return p.eachKey(node, topKeys, func(key, value *yaml.Node) error {
 		switch key.Value {
 		case "defaults":
 			return p.eachKey(value, p.words.Flags, func(key, value *yaml.Node) error {
@@ -186,7 +188,7 @@ func (p parser) scalar(key, node *yaml.Node) (string, error) {
 	case isNull(node):
 		return "", p.errorAt(key, "%q has no value; give it one or remove it", key.Value)
 	case node.Kind != yaml.ScalarNode:
-		return "", p.errorAt(node, "%q takes plain text here; put it in quotes if it holds a colon or a bracket", key.Value)
+		return "", p.errorAt(node, "%q takes one value here; put it in quotes if it holds a colon or a bracket", key.Value)
 	}
 	return node.Value, nil
 }

@@ -1,10 +1,8 @@
 package imagelist
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -12,36 +10,37 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// Mapping rewrites image names to mirrors or local files. The longest rule comes first.
+// Mapping rewrites image names to mirrors or local files.
 type Mapping []rewrite
 
 type rewrite struct{ from, to string }
 
-// ParseMapping reads rules of the form FROM=TO. Of two for one FROM, the later wins.
+// ParseMapping reads rules of the form FROM=TO.
 func ParseMapping(rules []string) (Mapping, error) {
 	var mapping Mapping
-	for _, rule := range slices.Backward(rules) {
+	for _, rule := range rules {
 		from, to, _ := strings.Cut(rule, "=")
 		if from == "" || to == "" {
 			return nil, fmt.Errorf("%q is not of the form FROM=TO, such as quay.io/shop=mirror.example.com/shop", rule)
 		}
 		mapping = append(mapping, rewrite{from: strings.TrimPrefix(from, "docker://"), to: to})
 	}
-	slices.SortStableFunc(mapping, func(a, b rewrite) int { return cmp.Compare(len(b.from), len(a.from)) })
 	return mapping, nil
 }
 
 // Apply returns where to read the image, which is the name itself if no rule matches.
+// The rule that matches most of the name wins, and the later of two alike.
 func (m Mapping) Apply(image string) string {
 	given := strings.TrimPrefix(image, "docker://")
+	mapped, leastRest := image, len(image)+len("docker.io/library/")
 	for _, rule := range m {
 		for _, pair := range [][2]string{{given, rule.from}, {qualified(given), rule.from}, {qualified(given), qualified(rule.from)}} {
-			if rest, ok := cutName(pair[0], pair[1]); ok {
-				return join(rule.to, rest)
+			if rest, ok := cutName(pair[0], pair[1]); ok && len(rest) <= leastRest {
+				mapped, leastRest = join(rule.to, rest), len(rest)
 			}
 		}
 	}
-	return image
+	return mapped
 }
 
 // cutName removes a prefix that ends where a part of the name does: "shop" is no prefix of "shopping".
@@ -63,9 +62,9 @@ func join(to, rest string) string {
 		}
 		return strings.TrimSuffix(to, "/") + rest
 	}
-	info, err := os.Stat(to)
-	isArchive := err == nil && info.Mode().IsRegular() || strings.HasPrefix(to, "oci-archive:") || strings.HasPrefix(to, "docker-archive:")
-	if isArchive || report.Repository(to) != strings.TrimPrefix(to, "docker://") {
+	_, err := os.Stat(to)
+	isFile := err == nil || strings.HasPrefix(to, "oci-archive:") || strings.HasPrefix(to, "docker-archive:")
+	if isFile || report.Repository(to) != strings.TrimPrefix(to, "docker://") {
 		return to
 	}
 	return to + rest
@@ -83,6 +82,6 @@ func qualified(image string) string {
 
 // isLocal reports whether a name stands for a file or for podman's own images, whatever it looks like.
 func isLocal(image string) bool {
-	_, err := os.Stat(image)
-	return err == nil || strings.HasPrefix(image, "localhost/")
+	info, err := os.Stat(image)
+	return err == nil && !info.IsDir() || strings.HasPrefix(image, "localhost/")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// mostChanges keeps a recursive repair from burying the rest of the report. JSON has them all.
+// mostChanges keeps a recursive repair from burying the rest of the report. JSON and a dry run have them all.
 const mostChanges = 40
 
 func fixItems(fix *report.Fix) []item {
@@ -17,6 +17,8 @@ func fixItems(fix *report.Fix) []item {
 	}
 	it := item{Tone: good, Title: "Repaired with " + count(len(fix.Changes), "change"), Tag: "adds " + Size(fix.LayerBytes)}
 	switch {
+	case fix.AlreadyDone:
+		it = item{Tone: good, Title: "Repaired by an earlier run"}
 	case len(fix.Changes) == 0:
 		it = item{Tone: neutral, Title: "Nothing that fix can change"}
 	case fix.DryRun:
@@ -28,7 +30,7 @@ func fixItems(fix *report.Fix) []item {
 	} else {
 		it.Facts = addFact(it.Facts, "written", strings.TrimSpace(fix.Destination+"  "+fix.Digest))
 	}
-	it.Facts = addFact(it.Facts, "changes", changeLines(fix.Changes)...)
+	it.Facts = addFact(it.Facts, "changes", changeLines(fix)...)
 	var cured []string
 	for _, finding := range fix.Cured {
 		cured = append(cured, finding.Message)
@@ -42,8 +44,11 @@ func fixItems(fix *report.Fix) []item {
 	return []item{it}
 }
 
-func changeLines(changes []report.Change) []string {
-	shown, width := changes[:min(len(changes), mostChanges)], 0
+func changeLines(fix *report.Fix) []string {
+	shown, width := fix.Changes, 0
+	if !fix.DryRun {
+		shown = shown[:min(len(shown), mostChanges)]
+	}
 	for _, change := range shown {
 		width = min(max(width, len(change.Subject)), 40)
 	}
@@ -51,7 +56,7 @@ func changeLines(changes []report.Change) []string {
 	for _, change := range shown {
 		lines = append(lines, fmt.Sprintf("%-*s  %s → %s", width, change.Subject, cmp.Or(change.Before, "none"), change.After))
 	}
-	if hidden := len(changes) - len(shown); hidden > 0 {
+	if hidden := len(fix.Changes) - len(shown); hidden > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more, which --format json lists", hidden))
 	}
 	return lines
