@@ -1,5 +1,7 @@
 package rootfs
 
+import "slices"
+
 // Extractor names the code that unpacks layers on a node. They differ in a few corners.
 type Extractor int
 
@@ -40,32 +42,41 @@ func (u *unpacked) layOver(lower, upper *Node) {
 	if !keepsLower {
 		lower.Entry, lower.Layer = upper.Entry, upper.Layer
 	}
+	upper.settle()
 	// overlayfs never treats the root of a layer as opaque.
-	if u.opaque[upper] && upper != u.root {
-		lower.children = nil
+	if lower.folder == nil || u.opaque[upper] && upper != u.root {
+		lower.folder = new(folder)
 	}
-	for name, child := range upper.children {
-		switch below := lower.children[name]; {
+	rest := folder{sorted: lower.folder.sorted}
+	merged := make([]*Node, 0, len(rest.sorted)+len(upper.children()))
+	for _, child := range upper.children() {
+		var below *Node
+		i, found := rest.search(child.name)
+		merged = append(merged, rest.sorted[:i]...)
+		if rest.sorted = rest.sorted[i:]; found {
+			below, rest.sorted = rest.sorted[0], rest.sorted[1:]
+		}
+		switch {
 		case isWhiteout(child.Entry):
-			delete(lower.children, name)
-		case below != nil && below.Type == Dir && child.Type == Dir:
+		case found && below.Type == Dir && child.Type == Dir:
 			u.layOver(below, child)
+			merged = append(merged, below)
 		default:
-			if u.hasWhiteouts {
-				dropWhiteouts(child)
-			}
-			lower.set(name, child)
+			finish(child)
+			merged = append(merged, child)
 		}
 	}
+	lower.folder.sorted = append(merged, rest.sorted...)
 }
 
-// dropWhiteouts clears a new directory of whiteouts, which have nothing to hide there.
-func dropWhiteouts(dir *Node) {
-	for name, child := range dir.children {
-		if isWhiteout(child.Entry) {
-			delete(dir.children, name)
-		} else {
-			dropWhiteouts(child)
-		}
+// finish readies a node that has nothing below it, where whiteouts have nothing to hide.
+func finish(node *Node) {
+	if node.folder == nil {
+		return
+	}
+	node.settle()
+	node.folder.sorted = slices.DeleteFunc(node.folder.sorted, func(child *Node) bool { return isWhiteout(child.Entry) })
+	for _, child := range node.folder.sorted {
+		finish(child)
 	}
 }

@@ -2,6 +2,7 @@ package rootfs
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strconv"
@@ -138,6 +139,28 @@ func TestNodesRememberWhereTheyCameFrom(t *testing.T) {
 	}
 	if !reflect.DeepEqual(z.Xattrs, map[string]string{"user.note": "kept"}) || len(layers[1][1].Xattrs) != 2 {
 		t.Errorf("the link has xattrs %v, and the layer %v", z.Xattrs, layers[1][1].Xattrs)
+	}
+}
+
+func TestLargeDirectoryInAnyOrder(t *testing.T) {
+	var lower, upper strings.Builder
+	want := []string{"d/"}
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(3000) {
+		name := fmt.Sprintf("d/%04d", i)
+		fmt.Fprintf(&lower, " %s/x %s/:700", name, name)
+		switch i % 3 {
+		case 0:
+			fmt.Fprintf(&upper, " d/.wh.%04d", i)
+		case 1:
+			fmt.Fprintf(&upper, " %s", name)
+			want = append(want, name)
+		default:
+			want = append(want, name+"/:700", name+"/x")
+		}
+	}
+	slices.Sort(want)
+	if tree, problems := Merge(parseLayers(lower.String()+"|"+upper.String()), ContainersStorage); spell(tree) != strings.Join(want, " ") || problems != nil {
+		t.Errorf("got %.300s, %v", spell(tree), problems)
 	}
 }
 

@@ -49,7 +49,7 @@ func (t *Tree) resolve(name string, followLast bool) Resolution {
 			return result.missing(stack[len(stack)-2], here.Path, todo)
 		}
 		result.Searched = append(result.Searched, here)
-		child := here.Node.children[part]
+		child := here.Node.Child(part)
 		switch {
 		case part == "..":
 			stack = stack[:max(1, len(stack)-1)]

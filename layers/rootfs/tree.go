@@ -1,45 +1,10 @@
 package rootfs
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
 )
-
-// NoLayer is the Layer of a node that no layer of the image set.
-const NoLayer = -1
-
-// Node is one name in a Tree. The names of a hard link share one Entry.
-type Node struct {
-	*Entry
-	// Layer is the one that last set the path, from 0. A file's content lies there, at Entry.Index.
-	Layer int
-
-	children map[string]*Node
-	// owner is the only tree that may change the node in place.
-	owner *ownership
-}
-
-// ownership has a size so that no two are equal.
-type ownership struct{ _ byte }
-
-// Names returns the names in a directory, sorted.
-func (n *Node) Names() []string {
-	return slices.Sorted(maps.Keys(n.children))
-}
-
-// Child returns the node of a name in a directory, or nil.
-func (n *Node) Child(name string) *Node {
-	return n.children[name]
-}
-
-func (n *Node) set(name string, child *Node) {
-	if n.children == nil {
-		n.children = map[string]*Node{}
-	}
-	n.children[name] = child
-}
 
 // Tree is a root file system. Reading it from several goroutines is safe.
 type Tree struct {
@@ -66,7 +31,7 @@ func (t *Tree) Clone() *Tree {
 func (t *Tree) Lookup(name string) *Node {
 	node := t.root
 	for _, part := range split(name) {
-		if node = node.children[part]; node == nil {
+		if node = node.Child(part); node == nil {
 			return nil
 		}
 	}
@@ -81,12 +46,15 @@ func (t *Tree) Walk(name string, visit func(path string, n *Node) (descend bool)
 }
 
 func walk(name string, node *Node, visit func(string, *Node) bool) {
-	if !visit(name, node) || len(node.children) == 0 {
+	if !visit(name, node) || node.folder == nil {
 		return
 	}
-	prefix := strings.TrimSuffix(name, "/") + "/"
-	for _, child := range node.Names() {
-		walk(prefix+child, node.children[child], visit)
+	prefix, children := strings.TrimSuffix(name, "/"), node.folder.sorted
+	if node.folder.owner != nil {
+		children = slices.Clone(children) // visit may change the directory
+	}
+	for _, child := range children {
+		walk(prefix+"/"+child.name, child, visit)
 	}
 }
 
@@ -98,14 +66,16 @@ func (t *Tree) Put(name string, entry *Entry, layer int) {
 		dir := t.ownDir(parts)
 		dir.Entry, dir.Layer = entry, layer
 	} else if last := len(parts) - 1; last >= 0 {
-		t.ownDir(parts[:last]).set(parts[last], &Node{Entry: entry, Layer: layer})
+		t.ownDir(parts[:last]).folder.set(&Node{Entry: entry, Layer: layer, name: parts[last]})
 	}
 }
 
 // Remove takes a path, and what lies below it, out of the tree.
 func (t *Tree) Remove(name string) {
 	if parts := split(name); len(parts) > 0 && t.Lookup(name) != nil {
-		delete(t.ownDir(parts[:len(parts)-1]).children, parts[len(parts)-1])
+		f := t.ownDir(parts[:len(parts)-1]).folder
+		i, _ := f.search(parts[len(parts)-1])
+		f.sorted = slices.Delete(f.sorted, i, i+1)
 	}
 }
 
@@ -114,22 +84,22 @@ func (t *Tree) ownDir(parts []string) *Node {
 	t.root = t.own(t.root)
 	dir := t.root
 	for _, part := range parts {
-		child := dir.children[part]
+		child := dir.Child(part)
 		if child == nil || child.Type != Dir {
-			child = &Node{Entry: impliedEntry, Layer: NoLayer, owner: t.owner}
+			child = &Node{Entry: impliedEntry, Layer: NoLayer, name: part}
 		}
 		child = t.own(child)
-		dir.set(part, child)
+		dir.folder.set(child)
 		dir = child
 	}
 	return dir
 }
 
 func (t *Tree) own(n *Node) *Node {
-	if n.owner == t.owner {
+	if n.folder != nil && n.folder.owner == t.owner {
 		return n
 	}
-	return &Node{Entry: n.Entry, Layer: n.Layer, children: maps.Clone(n.children), owner: t.owner}
+	return &Node{Entry: n.Entry, Layer: n.Layer, name: n.name, folder: &folder{sorted: slices.Clone(n.children()), owner: t.owner}}
 }
 
 // split returns the names in a path. A ".." cannot climb above the root, as in the extractor's chroot.

@@ -31,7 +31,6 @@ type unpacked struct {
 	private  map[*Entry]bool
 	problems []Problem
 
-	hasWhiteouts bool
 	// collided is set once two entries have landed in one place.
 	collided bool
 	// linkSteps is how many more names may be followed in the targets of links.
@@ -135,17 +134,16 @@ func (u *unpacked) hide(dir *Node, name string) (failure string) {
 	if name == "" || name == "." || name == ".." {
 		return "is a whiteout of nothing"
 	}
-	if dir.children[name] != nil {
+	if dir.Child(name) != nil {
 		u.collided = true
 		return "removes a name that its own layer has added or removed before"
 	}
-	u.hasWhiteouts = true
-	dir.set(name, &Node{Entry: whiteoutEntry, Layer: u.layer})
+	dir.gather(&Node{Entry: whiteoutEntry, Layer: u.layer, name: name})
 	return ""
 }
 
 func (u *unpacked) place(dir *Node, base string, e *Entry) (failure string) {
-	node := dir.children[base]
+	node := dir.Child(base)
 	if node != nil {
 		u.collided, u.lastDir = true, spot{}
 		if node.Entry == whiteoutEntry {
@@ -156,23 +154,21 @@ func (u *unpacked) place(dir *Node, base string, e *Entry) (failure string) {
 	case e.Type == Dir && node != nil && node.Type == Dir:
 		u.restamp(node, e)
 	case e.Type == HardLink:
-		delete(dir.children, base)
 		target := u.find(relative(e.Link))
-		if target == nil || target.Type == Dir {
+		if target == nil || target == node || target.Type == Dir {
 			return "is a hard link to " + path.Join("/", e.Link) + ", which is no file of the same layer"
 		}
 		u.restamp(target, e)
-		node = &Node{Entry: target.Entry, Layer: u.layer}
+		node = &Node{Entry: target.Entry, Layer: u.layer, name: base}
 	case e.Type == Symlink && e.Link == "":
 		return "is a link to nothing"
 	default:
-		node = &Node{Entry: e, Layer: u.layer}
+		node = &Node{Entry: e, Layer: u.layer, name: base}
 		if e.Type == Symlink && e.Mode != 0o777 {
 			u.own(node).Mode = 0o777 // Linux has no other mode for a link.
 		}
 	}
-	dir.set(base, node)
-	u.hasWhiteouts = u.hasWhiteouts || isWhiteout(e)
+	dir.gather(node)
 	if e.Type == Dir && e.Xattrs[opaqueXattr] == "y" {
 		u.opaque[node] = true
 	}

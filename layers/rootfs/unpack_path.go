@@ -66,7 +66,7 @@ func (u *unpacked) find(name string) *Node {
 	if d.follow(dirName, false) != "" {
 		return nil
 	}
-	return d.here().node.children[base]
+	return d.here().node.Child(base)
 }
 
 // follow moves to what name leads to, which must be a directory if name ends in a slash.
@@ -90,18 +90,18 @@ func (d *descent) follow(name string, makeMissing bool) (failure string) {
 
 func (d *descent) enter(name string, makeMissing bool) (failure string) {
 	here := d.here()
-	next := spot{here.node.children[name], here.length + 1 + len(name)}
+	next := spot{here.node.Child(name), here.length + 1 + len(name)}
 	switch {
 	case next.node == nil && !makeMissing:
 		return brokenLink
 	case len(name) > maxName || next.length >= maxPath:
 		return tooLong
 	case next.node == nil:
-		next.node = &Node{Entry: impliedEntry, Layer: d.layer}
+		next.node = &Node{Entry: impliedEntry, Layer: d.layer, name: name}
 		if here.node.Mode&Setgid != 0 && d.extractor == ContainersStorage {
 			next.node.Entry = setgidImpliedEntry
 		}
-		here.node.set(name, next.node)
+		here.node.gather(next.node)
 	case next.node.Type == Symlink:
 		return d.hop(next.node.Link)
 	}
