@@ -108,7 +108,8 @@ func (s *Snapshot) distill(ctx context.Context, at location) ([]byte, error) {
 
 // ReadFiles gives the true, whole content of regular files to each, one at a time, in the order of the layers and of
 // the entries in them. Of nodes that share content, as hard links do, only the first is given.
-// It reads only the layers that hold the files, each once. What each has seen may be trusted only if ReadFiles returns nil.
+// It reads only the layers that hold the files, each once. What each has seen may be trusted only if ReadFiles returns nil,
+// and each must not read layers itself.
 func (s *Snapshot) ReadFiles(ctx context.Context, nodes []*rootfs.Node, each func(*rootfs.Node, io.Reader) error) error {
 	wanted := map[location]*rootfs.Node{}
 	var positions []int

@@ -19,7 +19,9 @@ const (
 	// ZstdWindow is what the zstd command accepts by default.
 	ZstdWindow = 128 << 20
 	// KeptBytes bounds the contents kept from one layer. Past it, files are read again when they are needed.
-	KeptBytes = 32 << 20
+	KeptBytes = 16 << 20
+	// KeepReadBytes bounds what is read from one layer in order to keep it, in the same way.
+	KeepReadBytes = 256 << 20
 	// Ratio is the compression ratio up to which unpacked bytes are free of charge.
 	Ratio = 100
 )
@@ -31,7 +33,7 @@ type Resource int
 const (
 	// Paths counts entries and the parents that they imply.
 	Paths Resource = iota
-	// Memory counts the bytes of names, link targets, xattrs and kept contents.
+	// Memory counts the bytes of paths, link targets, xattrs and kept contents.
 	Memory
 	// Headers counts the bytes of tar headers, which are far slower to read than contents.
 	Headers
@@ -101,7 +103,7 @@ func (b *Budget) exceeded(r Resource) error {
 	case Paths:
 		return Exceeded("the image has more than %d entries", limit)
 	case Memory:
-		return Exceeded("the image has more than %d MiB of names, attributes and scripts", limit>>20)
+		return Exceeded("the image has more than %d MiB of paths, attributes and scripts", limit>>20)
 	case Headers:
 		return Exceeded("the image has more than %d MiB of tar headers", limit>>20)
 	default:

@@ -25,7 +25,7 @@ type Keep func(e *rootfs.Entry, content io.Reader) []byte
 
 // Read indexes a layer. keep may be nil.
 func Read(t *stream.Tar, budget *limits.Budget, keep Keep) (*Index, error) {
-	b := builder{budget: budget, keep: keep, seed: maphash.MakeSeed(), dirs: map[uint64]struct{}{}}
+	b := builder{tar: t, budget: budget, keep: keep, seed: maphash.MakeSeed(), dirs: map[uint64]struct{}{}}
 	headerBytes, err := Walk(t, budget, b.add)
 	if err != nil {
 		return nil, err
@@ -45,10 +45,12 @@ func (x *Index) Footprint() int64 {
 const batchSize = 4096
 
 type builder struct {
+	tar    *stream.Tar
 	budget *limits.Budget
 	keep   Keep
 	usage  limits.Usage
-	kept   int
+	// kept and read are the bytes that keep has returned and consumed.
+	kept, read int64
 
 	full  [][]rootfs.Entry
 	batch []rootfs.Entry
@@ -58,20 +60,23 @@ type builder struct {
 }
 
 func (b *builder) add(e *rootfs.Entry, content io.Reader) error {
-	if b.keep != nil && e.Type == rootfs.File && b.kept < limits.KeptBytes {
+	if b.keep != nil && e.Type == rootfs.File && b.kept < limits.KeptBytes && b.read < limits.KeepReadBytes {
+		start := b.tar.Offset()
 		// The clone drops spare capacity, which the budget would not see.
 		e.Kept = bytes.Clone(b.keep(e, content))
-		b.kept += len(e.Kept)
+		b.kept += int64(len(e.Kept))
+		b.read += b.tar.Offset() - start
 	}
 	if len(b.batch) == batchSize {
 		b.full = append(b.full, b.batch)
 		b.batch = make([]rootfs.Entry, 0, batchSize)
 	}
 	b.batch = append(b.batch, *e)
-	if err := b.spend(limits.Paths, 1+b.impliedParents(e)); err != nil {
+	parents, parentBytes := b.impliedParents(e)
+	if err := b.spend(limits.Paths, 1+parents); err != nil {
 		return err
 	}
-	return b.spend(limits.Memory, heldBytes(e))
+	return b.spend(limits.Memory, heldBytes(e)+parentBytes)
 }
 
 func (b *builder) spend(r limits.Resource, amount int) error {
@@ -79,23 +84,25 @@ func (b *builder) spend(r limits.Resource, amount int) error {
 	return b.budget.Spend(r, int64(amount))
 }
 
-// impliedParents counts the directories that the entry makes without listing them: a deep name can make 2,000.
-func (b *builder) impliedParents(e *rootfs.Entry) int {
+// impliedParents counts the directories that the entry makes without listing them, and the bytes of their paths.
+// One deep name can make 2,000 of them, and 4 MB.
+func (b *builder) impliedParents(e *rootfs.Entry) (count, size int) {
 	name := path.Clean(strings.Trim(e.Name, "/"))
 	if e.Type == rootfs.Dir {
 		b.dirs[maphash.String(b.seed, name)] = struct{}{}
 	}
-	for count := 0; ; count++ {
+	for ; ; count++ {
 		slash := strings.LastIndexByte(name, '/')
 		if slash < 0 {
-			return count
+			return count, size
 		}
 		name = name[:slash]
 		hash := maphash.String(b.seed, name)
 		if _, seen := b.dirs[hash]; seen {
-			return count
+			return count, size
 		}
 		b.dirs[hash] = struct{}{}
+		size += len(name)
 	}
 }
 
