@@ -8,7 +8,6 @@ import (
 	"io"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
@@ -33,55 +32,26 @@ type Ending struct {
 // imageFault matches a runtime's words for a command or user that cannot be used. Any other failure to start is the engine's.
 var imageFault = regexp.MustCompile(`(?i)exec: \\*"|exec container process|executable file|open executable|chdir|unable to find (user|group)|no matching entries in`)
 
-// Start creates and starts a container, and relays its output and any complaint of the engine to log.
+// Start runs a container, and relays its output and any complaint of the engine to log.
 func (e *Engine) Start(ctx context.Context, spec Spec, log io.Writer) (*Container, error) {
-	c := &Container{engine: e, name: NewName(), detach: func() {}, ended: make(chan struct{})}
-	if err := c.start(ctx, spec, log); err != nil {
-		close(c.ended)
-		return nil, errors.Join(err, c.Remove(ctx))
+	unset, err := e.vet(ctx, spec)
+	if err != nil {
+		return nil, err
 	}
-	return c, nil
-}
-
-func (c *Container) start(ctx context.Context, spec Spec, log io.Writer) error {
-	if err := c.create(ctx, spec); err != nil {
-		return err
-	}
+	// The client outlives ctx, or a daemon might make the container after we had looked for it to remove it.
 	attached, detach := context.WithCancel(context.WithoutCancel(ctx))
-	cmd := c.engine.command(attached, "start", "--attach", c.name)
-	cmd.Stdout, cmd.Stderr, c.detach = log, log, detach
+	c := &Container{engine: e, name: NewName(), detach: detach, ended: make(chan struct{})}
+	cmd := e.command(attached, e.runArgs(c.name, spec, unset)...)
+	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
-		return err
+		detach()
+		return nil, err
 	}
 	go func() {
 		_ = cmd.Wait() // its status may be the client's or the container's; Ending asks the engine
 		close(c.ended)
 	}()
-	return nil
-}
-
-// create makes the container and checks that the engine's configuration has added nothing of the host.
-func (c *Container) create(ctx context.Context, spec Spec) error {
-	// Not interrupted, or a daemon might create the container after we had looked for it to remove it.
-	if _, err := c.engine.output(context.WithoutCancel(ctx), c.engine.createArgs(c.name, spec)...); err != nil {
-		return err
-	}
-	made, err := c.inspect(ctx)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(made.Mounts, func(m mount) bool { return m.Type == "bind" }); i >= 0 {
-		return fmt.Errorf("%s is set to mount %s in every container, and the image is not trusted: name a containers.conf without it in CONTAINERS_CONF",
-			c.engine.Name, made.Mounts[i].Source)
-	}
-	if added := spec.foreign(made.Config.Env); len(added) > 0 && spec.unset == nil && c.engine.Name == Podman {
-		if err := c.engine.remove(ctx, "rm", "--volumes", c.name); err != nil {
-			return err
-		}
-		spec.unset = added
-		return c.create(ctx, spec)
-	}
-	return nil
+	return c, nil
 }
 
 // Ended is closed once the container has ended and its log is complete.
@@ -99,24 +69,25 @@ type inspection struct {
 	}
 }
 
-func (c *Container) inspect(ctx context.Context) (inspection, error) {
-	out, err := c.engine.output(ctx, "container", "inspect", c.name)
+func (e *Engine) inspect(ctx context.Context, name string) (inspection, error) {
+	out, err := e.output(ctx, "container", "inspect", name)
 	if err != nil {
 		return inspection{}, err
 	}
 	var found []inspection
 	if err := json.Unmarshal(out, &found); err != nil || len(found) != 1 {
-		return inspection{}, fmt.Errorf("%s inspect gave an answer that cannot be read", c.engine.Name)
+		return inspection{}, fmt.Errorf("%s inspect gave an answer that cannot be read", e.Name)
 	}
 	return found[0], nil
 }
 
 // Ending tells how a container ended, given the end of its log. It fails if the fault is the engine's.
 func (c *Container) Ending(ctx context.Context, log string) (Ending, error) {
-	found, err := c.inspect(ctx)
-	switch state := found.State; {
-	case err != nil:
+	found, err := c.engine.inspect(ctx, c.name)
+	if err != nil && !isGone(err) {
 		return Ending{}, err
+	}
+	switch state := found.State; {
 	case state.Running:
 		return Ending{}, fmt.Errorf("%s lost the output of a running container", c.engine.Name)
 	case state.StartedAt.Unix() > 0:
@@ -159,14 +130,40 @@ func (c *Container) Signal(ctx context.Context, signal string) error {
 
 // Remove kills and removes the container, even after ctx has ended.
 func (c *Container) Remove(ctx context.Context) error {
+	defer c.detach()
+	defer time.AfterFunc(30*time.Second, c.detach).Stop()
+	// Until the client has gone, a container that is not there may be about to appear.
+	for gone := false; ; {
+		removed, err := c.engine.removeContainer(ctx, c.name)
+		if removed {
+			<-c.ended
+		}
+		if removed || gone {
+			return err
+		}
+		select {
+		case <-c.ended:
+			gone = true
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
+func (e *Engine) removeContainer(ctx context.Context, name string) (removed bool, err error) {
 	args := []string{"rm", "--force", "--volumes"}
-	if c.engine.Name == Podman {
+	if e.Name == Podman {
 		args = append(args, "--time", "0")
 	}
-	err := c.engine.remove(ctx, append(args, c.name)...)
-	// The client tidies up after the container, so it gets a moment to end by itself.
-	defer time.AfterFunc(5*time.Second, c.detach).Stop()
-	<-c.ended
-	c.detach()
-	return err
+	out, err := e.output(context.WithoutCancel(ctx), append(args, name)...)
+	if isGone(err) {
+		return false, nil
+	}
+	return err == nil && len(out) > 0, err
+}
+
+var notFound = regexp.MustCompile(`(?i)no such (container|image|object)|image not known`)
+
+// isGone reports whether an error says that a container or image does not exist.
+func isGone(err error) bool {
+	return err != nil && notFound.MatchString(err.Error())
 }

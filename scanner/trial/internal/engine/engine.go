@@ -41,7 +41,8 @@ type Engine struct {
 	program string
 	remote  bool
 	// runc replaces podman's default runtime once that has failed.
-	runc atomic.Bool
+	runc    atomic.Bool
+	vetting vetting
 }
 
 // Find returns the named engine or, for "", the first of podman and Docker that works.
@@ -162,7 +163,7 @@ func (e *Engine) command(ctx context.Context, args ...string) *exec.Cmd {
 		global = append(global, "--default-mounts-file", os.DevNull)
 	}
 	cmd := exec.CommandContext(ctx, e.program, append(global, args...)...)
-	if e.Name == Docker && args[0] == "create" {
+	if e.Name == Docker && args[0] == "run" {
 		cmd.Env = slices.DeleteFunc(os.Environ(), isProxySetting)
 	}
 	cmd.WaitDelay = time.Second

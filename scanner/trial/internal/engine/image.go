@@ -58,15 +58,10 @@ func (e *Engine) Load(ctx context.Context, base Base, images []Image) error {
 
 // RemoveImages removes images, whether or not their loading got as far as that.
 func (e *Engine) RemoveImages(ctx context.Context, names []string) error {
-	return e.remove(ctx, append([]string{"rmi", "--force", "--no-prune"}, names...)...)
-}
-
-func (e *Engine) remove(ctx context.Context, args ...string) error {
-	_, err := e.output(context.WithoutCancel(ctx), args...)
-	if err != nil && (strings.Contains(strings.ToLower(err.Error()), "no such") || strings.Contains(err.Error(), "not known")) {
-		return nil
+	if _, err := e.output(context.WithoutCancel(ctx), append([]string{"rmi", "--force", "--no-prune"}, names...)...); !isGone(err) {
+		return err
 	}
-	return err
+	return nil
 }
 
 // layerWriter puts a base's layers into an archive and returns their names in it.

@@ -35,15 +35,12 @@ type Spec struct {
 	Memory int64
 	// Lifetime is when podman ends the container by itself, should we be killed.
 	Lifetime time.Duration
-
-	// unset are variables that podman's configuration would add.
-	unset []string
 }
 
-func (e *Engine) createArgs(name string, spec Spec) []string {
+func (e *Engine) runArgs(name string, spec Spec, unset []string) []string {
 	files, processes := withinHardLimits(fileLimit, userProcessLimit)
 	args := []string{
-		"create", "--name", name, "--pull", "never", "--hostname", Hostname,
+		"run", "--name", name, "--pull", "never", "--hostname", Hostname,
 		"--network", "none", "--ipc", "private", "--security-opt", "no-new-privileges",
 		"--log-driver", "json-file", "--log-opt", "max-size=1m",
 		// podman's default limits exceed the hard limits of some hosts, and then nothing starts.
@@ -66,7 +63,7 @@ func (e *Engine) createArgs(name string, spec Spec) []string {
 		args = append(args, "--read-only")
 	}
 	if e.Name == Podman {
-		args = append(args, e.podmanArgs(spec)...)
+		args = append(args, e.podmanArgs(spec, unset)...)
 	} else {
 		args = append(args, dockerArgs(spec)...)
 	}
@@ -74,34 +71,34 @@ func (e *Engine) createArgs(name string, spec Spec) []string {
 }
 
 // podmanArgs turn off what podman takes from the host, and the ways in which it is kinder than CRI-O.
-func (e *Engine) podmanArgs(spec Spec) []string {
-	args := []string{
-		"--http-proxy=false", "--no-hosts", "--pid", "private", "--uts", "private",
-		"--passwd=" + strconv.FormatBool(!spec.Restricted), "--image-volume", "bind",
-		"--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
+func (e *Engine) podmanArgs(spec Spec, unset []string) []string {
+	args := append(e.withoutHostEnv(),
+		"--no-hosts", "--pid", "private", "--uts", "private", "--image-volume", "bind",
+		"--passwd="+strconv.FormatBool(!spec.Restricted), "--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
 		"--timeout", strconv.Itoa(int(spec.Lifetime.Seconds())),
-	}
-	if !e.remote {
-		args = append(args, "--env-host=false")
-	}
-	for _, name := range spec.unset {
-		args = append(args, "--unsetenv", name)
+	)
+	for _, name := range unset {
+		if spec.setting(name) == name {
+			args = append(args, "--unsetenv", name)
+		}
 	}
 	return args
+}
+
+// setting returns NAME=VALUE for a variable that the image sets, and the bare name for any other.
+func (s Spec) setting(name string) string {
+	if i := slices.IndexFunc(s.Image.Config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") }); i >= 0 {
+		return s.Image.Config.Env[i]
+	}
+	return name
 }
 
 // dockerArgs keep out the host's resolver and proxies. The client leaves alone a variable that is named,
 // and a name with no value unsets it, since command takes these variables from the client's environment.
 func dockerArgs(spec Spec) []string {
-	args := []string{"--init=false", "--dns", "127.0.0.1", "--dns-search", "."}
+	args := []string{"--init=false", "--dns", "0.0.0.0", "--dns-search", "."}
 	for _, upper := range proxyVariables {
-		for _, name := range []string{upper, strings.ToLower(upper)} {
-			setting := name
-			if i := slices.IndexFunc(spec.Image.Config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") }); i >= 0 {
-				setting = spec.Image.Config.Env[i]
-			}
-			args = append(args, "--env", setting)
-		}
+		args = append(args, "--env", spec.setting(upper), "--env", spec.setting(strings.ToLower(upper)))
 	}
 	return args
 }
@@ -109,17 +106,4 @@ func dockerArgs(spec Spec) []string {
 func isProxySetting(setting string) bool {
 	name, _, _ := strings.Cut(setting, "=")
 	return slices.Contains(proxyVariables, strings.ToUpper(name))
-}
-
-// foreign returns the names of the variables that the engine added, beyond those that it makes up itself.
-func (s Spec) foreign(env []string) []string {
-	var names []string
-	for _, setting := range env {
-		name, _, _ := strings.Cut(setting, "=")
-		ours := func(v string) bool { return strings.HasPrefix(v, name+"=") }
-		if !slices.ContainsFunc(s.Image.Config.Env, ours) && !slices.Contains([]string{"HOME", "HOSTNAME", "TERM", "container"}, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
