@@ -144,22 +144,23 @@ func (sh *shell) open(name string, appends bool) (fill func(written string), res
 	}
 	// An empty file made in advance would pass the script's test for it.
 	need := trace.Need{Op: trace.Write, Path: name, Fresh: exists == text.No && sh.absent[sh.resolve(name)]}
-	return func(written string) { fill(written) }, sh.attempt(need, func() {
-		fill = func(written string) {
-			if appends {
-				written = endLine(old) + written
-			}
-			if doubtful && exists == text.Yes {
-				written = text.Either(old, written)
-			}
-			if sh.spend(len(written) / 8) {
-				sh.run.SetContent(full, text.Bounded(written))
-			}
-		}
-		if exists != text.Yes {
+	opened := false
+	result = sh.attempt(need, func() {
+		if opened = true; exists != text.Yes {
 			sh.run.SetMode(full, 0o666&^sh.umask)
 		}
 	})
+	return func(written string) {
+		if appends {
+			written = endLine(old) + written
+		}
+		if doubtful && exists == text.Yes {
+			written = text.Either(old, written)
+		}
+		if opened && sh.spend(len(written)/8) {
+			sh.run.SetContent(full, text.Bounded(written))
+		}
+	}, result
 }
 
 // endLine keeps what follows unknown text apart from it.
