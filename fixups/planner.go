@@ -24,11 +24,11 @@ const (
 
 // planner finds the repair for one platform of an image.
 type planner struct {
-	base     *layers.Snapshot
+	base    *layers.Snapshot
 	targets []scanner.Target
-	options  Options
-	files    []*plan.File
-	spool    *layer.Spool
+	options Options
+	files   []*plan.File
+	spool   *layer.Spool
 
 	// observed holds the findings of runs, which no scan can repeat.
 	observed []report.Finding

@@ -171,10 +171,7 @@ func (done *repaired) result(job Job, source *layers.Source, digest string, dryR
 	images := slices.Clone(done.images)
 	for i := range images {
 		image := &images[i]
-		image.Reference, image.OtherPlatforms = source.Reference, source.OtherPlatforms
-		if !dryRun {
-			image.Reference = job.Destination
-		}
+		image.Reference, image.OtherPlatforms = cmp.Or(job.Destination, source.Reference), source.OtherPlatforms
 		image.UsedBy = job.Targets[i%len(job.Targets)].UsedBy
 		if len(source.Images) == 1 && digestOf(done.source) == image.Digest {
 			image.Digest = digest // a destination may have needed another manifest

@@ -9,6 +9,8 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 )
 
+const brokenWay = "left alone: the way to it runs through a file or a broken link"
+
 func join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
 func hasSuffix(name string, suffixes ...string) bool {
@@ -25,15 +27,24 @@ func missingDirs(r rootfs.Resolution) []string {
 	return dirs
 }
 
-// reachable resolves again a missing path that runs through "..", which leaves its nearest parent in doubt.
-func (p *Plan) reachable(r rootfs.Resolution) (rootfs.Resolution, bool) {
-	again := p.Tree.Resolve(r.Path)
-	return again, !r.Broken && !again.Broken && again.Path == r.Path
+// resolve follows a path. One that climbs with ".." out of a missing directory counts as broken:
+// its remainder was never looked up, so it may hide links.
+func (p *Plan) resolve(name string) rootfs.Resolution {
+	r := p.Tree.Resolve(name)
+	if r.Node == nil {
+		again := p.Tree.Resolve(r.Path)
+		r.Broken = r.Broken || again.Broken || again.Node != nil || again.Path != r.Path || again.Parent.Path != r.Parent.Path
+	}
+	return r
 }
 
 // provide serves a need for a missing path: it makes the path ahead of the program, or lets the program make it.
 // A path that the program tests for, locks with or listens on must stay missing.
 func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, mustBeMissing bool, c cause) {
+	if r.Broken {
+		p.note(r.Path, brokenWay)
+		return
+	}
 	parent := parentOf(r.Path)
 	mustBeMissing = mustBeMissing || p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)
 	leaveToProgram := mustBeMissing || p.policy.Write(r.Path, nil, c.intent) != nil
@@ -56,7 +67,7 @@ func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, mustBeMissing bool
 	if parent == r.Parent.Path {
 		p.sweep(parent, rootfs.Write, false, c)
 	} else {
-		p.provide(p.Tree.Resolve(parent), rootfs.Dir, false, c)
+		p.provide(p.resolve(parent), rootfs.Dir, false, c)
 	}
 }
 
@@ -84,9 +95,8 @@ func holdsCode(name string, dir *rootfs.Node) bool {
 
 // create makes a missing directory or empty file that group 0 and the image's own user may write.
 func (p *Plan) create(r rootfs.Resolution, kind rootfs.Type, c cause) *touch {
-	r, ok := p.reachable(r)
-	if !ok || r.Node != nil {
-		p.note(r.Path, "not created: the way to it runs through a file or a broken link")
+	if r.Broken {
+		p.note(r.Path, brokenWay)
 		return nil
 	}
 	if refusal := p.policy.Write(r.Path, nil, c.intent); refusal != nil {

@@ -54,7 +54,7 @@ func (p *Plan) Copy(file *File, rules *policy.Policy) error {
 		}
 		return nil
 	}
-	if again := p.Tree.ResolveParent(r.Path); r.Broken || again.Parent.Path != r.Parent.Path {
+	if again := p.Tree.ResolveParent(r.Path); r.Broken || again.Path != r.Path || again.Node != r.Node || again.Parent.Path != r.Parent.Path {
 		return errors.New("the way to it runs through a file or a broken link")
 	}
 	if err := steered(file.Path, r.Path, rules); err != nil {

@@ -21,25 +21,33 @@ var skeleton = []string{".bashrc", ".profile", ".bash_profile", ".bash_logout", 
 
 // setHome gives HOME a writable place. The home of the image's user comes first, since it may hold packages or settings.
 func (p *Plan) setHome(c cause) {
-	if _, decided := p.settings["HOME"]; decided {
-		return
-	}
+	_, decided := p.settings["HOME"]
 	home, _ := Getenv(p.Config.Env, "HOME")
-	if !path.IsAbs(home) || home == "/" {
+	if !decided && (!path.IsAbs(home) || home == "/") {
 		home = p.accounts.Own.Home
 	}
-	r := p.Tree.Resolve(home)
+	r := p.resolve(home)
 	if !p.suitsAsHome(home, r) {
-		p.moveHome(r, c)
+		if !decided {
+			p.moveHome(r, c)
+		}
 		return
 	}
-	p.SetEnv("HOME", home, c.reason)
+	if !decided {
+		p.SetEnv("HOME", home, c.reason)
+	}
 	switch {
 	case r.Node == nil:
 		p.create(r, rootfs.Dir, c)
 	case !holdsCode(r.Path, r.Node):
 		p.grant(r.Path, withWrite(r.Node, rootfs.Write), c)
 	}
+}
+
+// isHome reports whether the image's config makes a resolved path HOME.
+func (p *Plan) isHome(name string) bool {
+	home, _ := Getenv(p.Config.Env, "HOME")
+	return path.IsAbs(home) && p.Tree.Resolve(home).Path == name
 }
 
 func (p *Plan) suitsAsHome(home string, r rootfs.Resolution) bool {
@@ -53,8 +61,8 @@ func (p *Plan) moveHome(old rootfs.Resolution, c cause) {
 	for n := 2; p.Tree.ResolveParent(home).Node != nil; n++ {
 		home = newHome + strconv.Itoa(n)
 	}
-	r := p.Tree.Resolve(home)
-	if p.create(r, rootfs.Dir, c) == nil {
+	r := p.resolve(home)
+	if r.Node != nil || p.create(r, rootfs.Dir, c) == nil {
 		return
 	}
 	p.SetEnv("HOME", home, c.reason)

@@ -45,7 +45,7 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 	}
 	want := parseAccess(remedy.Access)
 	// A remedy's path is resolved again: a rule's word for it is not enough to open something.
-	r := p.Tree.Resolve(remedy.Path)
+	r := p.resolve(remedy.Path)
 	switch remedy.Kind {
 	case report.Grant:
 		if !remedy.Declared || !remedy.Recursive && !want.Has(rootfs.Write) { // Writable has done the rest
@@ -79,6 +79,10 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 func (p *Plan) open(r rootfs.Resolution, want rootfs.Access, remedy report.Remedy, finding report.Finding, c cause) {
 	writes := want.Has(rootfs.Write)
 	switch {
+	case r.Broken:
+		p.note(r.Path, brokenWay)
+	case writes && !remedy.Recursive && p.isHome(r.Path) && (c.intent == policy.Guessed || p.policy.Write(r.Path, r.Node, c.intent) != nil):
+		p.setHome(c)
 	case r.Node == nil && writes && want.Has(rootfs.Execute):
 		// The runtime would make the directory, as it does a missing WORKDIR, but for root.
 		p.provide(r, rootfs.Dir, false, c)

@@ -16,11 +16,14 @@ const (
 // Writable does what --writable promises: chgrp -R 0 and chmod -R g=u, or a new directory or file.
 func (p *Plan) Writable(name string) {
 	c := cause{policy.Declared, "--writable"}
-	r := p.Tree.Resolve(name)
+	r := p.resolve(name)
 	switch {
+	case r.Broken:
+		p.note(name, brokenWay)
+		return
 	case isTemp(r.Path):
 		p.restoreTemp(r.Path, c)
-	case r.Node == nil && (hasSuffix(name, ".pid", ".log")):
+	case r.Node == nil && hasSuffix(name, ".pid", ".log"):
 		p.create(r, rootfs.File, c)
 		return
 	case r.Node == nil:

@@ -13,7 +13,7 @@ const tempMode = rootfs.Sticky | 0o777
 func isTemp(name string) bool { return name == "/tmp" || name == "/var/tmp" }
 
 func (p *Plan) restoreTemp(name string, c cause) {
-	r := p.Tree.Resolve(name)
+	r := p.resolve(name)
 	switch {
 	case !isTemp(r.Path) && r.Node == nil:
 		p.create(r, rootfs.Dir, c)
@@ -61,8 +61,8 @@ func (p *Plan) closeAccounts(name string, c cause) {
 const rootLine = "root:x:0:0:root:/:/sbin/nologin\n"
 
 func (p *Plan) createPasswd(c cause) {
-	r, ok := p.reachable(p.Tree.Resolve("/etc/passwd"))
-	if !ok || r.Node != nil && (r.Node.Type != rootfs.File || r.Node.Size > 0) {
+	r := p.resolve("/etc/passwd")
+	if r.Broken || r.Node != nil && (r.Node.Type != rootfs.File || r.Node.Size > 0) {
 		return
 	}
 	if r.Path != "/etc/passwd" {
