@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 const defaultJobs = 4
@@ -73,8 +74,13 @@ func (r repairer) findDone(ctx context.Context, job Job, source *layers.Source, 
 	if done, err = r.amend(ctx, job, present, scratch); err != nil || done.changed {
 		return nil, digest
 	}
-	for _, image := range done.images {
-		image.Fix.AlreadyDone = true
-	}
 	return done, digest
+}
+
+func (r Result) alreadyDone() Result {
+	for _, image := range r.Images {
+		fix := image.Fix
+		fix.AlreadyDone, fix.Changes, fix.Cured, fix.Containerfile, fix.LayerBytes = true, []report.Change{}, nil, nil, 0
+	}
+	return r
 }

@@ -80,7 +80,7 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 	if r.resume {
 		var done *repaired
 		if done, present = r.findDone(ctx, job, source, scratch); done != nil {
-			return done.result(job, source, present, r.options.DryRun), nil
+			return done.result(job, source, present, r.options.DryRun).alreadyDone(), nil
 		}
 	}
 	done, err := r.amend(ctx, job, source, scratch)
@@ -88,7 +88,10 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	digest := digestOf(done.source)
-	if !r.options.DryRun && digest != present {
+	if digest == present {
+		return done.result(job, source, digest, r.options.DryRun).alreadyDone(), nil
+	}
+	if !r.options.DryRun {
 		if digest, err = r.writer().Write(ctx, done.source, job.Destination); err != nil {
 			return Result{}, err
 		}
