@@ -35,7 +35,11 @@ func RepairAll(ctx context.Context, client *layers.Client, jobs []Job, options O
 	}
 	advance()
 	var group errgroup.Group
-	group.SetLimit(cmp.Or(max(0, options.Jobs), defaultJobs))
+	limit := defaultJobs
+	if options.Verify != nil {
+		limit = 1 // runs compete for processor and memory
+	}
+	group.SetLimit(cmp.Or(max(0, options.Jobs), limit))
 	for i, job := range jobs {
 		group.Go(func() error {
 			var err error

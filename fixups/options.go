@@ -14,6 +14,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/trial"
 )
 
 // Job is one image to repair.
@@ -35,6 +36,8 @@ type Options struct {
 	Copy   []Copy
 	// Env holds NAME=VALUE pairs to set in the image.
 	Env []string
+	// Verify, unless nil, runs the repaired image and also repairs what the runs show.
+	Verify *trial.Options
 	// DryRun plans and builds the repair, but writes it nowhere.
 	DryRun bool
 	// Writer reaches the destinations. If it is nil, the client that reads does.

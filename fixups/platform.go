@@ -100,19 +100,11 @@ func (p *platform) scanned(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.reports, err = p.inEachPod(func(options scanner.Options) (report.Image, error) {
-		return scanner.Judge(ctx, result, options)
-	})
-	return err
-}
-
-func (p *platform) inEachPod(judge func(scanner.Options) (report.Image, error)) ([]report.Image, error) {
-	reports := make([]report.Image, len(p.targets))
+	p.reports = make([]report.Image, len(p.targets))
 	for i, target := range p.targets {
-		var err error
-		if reports[i], err = judge(target.Options); err != nil {
-			return nil, err
+		if p.reports[i], err = scanner.Judge(ctx, result, target.Options); err != nil {
+			return err
 		}
 	}
-	return reports, nil
+	return nil
 }

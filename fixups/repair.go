@@ -149,6 +149,11 @@ func (r repairer) amend(ctx context.Context, job Job, source *layers.Source, scr
 	if len(platforms) == 0 {
 		return nil, fmt.Errorf("%s has no Linux platform", source.Reference)
 	}
+	if r.options.Verify != nil {
+		if err := verifyNative(ctx, platforms, *r.options.Verify); err != nil {
+			return nil, err
+		}
+	}
 	done := &repaired{}
 	additions := map[*layers.Image]layers.Addition{}
 	for _, p := range platforms {
@@ -175,7 +180,7 @@ func (done *repaired) result(job Job, source *layers.Source, digest string, dryR
 	for i := range images {
 		image := &images[i]
 		image.Reference, image.OtherPlatforms = cmp.Or(job.Destination, source.Reference), source.OtherPlatforms
-		image.UsedBy = job.Targets[i%len(job.Targets)].UsedBy
+		*image = job.Targets[i%len(job.Targets)].Label(*image)
 		if len(source.Images) == 1 && digestOf(done.source) == image.Digest {
 			image.Digest = digest // a destination may have needed another manifest
 		}

@@ -55,6 +55,13 @@ func TestOneCureUncoversTheNext(t *testing.T) {
 	}
 }
 
+func TestAFirstStartMarkerIsNotMadeAhead(t *testing.T) {
+	script := "#!/bin/sh\nset -e\nif [ ! -d /app/db ]; then mkdir /app/db; cp /app/seed /app/db/; fi\n"
+	img := app(ti.Dir("app", 0o755), ti.File("app/seed", 0o644, "x"), ti.File("app/start", 0o755, script))
+	img.User, img.Cmd = "0", []string{"/app/start"}
+	repair(t, img, fixups.Options{}).wantLayer(t, "app/ 775 0:0")
+}
+
 func TestMeantLosses(t *testing.T) {
 	img := app(ti.Dir("etc", 0o755), ti.File("etc/group", 0o664, ti.Group), ti.Program("server").WithCapability(ti.NetBindService, true))
 	img.User, img.Cmd, img.Ports = "app", []string{"/server"}, []string{"80/tcp"}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -26,6 +27,8 @@ type fixFlags struct {
 
 	destAuthFile, destCertDir string
 	destTLSVerify             bool
+
+	trial trialFlags
 }
 
 func (f *fixFlags) register(cmd *cobra.Command) {
@@ -33,6 +36,7 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.to, "to", "", "write the repaired image to `IMAGE`")
 	flags.StringVar(&f.toPrefix, "to-prefix", "", "repair many images, and write each below `REGISTRY/PATH`; a second run does only what is missing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan, its size and the same as Containerfile lines; write no image")
+	flags.BoolVar(&f.verify, "verify", false, "run the result under podman or Docker, and also repair what the runs show")
 	flags.StringVar(&f.user, "user", "", "make `UID[:GID]` the image's USER")
 	flags.StringArrayVar(&f.copies, "copy", nil, "add a file or directory of this machine to the layer: `SRC:DEST` (repeatable)")
 	flags.StringArrayVar(&f.removals, "remove", nil, "take `PATH` out of the image (repeatable)")
@@ -43,7 +47,7 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	markFile(flags, "digestfile")
 	markFile(flags, "kustomize-file")
 	// A config file that lies in a checkout must not have an image run, or send files of this machine anywhere.
-	for _, name := range []string{"to", "to-prefix", "dry-run", "copy"} {
+	for _, name := range []string{"to", "to-prefix", "dry-run", "verify", "copy"} {
 		annotate(flags, name, commandLineNote)
 	}
 	addUnder(cmd, registryHeading, func(flags *pflag.FlagSet) {
@@ -53,6 +57,7 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 		markFile(flags, "dest-authfile")
 		markDir(flags, "dest-cert-dir")
 	})
+	f.trial.register(cmd)
 }
 
 func (f *fixFlags) kustomizeFile() string {
@@ -82,6 +87,17 @@ func (f *fixFlags) options(s *shared) (fixups.Options, error) {
 			return options, usageError(s.cmd, "--copy %q: write SRC:DEST, with an absolute DEST, such as app.conf:/etc/app.conf", value)
 		}
 		options.Copy = append(options.Copy, fixups.Copy{Source: value[:at], Destination: value[at+1:]})
+	}
+	if f.verify {
+		verify := f.trial.options()
+		verify.Progress = s.progress.say
+		verify, err := verify.Prepare(s.cmd.Context())
+		if err != nil {
+			return options, err
+		}
+		options.Verify = &verify
+	} else if s.cmd.Flags().Changed("probe") || s.cmd.Flags().Changed("probe-http") {
+		fmt.Fprintln(s.cmd.ErrOrStderr(), "uidready: without --verify nothing is run, so the probe is not used")
 	}
 	var err error
 	if options.Writer, err = f.writer(s); err != nil {

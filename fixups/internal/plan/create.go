@@ -39,14 +39,14 @@ func (p *Plan) resolve(name string) rootfs.Resolution {
 }
 
 // provide serves a need for a missing path: it makes the path ahead of the program, or lets the program make it.
-// A path that the program tests for, locks with or listens on must stay missing.
-func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, mustBeMissing bool, c cause) {
+// A lock or a socket must stay missing.
+func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, c cause) {
 	if r.Broken {
 		p.note(r.Path, brokenWay)
 		return
 	}
 	parent := parentOf(r.Path)
-	mustBeMissing = mustBeMissing || p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)
+	mustBeMissing := p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)
 	leaveToProgram := mustBeMissing || p.policy.Write(r.Path, nil, c.intent) != nil
 	if kind == rootfs.File && !leaveToProgram {
 		leaveToProgram = p.prefersOpenDir(r, c)
@@ -67,7 +67,7 @@ func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, mustBeMissing bool
 	if parent == r.Parent.Path {
 		p.sweep(parent, rootfs.Write, false, c)
 	} else {
-		p.provide(p.resolve(parent), rootfs.Dir, false, c)
+		p.provide(p.resolve(parent), rootfs.Dir, c)
 	}
 }
 

@@ -42,7 +42,7 @@ type image struct {
 	user  string
 	env   []string
 	paths string
-	// script is the content of /start.sh.
+	// script may name an account to switch to.
 	script string
 }
 
@@ -71,7 +71,6 @@ func (img image) tree() *rootfs.Tree {
 		}
 		entries = append(entries, e)
 	}
-	entries = append(entries, rootfs.Entry{Name: "/start.sh", Mode: 0o755, Index: int32(len(entries)), Kept: []byte(img.script)})
 	tree, _ := rootfs.Merge([][]rootfs.Entry{entries}, rootfs.Containerd)
 	return tree
 }
@@ -91,8 +90,7 @@ func (img image) planOver(tree *rootfs.Tree, lessons *plan.Lessons) *plan.Plan {
 func (img image) plan() *plan.Plan { return img.planOver(img.tree(), plan.NewLessons()) }
 
 func finding(severity report.Severity, remedies ...report.Remedy) report.Finding {
-	evidence := report.Evidence{Source: "/start.sh", Text: `touch "$MARK"`}
-	return report.Finding{Rule: "rule", Severity: severity, Remedies: remedies, Evidence: []report.Evidence{evidence}}
+	return report.Finding{Rule: "rule", Severity: severity, Remedies: remedies}
 }
 
 func settle(p *plan.Plan, findings ...report.Finding) {

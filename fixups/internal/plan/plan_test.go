@@ -141,14 +141,6 @@ func TestMissingPaths(t *testing.T) {
 		"a database":                   {image: image{paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateFile, "/a/x.db"), want: "/a/ 775 0:0"},
 		"below an account's folder":    {image: image{paths: "/a/ 755 33:33"}, remedy: remedy(report.CreateDir, "/a/b/c"), want: "/a/b/ 775 33:0; /a/b/c/ 775 33:0"},
 		"PGDATA is left to the server": {image: image{env: []string{"PGDATA=/a/b/pg"}, paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateDir, "/a/b/pg"), want: "/a/b/ 775 0:0"},
-		"a first-start marker": {
-			image:  image{paths: "/a/ 755 0:0", script: `if [ ! -d "${MARK}" ]; then touch "$MARK"; migrate; fi`},
-			remedy: remedy(report.CreateDir, "/a/done"), want: "/a/ 775 0:0",
-		},
-		"a test that guards only the mkdir": {
-			image:  image{paths: "/a/ 755 0:0", script: `[ -d "$MARK" ] || mkdir "$MARK"`},
-			remedy: remedy(report.CreateDir, "/a/done"), want: "/a/done/ 775 0:0",
-		},
 	})
 }
 

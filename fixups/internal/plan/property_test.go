@@ -162,14 +162,3 @@ func TestWritableTwiceChangesNothingMore(t *testing.T) {
 		}
 	}
 }
-
-func FuzzStartScript(f *testing.F) {
-	f.Add(`if [ ! -f "$MARK" ]; then init >/dev/null; else :; fi; test -d $MARK || { mkdir $MARK; }`)
-	f.Fuzz(func(t *testing.T, script string) {
-		p := image{paths: "/a/ 755 0:0", script: script}.plan()
-		settle(p, finding(report.Error, remedy(report.CreateDir, "/a/b")))
-		if got := listing(p); got != "/a/ 775 0:0" && got != "/a/b/ 775 0:0" {
-			t.Errorf("the need is not served: %s", got)
-		}
-	})
-}

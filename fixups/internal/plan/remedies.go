@@ -57,7 +57,7 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 			kind = rootfs.File
 		}
 		if r.Node == nil && !remedy.Declared {
-			p.provide(r, kind, p.startTestsFor(r.Path, finding.Evidence), c)
+			p.provide(r, kind, c)
 		}
 	case report.RestoreTemp:
 		p.restoreTemp(remedy.Path, c)
@@ -85,7 +85,7 @@ func (p *Plan) open(r rootfs.Resolution, want rootfs.Access, remedy report.Remed
 		p.setHome(c)
 	case r.Node == nil && writes && want.Has(rootfs.Execute):
 		// The runtime would make the directory, as it does a missing WORKDIR, but for root.
-		p.provide(r, rootfs.Dir, false, c)
+		p.provide(r, rootfs.Dir, c)
 	case writes && remedy.Name != "" && p.policy.Write(r.Path, r.Node, c.intent) != nil:
 		// The directory stays closed, but the one thing that is to be made in it may be there already.
 		kind := report.CreateFile
