@@ -17,6 +17,7 @@ var (
 	application = regexp.MustCompile(`\.(py|[cm]?js|ts|rb|pl|php|cgi)$`)
 	// madeAtStart matches what a daemon makes before it serves, if it makes it at all.
 	madeAtStart = regexp.MustCompile(`^/run/|\.(pid|sock|socket)$`)
+	settings    = regexp.MustCompile(`^/.*\.(conf|cfg|cnf|ini|toml|ya?ml|properties)$|^/etc/[^/.]+$`)
 	logDir      = regexp.MustCompile(`^/var/log/[^/]+$`)
 )
 
@@ -59,19 +60,31 @@ func (r *Result) exercised(need trace.Record) bool {
 	return started && !r.own.wrote(need.Path) && madeAtStart.MatchString(need.Path) || places.Optional(need.Path)
 }
 
-// survived reports whether a server met a need on its way up, and serves all the same.
+// survived reports whether a server must have met a need on its way up, and serves all the same.
 func (r *Result) survived(need trace.Record) bool {
-	if len(r.Sockets) == 0 || need.Op > trace.Replace || places.Lasting(need.Path, r.Container.Image.Config.Volumes) {
+	source := need.Evidence.Source
+	switch {
+	case len(r.Sockets) == 0, application.MatchString(source):
+		return false
+	case r.doesWithout(source):
+		return true // the need comes from settings that the server cannot have read
+	case need.Op == trace.Search || need.Op == trace.Read:
+		return r.doesWithout(need.Path)
+	case need.Op < trace.Write || need.Op > trace.Replace:
 		return false
 	}
-	if need.Op >= trace.Write && (madeAtStart.MatchString(need.Path) || path.Ext(need.Path) == ".log" || logDir.MatchString(need.Path)) {
-		// A daemon opens its log at the start. Its own user's run shows whether it has one.
-		return r.own.wrote(need.Path) || logDir.MatchString(need.Path) && !application.MatchString(need.Evidence.Source)
+	// A daemon opens its pid file and its log at the start. Its own user's run shows whether it has them.
+	return logDir.MatchString(need.Path) || r.own.wrote(need.Path) && (madeAtStart.MatchString(need.Path) || path.Ext(need.Path) == ".log")
+}
+
+// doesWithout reports whether a path holds settings that are closed to the run, and that it did not say it missed.
+func (r *Result) doesWithout(name string) bool {
+	c := r.Container
+	if !settings.MatchString(name) || c.Tree.Resolve(name).Node == nil || c.Tree.Access(c.Identity, name).Has(rootfs.Read) {
+		return false
 	}
-	return slices.ContainsFunc(r.denials, func(denial logs.Denial) bool {
-		return denial.Mild && denial.Phase == logs.Starting && need.Op < trace.Write && slices.ContainsFunc(denial.Paths, func(given string) bool {
-			return r.Container.Tree.Resolve(r.absolute(given)).Path == need.Path
-		})
+	return !slices.ContainsFunc(r.denials, func(denial logs.Denial) bool {
+		return slices.ContainsFunc(denial.Paths, func(given string) bool { return rootfs.Within(c.Tree.Resolve(r.absolute(given)).Path, name) })
 	})
 }
 
