@@ -34,7 +34,9 @@ func Judge(ctx context.Context, image *layers.Snapshot, options Options) (report
 		}
 		result.Notes = append(result.Notes, text)
 	}
-	found, err := needs.Collect(ctx, container, needs.Sources{Writable: options.Writable})
+	found, err := needs.Collect(ctx, container, needs.Sources{
+		Recipes: options.Recipes.orBuiltin(), Writable: options.Writable,
+	})
 	if err != nil {
 		return report.Image{}, err
 	}

@@ -5,8 +5,10 @@ package needs
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/needs/recipes"
 	"github.com/uidready/uidready/scanner/internal/needs/shell"
 	"github.com/uidready/uidready/scanner/internal/needs/signs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
@@ -16,6 +18,8 @@ import (
 
 // Sources is what Collect knows beside the container.
 type Sources struct {
+	// Recipes describe programs; nil means the built-in ones.
+	Recipes *recipes.Set
 	// Writable are the paths given with --writable.
 	Writable []string
 }
@@ -29,9 +33,21 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 	run := trace.NewRun(ctx, container)
 	general := signs.New(run)
 	run.Start = func(cmd trace.Command) { shell.Start(run, cmd) }
+	var described []string
 	run.Inspect = func(cmd trace.Command) (skipScript bool) {
-		general.Program(cmd)
-		return false
+		// A script comes here twice: as itself, and then as an argument of its interpreter.
+		if interprets(run, cmd, described) {
+			described = nil
+			return false
+		}
+		known := sources.Recipes.Apply(run, cmd)
+		if described = nil; known.Matched && !known.Runtime {
+			described = append([]string{cmd.Path}, cmd.Args[1:]...)
+			general.Described(cmd)
+		} else {
+			general.Program(cmd)
+		}
+		return known.SkipScript
 	}
 	if len(start.Args) > 0 {
 		run.Start(start)
@@ -54,6 +70,12 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 		result.Records = append(result.Records, alone.Records()...)
 	}
 	return result, nil
+}
+
+// interprets reports whether a command is an interpreter that runs script, which is a resolved path and its arguments.
+func interprets(run *trace.Run, cmd trace.Command, script []string) bool {
+	at := len(cmd.Args) - len(script)
+	return len(script) > 0 && at > 0 && run.Resolve(cmd.Abs(cmd.Args[at])) == script[0] && slices.Equal(cmd.Args[at+1:], script[1:])
 }
 
 func declared(writable []string) []trace.Need {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/uidready/uidready/scanner/internal/needs/recipes"
 	"github.com/uidready/uidready/scanner/internal/needs/signs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 )
@@ -14,9 +15,12 @@ import (
 const maxProgramHeaders = 256
 
 // elfStub reduces a binary to what trace.ELFInterpreter and Run.BuildSettings read.
-func elfStub(_ string, head []byte, content io.Reader) []byte {
+func elfStub(name string, head []byte, content io.Reader) []byte {
 	whole := &forwardReader{Reader: io.MultiReader(bytes.NewReader(head), content)}
 	stub := append(append([]byte(trace.ELFMagic), loaderOf(head, whole)...), 0)
+	if recipes.HasBuildSettings(name) {
+		return append(stub, recipes.BuildSettings(whole)...)
+	}
 	return append(stub, signs.CompiledPaths(whole)...)
 }
 

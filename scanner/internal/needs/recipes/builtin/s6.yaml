@@ -1,0 +1,80 @@
+name: s6-overlay
+match:
+  - programs: [init]
+    script: true
+    if: $(exists /package/admin/s6-overlay* /etc/s6/init/init-stage1)
+vars:
+  services: /etc/s6-overlay/s6-rc.d
+  enabled: $(services)/$(base $(exists* $(services)/user/contents.d/* /etc/s6-overlay/user-bundles.d/user/contents.d/*))
+needs:
+  - write-dir: /run
+    why: keeps its supervision tree
+    advice: RUN chgrp 0 /run && chmod 775 /run
+  - own: /run
+    if: ['$(mode /run) is .*[2367]', $(exists /package/admin/s6-overlay*)]
+    unless: $(env S6_YES_I_WANT_A_WORLD_WRITABLE_RUN_BECAUSE_KUBERNETES)
+    level: likely
+    why: refuses a world-writable /run that it does not own
+    advice: RUN chgrp 0 /run && chmod 775 /run
+  - for: $(exists* /etc/cont-init.d/*)
+    needs:
+      - start: $(it)
+        if: $(env S6_BEHAVIOUR_IF_STAGE2_FAILS) is 2
+      - start: $(it)
+        unless: $(env S6_BEHAVIOUR_IF_STAGE2_FAILS) is 2
+        level: possible
+  - start: {value: $(content $(exists* $(services)/*/up)), pick: '(?m)^/.*'}
+    level: possible
+  - start: $(exists* /etc/services.d/*/run $(enabled)/run)
+  # The others run if a service depends on them.
+  - start: $(exists* $(services)/*/run)
+    level: possible
+  - start: $(args)
+---
+name: s6-svscan
+match:
+  - programs: [s6-svscan]
+flags: [-c, -C, -d, -L, -t, -X]
+vars:
+  scanned: {value: [$(arg 1), $(cwd)], in: $(cwd)}
+needs:
+  - write-dir: $(scanned)/.s6-svscan
+    why: keeps its lock and control pipe
+  - for: $(dir $(exists* $(scanned)/*/run))
+    unless: $(base $(it)) is \..*
+    needs:
+      - write-dir: $(it)
+        why: keeps the state of the service
+      - start: $(it)/run
+        unless: $(exists $(it)/down)
+        dir: $(it)
+---
+name: s6-setuidgid
+match:
+  - programs: [s6-setuidgid]
+needs:
+  - become: {value: $(word 1), pick: '^[^:]+'}
+    why: switches to user $(it)
+    advice: drop s6-setuidgid, or call it only when the UID is 0
+  - start: {value: $(args), pick: ^\S+ (.*)}
+---
+name: s6-with-contenv
+match:
+  - programs: [with-contenv]
+    script: true
+needs:
+  - start: $(args)
+---
+name: s6-execline
+match:
+  - programs: [execlineb]
+vars:
+  lines: {value: $(content $(arg 1)), pick: '(?m)^[ \t]*([^#\s].*)'}
+needs:
+  - become: {value: $(lines), pick: '^s6-setuidgid ([^:\s]+)'}
+    why: switches to user $(it)
+    edit: delete s6-setuidgid $(it)
+  # A script is a chain of helpers that ends in the program.
+  - start: {value: $(content $(arg 1)), pick: '(?m)^[ \t]*([^#\s}].*)\s*\z'}
+    dir: {value: $(lines), pick: ^cd (\S+)}
+    level: likely

@@ -1,0 +1,62 @@
+package recipes
+
+import (
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/uidready/uidready/scanner/internal/needs/conffile"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+)
+
+var shellShebang = regexp.MustCompile(`^#!.*\b(?:ba|da|a|k|z)?sh\b`)
+
+// recognise returns a reading of the command or nil if no match fits it.
+func (r *recipe) recognise(run *trace.Run, cmd trace.Command) *reading {
+	if len(cmd.Args) == 0 {
+		return nil
+	}
+	for _, m := range r.matches {
+		if !m.names(cmd.Args[0]) && !m.names(cmd.Path) {
+			continue
+		}
+		before, own := []string(nil), cmd.Args[1:]
+		if m.after != "" {
+			at := slices.IndexFunc(own, func(arg string) bool { return matchesGlob(m.after, path.Base(arg)) })
+			if at < 0 {
+				continue
+			}
+			before, own = own[:at], own[at+1:]
+		}
+		e := &reading{recipe: r, run: run, cmd: cmd}
+		var more []string
+		for _, options := range e.evaluate(r.moreArgs) {
+			more = append(more, conffile.Words(options.text)...)
+		}
+		e.line = r.flags.parse(before, append(more, own...))
+		if e.allows(m.guard) && m.fitsFile(run, cmd.Path) {
+			return e
+		}
+	}
+	return nil
+}
+
+func (m match) names(program string) bool {
+	return slices.ContainsFunc(m.programs, func(glob string) bool { return matchesGlob(glob, path.Base(program)) })
+}
+
+// fitsFile passes over a shell script that only shares the program's name: following it leads to the real one.
+func (m match) fitsFile(run *trace.Run, program string) bool {
+	return m.script && path.Base(path.Dir(program)) != "init.d" || !isShellScript(run, program)
+}
+
+func isShellScript(run *trace.Run, program string) bool {
+	content, _ := run.ReadBytes(program)
+	return shellShebang.Match(content)
+}
+
+// matchesGlob takes a malformed pattern, which can come from an image, as matching nothing.
+func matchesGlob(glob, name string) bool {
+	ok, _ := path.Match(glob, name)
+	return ok
+}
