@@ -1,0 +1,95 @@
+package signs_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/uidready/uidready/scanner/internal/needs/signs"
+	"github.com/uidready/uidready/scanner/internal/scantest"
+	ti "github.com/uidready/uidready/testimages"
+)
+
+// daemon is an image that runs the unknown program widgetd as app, who owns its state and log directories.
+type daemon struct {
+	name, args string
+	// compiled are the strings in the binary, and config is /etc/widget.conf or, if it starts with "---", /etc/widget.yml.
+	compiled, config string
+	env, ports, want []string
+	files            []ti.Entry
+}
+
+func check(t *testing.T, daemons ...daemon) {
+	t.Helper()
+	for _, d := range daemons {
+		binary := ti.Program("/opt/widgetd")
+		binary.Content += d.compiled
+		files := []ti.Entry{binary, ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, ti.AppID), ti.Dir("/var/log/widget", 0o755).Owned(ti.AppID, ti.AppID)}
+		if strings.HasPrefix(d.config, "---") {
+			files = append(files, ti.File("/etc/widget.yml", 0o644, d.config))
+		} else if d.config != "" {
+			files = append(files, ti.File("/etc/widget.conf", 0o644, d.config))
+		}
+		scantest.Run(t, scantest.Errors, scantest.Case{
+			Name: d.name, Files: append(files, d.files...), Want: d.want,
+			Image: ti.Image{User: "app", Env: d.env, Ports: d.ports, Cmd: append([]string{"/opt/widgetd"}, strings.Fields(d.args)...)},
+		})
+	}
+}
+
+var (
+	state = []string{"error unwritable-path /var/lib/widget"}
+	logs  = []string{"error unwritable-path /var/log/widget"}
+	port  = []string{"error privileged-port 80"}
+)
+
+func TestFlagsAndVariables(t *testing.T) {
+	check(t,
+		daemon{name: "nothing but named directories"},
+		daemon{name: "long flag", args: "--storage.path=/var/lib/widget", want: state},
+		daemon{name: "short flag", args: "-b /var/lib/widget", want: state},
+		daemon{name: "a path that is read", args: "--template-dir /var/lib/widget"},
+		daemon{name: "the own user is denied too", args: "--data-dir /srv"},
+		daemon{name: "port", args: "--http-addr 0.0.0.0:80", want: port},
+		daemon{name: "another's port", args: "--upstream-addr db:80 --smtp-port 25 --timeout 30"},
+		daemon{name: "variable", env: []string{"WIDGET_LOG_DIR=/var/log/widget"}, want: logs},
+		daemon{name: "port variable", env: []string{"PORT=80", "SMTP_PORT=25"}, want: port},
+		daemon{name: "only the version", args: "--version", env: []string{"PORT=80"}},
+	)
+}
+
+func TestConfigFiles(t *testing.T) {
+	secret := ti.File("/etc/widget.key", 0o600, "x").Owned(ti.AppID, ti.AppID)
+	check(t,
+		daemon{name: "default file", config: `server.errorlog = "/var/log/widget/error.log"` + "\r\n", want: logs},
+		daemon{name: "comment", config: "# LogFile /var/log/widget/a.log\n;Port 80"},
+		daemon{name: "another file is named", args: "-c /etc/own.conf", config: "Port 80", files: []ti.Entry{ti.File("/etc/own.conf", 0o644, "Port 8080")}},
+		daemon{name: "include", config: "include /etc/more/*.conf", files: []ti.Entry{ti.File("/etc/more/a.conf", 0o644, "Port 80")}, want: port},
+		daemon{name: "nested keys", config: "---\nstorage:\n  filesystem:\n    root: /var/lib/widget\nsmtp:\n  port: 25\n", want: state},
+		daemon{name: "disabled section", config: "[metrics]\nenabled = false\nbind-address = \":80\""},
+		daemon{name: "private key", config: "tls_key /etc/widget.key", files: []ti.Entry{secret}, want: []string{"error unreadable-path /etc/widget.key"}},
+		daemon{name: "EXPOSE and no other port", config: "verbose on", ports: []string{"80/tcp"}, want: port},
+		daemon{name: "EXPOSE and another port", config: "port 8080", ports: []string{"80/tcp"}},
+	)
+}
+
+func TestDefaults(t *testing.T) {
+	unit := ti.File("/etc/systemd/system/gadget.service", 0o644, "[Service]\nExecStart=/opt/widgetd\nStateDirectory=gadget\n")
+	check(t,
+		daemon{name: "compiled in", compiled: "\x00/var/lib/widget/db\x00/var/log/widget/a.log\x00", want: slices.Concat(state, logs)},
+		daemon{name: "moved by a flag", compiled: "\x00/var/lib/widget/db\x00", args: "--data-dir /tmp/widget"},
+		daemon{name: "turned off", compiled: "\x00/var/log/widget/a.log\x00", config: "logfile stderr"},
+		daemon{name: "unit", compiled: "\x00/var/lib/gadget\x00", files: []ti.Entry{unit, ti.Dir("/var/lib/gadget", 0o755).Owned(ti.AppID, 5)},
+			want: []string{"error unwritable-path /var/lib/gadget"}},
+		daemon{name: "empty directory of the user's", files: []ti.Entry{ti.Dir("/data", 0o755).Owned(ti.AppID, 5)}, want: []string{"error unwritable-path /data"}},
+	)
+}
+
+func TestCompiledPathsAcrossChunks(t *testing.T) {
+	for offset := 64<<10 - 100; offset < 64<<10+10; offset++ {
+		got := signs.CompiledPaths(strings.NewReader(strings.Repeat("\x00", offset) + "/var/run/a.pid\x00/usr/bin\x00/etc/a.conf"))
+		if string(got) != "/var/run/a.pid\n/etc/a.conf" {
+			t.Fatalf("at offset %d: got %q", offset, got)
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package rules_test
+
+import (
+	"encoding/json"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/scantest"
+	"github.com/uidready/uidready/scanner/report"
+	ti "github.com/uidready/uidready/testimages"
+)
+
+func TestEveryRuleHasAPageAndATest(t *testing.T) {
+	for _, rule := range scanner.Rules() {
+		if rule.Doc == "" || rule.Summary == "" {
+			t.Errorf("%s lacks a summary or docs/%[1]s.md", rule.Name)
+		}
+		if _, err := os.Stat(strings.ReplaceAll(rule.Name, "-", "_") + "_test.go"); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestFindingSaysWhatHowWhereAndCure(t *testing.T) {
+	got := scantest.Case{Files: []ti.Entry{ti.Dir("/my data", 0o755)}, Script: `D="/my data"; date > "$D/started"`}.Judge(t).Findings[0]
+	got.SetBy.Digest = ""
+	want := report.Finding{
+		Rule: "unwritable-path", Severity: report.Error, Message: "/my data is not writable, so started cannot be made or replaced there",
+		Path: "/my data", State: "root:root drwxr-xr-x", SetBy: &report.Origin{Layer: 2, Step: "RUN prepare"},
+		Evidence: []report.Evidence{{Source: "/start", Line: 3, Text: `date > "$D/started"`, Via: []string{"CMD"}}},
+		Advice:   "RUN chgrp 0 '/my data' && chmod g=u '/my data'", Cure: report.CureFix,
+		Remedies: []report.Remedy{{Kind: report.Grant, Path: "/my data", Access: "rwx", Name: "started"}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("\n got %+v\nwant %+v", got, want)
+	}
+}
+
+func TestFindingsHoldNoSecrets(t *testing.T) {
+	result := scantest.Case{
+		Image: ti.Image{
+			Env:    []string{"DB_PASSWORD=from-image-env"},
+			Layers: []ti.Layer{ti.Step("RUN API_TOKEN=from-step fetch https://ci:from-url@example.com/x", ti.Dir("/data", 0o755))},
+		},
+		Script:  "echo $DB_PASSWORD $NAME --password from-script > /data/f\nmkdir /var/lib/$NAME",
+		Options: scanner.Options{Pod: report.Pod{Env: []report.EnvVar{{Name: "NAME", Value: "from-flag", Private: true}}}},
+	}.Judge(t)
+	text, err := json.Marshal(result)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if result.Verdict != report.NotReady || strings.Contains(string(text), "from-") {
+		t.Errorf("want a failing report with no secret, got %s", text)
+	}
+}
