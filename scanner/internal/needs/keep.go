@@ -78,5 +78,5 @@ func safeText(name string, size int64, head []byte, content io.Reader) []byte {
 // looksLikeToken spots a file that holds one long word and nothing else.
 func looksLikeToken(text string) bool {
 	word := strings.TrimRight(strings.TrimSpace(text), "=")
-	return len(word) >= 12 && word[0] != '/' && !strings.ContainsAny(word, " \t\n=:{<#")
+	return len(word) >= 12 && word[0] != '/' && !strings.ContainsAny(word, " \t\n=:{(<#")
 }

@@ -112,6 +112,9 @@ func (p *pass) obstructed(complete func(*report.Finding, trace.Record, trace.Obs
 			finding := p.about(obstacle.Path, obstacle.Node)
 			finding.Severity, finding.Evidence = severity, []report.Evidence{record.Evidence}
 			complete(&finding, record, obstacle)
+			if record.Why != "" && record.Op != trace.Own {
+				finding.Message += "; the process " + record.Why
+			}
 			findings = append(findings, withSuggestions(finding, record))
 		}
 	}

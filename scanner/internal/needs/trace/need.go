@@ -76,7 +76,7 @@ type Need struct {
 	// Capability, for Root, is the one that it takes, if any: root without it is refused too.
 	Capability string
 	Level      Level
-	// Why completes "the process …", such as "switches to user postgres". Root, Own and Passwd need it.
+	// Why completes "the process …", such as "switches to user postgres". Root, Own and Passwd must have it.
 	Why string
 	// Advice is the exact edit that cures a denial, where the source knows a better one than a change of mode.
 	Advice string
