@@ -132,6 +132,15 @@ func (c *Container) setEnv() {
 	}
 	c.HomeIsSet = c.Env["HOME"] != ""
 	c.Masker = secrets.NewMasker(hidden...)
+	c.Masker.PublicPrefix = c.existingPrefix
+}
+
+// existingPrefix returns the longest start of a path that is in the image.
+func (c *Container) existingPrefix(name string) string {
+	for name != "" && c.Image.Tree.ResolveParent(name).Node == nil {
+		name = name[:max(0, strings.LastIndexByte(name, '/'))]
+	}
+	return name
 }
 
 // CRIO reports whether the profile's runtime is CRI-O rather than containerd.

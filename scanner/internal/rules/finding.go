@@ -69,6 +69,14 @@ func isPodSetting(remedy report.Remedy) bool {
 
 // finish says who can cure a finding, and takes the secrets out of it.
 func (p *pass) finish(finding *report.Finding) {
+	// A path that is made of a hidden value is neither shown nor baked into an image.
+	finding.Path = p.Masker.Mask(finding.Path)
+	finding.Remedies = slices.DeleteFunc(finding.Remedies, func(r report.Remedy) bool { return p.Masker.Mask(r.Path) != r.Path })
+	for i := range finding.Remedies {
+		if remedy := &finding.Remedies[i]; remedy.Kind == report.Grant && p.Masker.Mask(remedy.Name) != remedy.Name {
+			remedy.Name = ""
+		}
+	}
 	forGroupZero := slices.ContainsFunc(finding.Remedies, func(r report.Remedy) bool {
 		return r.Kind == report.Grant || r.Kind == report.CreateDir || r.Kind == report.CreateFile || r.Kind == report.SetHome
 	})

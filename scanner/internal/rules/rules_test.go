@@ -25,12 +25,12 @@ func TestEveryRuleHasAPageAndATest(t *testing.T) {
 }
 
 func TestFindingSaysWhatHowWhereAndCure(t *testing.T) {
-	got := scantest.Case{Files: []ti.Entry{ti.Dir("/my data", 0o755)}, Script: `D="/my data"; date > "$D/started"`}.Judge(t).Findings[0]
+	got := scantest.Case{Files: []ti.Entry{ti.Dir("/my data", 0o755)}, Script: `date > "/my data/$(echo started)"`}.Judge(t).Findings[0]
 	got.SetBy.Digest = ""
 	want := report.Finding{
 		Rule: "unwritable-path", Severity: report.Error, Message: "/my data is not writable, so started cannot be made or replaced there",
 		Path: "/my data", State: "root:root drwxr-xr-x", SetBy: &report.Origin{Layer: 2, Step: "RUN prepare"},
-		Evidence: []report.Evidence{{Source: "/start", Line: 3, Text: `date > "$D/started"`, Via: []string{"CMD"}}},
+		Evidence: []report.Evidence{{Source: "/start", Line: 3, Text: `date > "/my data/$(echo started)"`, Via: []string{"CMD"}}},
 		Advice:   "RUN chgrp 0 '/my data' && chmod g=u '/my data'", Cure: report.CureFix,
 		Remedies: []report.Remedy{{Kind: report.Grant, Path: "/my data", Access: "rwx", Name: "started"}},
 	}
@@ -55,4 +55,12 @@ func TestFindingsHoldNoSecrets(t *testing.T) {
 	if result.Verdict != report.NotReady || strings.Contains(string(text), "from-") {
 		t.Errorf("want a failing report with no secret, got %s", text)
 	}
+}
+
+func TestAPasswordDoesNotGarbleThePathsOfTheImage(t *testing.T) {
+	scantest.Run(t, scantest.Errors, scantest.Case{
+		Files: []ti.Entry{ti.Dir("/var/lib/postgres", 0o755)}, Script: "touch /var/lib/postgres/a",
+		Options: scanner.Options{Pod: report.Pod{Env: []report.EnvVar{{Name: "PASSWORD", Value: "postgres", Private: true}}}},
+		Want:    []string{"error unwritable-path /var/lib/postgres"},
+	})
 }
