@@ -73,7 +73,13 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 	}
 }
 
-func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, repository string, load func() (*layers.Snapshot, error), options Options) (report.Image, error) {
+func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, repository string, load func() (*layers.Snapshot, error), options Options) (result report.Image, err error) {
+	defer func() {
+		// An image that trips a bug must not cost the results of the others.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a bug in uidready stopped the work on this image; please report it: %v", cause)
+		}
+	}()
 	// Another repository may have the manifest and lack a layer. Loading finds out, and downloads nothing again.
 	if !slices.Contains(judged.repositories, repository) {
 		if _, err := load(); err != nil {
@@ -88,7 +94,7 @@ func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, reposit
 	if err != nil {
 		return report.Image{}, err
 	}
-	result, err := f.batch.Judge(ctx, snapshot, options)
+	result, err = f.batch.Judge(ctx, snapshot, options)
 	if err == nil {
 		judged.options, judged.results = append(judged.options, options), append(judged.results, result)
 	}

@@ -101,3 +101,17 @@ func TestScanReportsNoSecrets(t *testing.T) {
 		t.Error("the caller's pod was changed")
 	}
 }
+
+func TestScanSurvivesAPanic(t *testing.T) {
+	trip := func(ctx context.Context, image *layers.Snapshot, options scanner.Options) (report.Image, error) {
+		if options.Pod.ReadOnlyRoot {
+			panic("tripped")
+		}
+		return scanner.Judge(ctx, image, options)
+	}
+	tripping := scanner.Target{Reference: idleImage.Layout(t), Options: scanner.Options{Pod: report.Pod{ReadOnlyRoot: true}}}
+	images := scanner.Scan(t.Context(), layers.NewClient(layers.Options{}), []scanner.Target{tripping, {Reference: tripping.Reference}}, scanner.Batch{Judge: trip})
+	if !slices.Equal(verdictsOf(images), []report.Verdict{report.Failed, report.Ready}) || !strings.Contains(images[0].Error, "tripped") {
+		t.Errorf("got %+v", images)
+	}
+}

@@ -51,7 +51,7 @@ func (o *output) markdownOverview(view overview) {
 	if layer := view.BaseLayer; layer != nil {
 		o.line()
 		o.line(layer.Title, ":")
-		o.fenced(plainFacts(layer.Facts))
+		o.fenced("text", plainFacts(layer.Facts))
 	}
 }
 
@@ -72,15 +72,16 @@ func (o *output) markdownSection(s section) {
 	o.line("### ", s.Tone.Mark(), " ", codeSpan(s.Name), " ", s.Status)
 	if s.Under != "" {
 		o.line()
-		o.line(strings.Join(strings.Fields(codeSpan(s.Platform)+" "+codeSpan(s.Digest)), " "), " under ", codeSpan(s.Under), ". ", s.Tally)
+		o.line(s.Tally, " Judged under ", codeSpan(s.Under), ". ", codeSpan(strings.TrimSpace(s.Platform+" "+s.Digest)))
 	}
-	o.fenced(plainFacts(s.About))
+	o.fenced("text", plainFacts(s.About))
 	for _, it := range slices.Concat(s.Events, s.Findings) {
 		o.line()
-		o.line(it.Tone.Mark(), " ", codeSpan(it.Title), " ", codeSpan(it.Tag))
-		o.fenced(plainFacts(it.Facts))
+		o.line(it.Tone.Mark(), " **", codeSpan(it.Title), "** ", codeSpan(it.Tag))
+		o.fenced("text", plainFacts(it.Facts))
+		o.fenced("yaml", it.Snippet)
 	}
-	o.fenced(plainFacts(s.Remarks))
+	o.fenced("text", plainFacts(s.Remarks))
 	if s.Repair != "" {
 		o.line()
 		o.line(repairLead(s), " ", codeSpan(s.Repair), " ", s.RepairNote)
@@ -101,11 +102,11 @@ func (o *output) tableRow(cells ...string) {
 	o.line("|")
 }
 
-func (o *output) fenced(text string) {
+func (o *output) fenced(language, text string) {
 	if text != "" {
 		fence := backticksBeyond(text, 3)
 		o.line()
-		o.line(fence, "text\n", text, "\n", fence)
+		o.line(fence, language, "\n", text, "\n", fence)
 	}
 }
 

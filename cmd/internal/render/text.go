@@ -64,7 +64,7 @@ func (o *output) section(s section, alone bool) {
 	}
 	o.facts(s.About)
 	for i, event := range s.Events {
-		if i == 0 || len(s.Events[i-1].Facts) > 0 {
+		if i == 0 || len(s.Events[i-1].Facts)+len(event.Facts) > 0 {
 			o.line()
 		}
 		o.item(event)
@@ -102,6 +102,9 @@ func (o *output) item(it item) {
 	}
 	o.line(headline)
 	o.facts(it.Facts)
+	if it.Snippet != "" {
+		o.line("\n", it.Snippet)
+	}
 }
 
 func (o *output) facts(facts []fact) {

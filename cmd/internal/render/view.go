@@ -55,6 +55,8 @@ type item struct {
 	Tone       tone
 	Title, Tag string
 	Facts      []fact
+	// Snippet is YAML to paste, which no format indents or wraps.
+	Snippet string
 }
 
 // fact is a labelled line, or several.

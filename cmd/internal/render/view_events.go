@@ -72,6 +72,9 @@ func trialItems(trial *report.Trial) []item {
 		if user == "own" {
 			user = "its own user"
 		}
+		if run.ReadOnly {
+			user += " with a read-only root"
+		}
 		it := item{Tone: good, Title: Printable("Run as " + user + ": " + run.Outcome), Tag: Printable(trial.Engine)}
 		if !run.Worked {
 			it.Tone = bad
@@ -79,5 +82,23 @@ func trialItems(trial *report.Trial) []item {
 		}
 		items = append(items, it)
 	}
+	if trial.ReadOnly != nil {
+		items = append(items, readOnlyItem(*trial.ReadOnly))
+	}
 	return items
+}
+
+func readOnlyItem(answer report.ReadOnly) item {
+	it := item{Tone: good, Title: "A read-only root needs no volume", Tag: "proven by a run"}
+	if !answer.Proven {
+		it = item{Tone: doubt, Title: "No volume was found that makes a read-only root work", Tag: "not proven"}
+	}
+	if len(answer.Volumes) > 0 {
+		it.Title = "A read-only root needs " + count(len(answer.Volumes), "volume")
+		it.Snippet = strings.Join(printableLines(answer.Manifest), "\n")
+	}
+	for _, volume := range answer.Volumes {
+		it.Facts = addFact(addFact(it.Facts, "volume", volume.Path), "  warning", volume.Warnings...)
+	}
+	return it
 }

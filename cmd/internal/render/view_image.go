@@ -156,9 +156,9 @@ var checkOfRule = map[string]string{
 // checkOf blames a closed path on its group if that is not 0, and else on its mode.
 func checkOf(finding report.Finding) string {
 	name := cmp.Or(checkOfRule[finding.Rule], Printable(strings.ReplaceAll(finding.Rule, "-", " ")))
-	_, afterOwner, hasOwner := strings.Cut(finding.State, ":")
-	group, _, _ := strings.Cut(afterOwner, " ")
-	if strings.HasSuffix(finding.Rule, "-path") && hasOwner && !slices.Contains([]string{"root", "0", ""}, group) {
+	colon := strings.LastIndexByte(finding.State, ':')
+	group, _, _ := strings.Cut(finding.State[colon+1:], " ")
+	if strings.HasSuffix(finding.Rule, "-path") && colon >= 0 && !slices.Contains([]string{"root", "0", ""}, group) {
 		return "root group"
 	}
 	return name

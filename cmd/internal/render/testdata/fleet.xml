@@ -1,0 +1,55 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="uidready" tests="12" failures="3" errors="2" skipped="3">
+  <testsuite name="Deployment shop/api" tests="1" failures="0" errors="0" skipped="0">
+    <testcase name="no findings" classname="Deployment shop/api">
+      <system-out>at         deploy/shop.yaml:12&#xA;account    default</system-out>
+    </testcase>
+  </testsuite>
+  <testsuite name="StatefulSet shop/db" tests="1" failures="1" errors="0" skipped="0">
+    <testcase name="scc-rejected: no SCC admits the pod" classname="StatefulSet shop/db">
+      <failure message="no SCC admits the pod" type="scc-rejected">fix        remove runAsUser&#xA;           or grant nonroot-v2</failure>
+    </testcase>
+  </testsuite>
+  <testsuite name="quay.io/shop/web:1.4 linux/amd64" tests="2" failures="1" errors="0" skipped="0">
+    <testcase name="unwritable-path: /app/data is not writable" classname="quay.io/shop/web:1.4 linux/amd64">
+      <failure message="/app/data is not writable" type="unwritable-path">is         root:root drwxr-xr-x&#xA;needed by  CMD → /app/run.sh:3   date &gt; /app/data/started&#xA;set by     layer 3: RUN mkdir /app/data&#xA;fix        RUN chgrp 0 /app/data &amp;&amp; chmod g=u /app/data</failure>
+    </testcase>
+    <testcase name="numeric-user: USER is the name app" classname="quay.io/shop/web:1.4 linux/amd64">
+      <system-out>needed by  USER   app&#xA;fix        USER 1500</system-out>
+    </testcase>
+  </testsuite>
+  <testsuite name="mirror.example/shop/api:2 linux/amd64" tests="3" failures="1" errors="0" skipped="2">
+    <testcase name="unwritable-path: /app/data is not writable" classname="mirror.example/shop/api:2 linux/amd64">
+      <skipped message="in the baseline"></skipped>
+      <system-out>is         app:app drwxr-xr-x&#xA;needed by  CMD → /app/run.sh:3   date &gt; /app/data/started&#xA;set by     layer 3: RUN mkdir /app/data&#xA;fix        RUN chgrp 0 /app/data &amp;&amp; chmod g=u /app/data&#xA;baseline   known already, so it does not fail the gate</system-out>
+    </testcase>
+    <testcase name="numeric-user: USER is the name app" classname="mirror.example/shop/api:2 linux/amd64">
+      <skipped message="waived: the vendor&#39;s image (until 2030-05-01)"></skipped>
+      <system-out>needed by  USER   app&#xA;fix        USER 1500&#xA;waived     the vendor&#39;s image (until 2030-05-01)</system-out>
+    </testcase>
+    <testcase name="privileged-port: port 80 cannot be bound" classname="mirror.example/shop/api:2 linux/amd64">
+      <failure message="port 80 cannot be bound" type="privileged-port"></failure>
+    </testcase>
+  </testsuite>
+  <testsuite name="quay.io/shop/job:1-uid linux/amd64" tests="1" failures="0" errors="0" skipped="0">
+    <testcase name="no findings" classname="quay.io/shop/job:1-uid linux/amd64"></testcase>
+  </testsuite>
+  <testsuite name="quay.io/shop/db:15 linux/amd64" tests="2" failures="0" errors="1" skipped="0">
+    <testcase name="no findings" classname="quay.io/shop/db:15 linux/amd64">
+      <system-out>because    it fails as its own user too; give it what it lacks with --env</system-out>
+    </testcase>
+    <testcase name="runs as its own user" classname="quay.io/shop/db:15 linux/amd64">
+      <error message="it fails as its own user too; give it what it lacks with --env" type="inconclusive">because    it fails as its own user too; give it what it lacks with --env</error>
+    </testcase>
+  </testsuite>
+  <testsuite name="quay.io/shop/gone:1" tests="1" failures="0" errors="1" skipped="0">
+    <testcase name="can be read" classname="quay.io/shop/gone:1">
+      <error message="the registry has no such tag" type="error">error      the registry has no such tag</error>
+    </testcase>
+  </testsuite>
+  <testsuite name="notices" tests="1" failures="0" errors="0" skipped="1">
+    <testcase name=".uidready.yaml:4: the waiver for rule needs-root is unused" classname="notices">
+      <skipped message=".uidready.yaml:4: the waiver for rule needs-root is unused"></skipped>
+    </testcase>
+  </testsuite>
+</testsuites>
