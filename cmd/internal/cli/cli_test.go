@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -84,5 +85,17 @@ func TestALostReportDoesNotPass(t *testing.T) {
 	code := Run(t.Context(), []string{"scan", startScript("true").Layout(t), "--no-cache"}, nil, fullDisk{}, &stderr)
 	if code != 2 || !strings.Contains(stderr.String(), "no space left") {
 		t.Errorf("exit %d, %q", code, &stderr)
+	}
+}
+
+func TestNoFieldOfVersion1IsLost(t *testing.T) {
+	stored, err := os.ReadFile("testdata/v1/report.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(stored))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(new(report.Report)); err != nil {
+		t.Errorf("a field was renamed or removed: %v", err)
 	}
 }
