@@ -101,7 +101,7 @@ func (sh *shell) ownLine() (accountLine, status) {
 	if sh.user.uid == sh.containerAccount().uid {
 		// A failed lookup is how scripts find out that they must add an entry, so it counts only where it is fatal.
 		at := sh.stakes
-		if at == ignored {
+		if sh.atStake() == ignored {
 			at = handled
 		}
 		result = sh.within(at, func() status { return sh.attempt(trace.Need{Op: trace.Passwd, Why: "looks up its own name"}, nil) })

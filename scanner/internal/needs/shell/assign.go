@@ -24,7 +24,7 @@ func (sh *shell) assign(a *syntax.Assign) {
 	v = v.with(key, value)
 	v.causes = nil
 	// A flag stands for the test that set it.
-	if _, err := strconv.ParseUint(value, 10, 8); err == nil || value == "" || among(value, "true false yes no") {
+	if isFlag(value) || value == "" {
 		v.causes = sh.seen.causes
 		if len(v.causes) == 0 && !sh.guard.passed && value != "" {
 			v.causes = sh.ownReasons()
@@ -130,4 +130,25 @@ func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
 		v.exported, v.reference = v.exported || strings.Contains(flags, "x"), v.reference || strings.Contains(flags, "n")
 	}
 	sh.vars[name] = v
+}
+
+// explainFlags notes why the flags that a skipped branch would have set keep their values.
+func (sh *shell) explainFlags(skipped []*syntax.Stmt, causes []*cause) {
+	for _, stmt := range skipped {
+		call, ok := stmt.Cmd.(*syntax.CallExpr)
+		if !ok || len(causes) == 0 || len(call.Args) > 0 {
+			continue
+		}
+		for _, a := range call.Assigns {
+			if v := sh.vars[a.Name.Value]; a.Value != nil && isFlag(a.Value.Lit()) && len(v.values) > 0 {
+				v.causes = causes
+				sh.vars[a.Name.Value] = v
+			}
+		}
+	}
+}
+
+func isFlag(value string) bool {
+	_, err := strconv.ParseUint(value, 10, 8)
+	return err == nil || among(value, "true false yes no")
 }

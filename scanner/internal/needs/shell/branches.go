@@ -130,6 +130,7 @@ func (sh *shell) choose(cond status, yes, no arm) status {
 		sh.last = success
 		return no.run()
 	}
+	sh.explainFlags(no.stmts, cond.causes)
 	if sh.flow.kind == onward && leaves(no.stmts) {
 		sh.guard = guard{causes: cond.causes, frames: len(sh.frames), passed: true}
 	}

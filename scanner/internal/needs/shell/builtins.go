@@ -239,11 +239,14 @@ func (sh *shell) leave(args []string) status {
 }
 
 func (sh *shell) leaveLoop(args []string) status {
-	if sh.flow.kind = breaking; args[0] == "continue" {
-		sh.flow.kind = continuing
-	}
-	if n, err := strconv.Atoi(args[len(args)-1]); err == nil && n > 1 {
-		sh.flow.loops = n - 1
+	n, _ := strconv.Atoi(args[len(args)-1])
+	switch {
+	case args[0] == "break":
+		sh.flow = flow{kind: breaking, loops: max(n-1, 0)}
+	case n > 1:
+		sh.flow = flow{kind: breaking, loops: n - 2, resumes: true}
+	default:
+		sh.flow = flow{kind: continuing}
 	}
 	return success
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -54,8 +55,9 @@ type cause struct {
 	ceiling trace.Level
 	path    string
 	// effect does what the operation would have done.
-	effect         func()
-	variable       string
+	effect func()
+	// temp is the name that a denied mktemp would have made.
+	temp, variable string
 	counts, blamed bool
 }
 
@@ -194,7 +196,7 @@ func (s status) hasNeed() bool {
 func (sh *shell) whyMissing(name string) []*cause {
 	var causes []*cause
 	for _, c := range sh.unmade {
-		if rootfs.Within(sh.resolve(name), c.record.Path) {
+		if rootfs.Within(sh.resolve(name), cmp.Or(c.temp, c.record.Path)) {
 			causes = append(causes, c)
 		}
 	}
@@ -218,26 +220,39 @@ func (sh *shell) dependOn(settings []string) {
 }
 
 func (sh *shell) recordCauses() {
+	highest := map[recordKey]trace.Level{}
 	for _, c := range sh.causes {
-		sh.addOnce(c.record)
+		highest[keyOf(c.record)] = max(highest[keyOf(c.record)], c.record.Level)
+	}
+	for _, c := range sh.causes {
+		if c.record.Level == highest[keyOf(c.record)] {
+			sh.addOnce(c.record)
+		}
 	}
 }
 
 // recordKey tells apart the records that are worth keeping; a loop repeats many.
 type recordKey struct {
 	op          trace.Op
-	level       trace.Level
 	path, place string
 	denied      bool
 }
 
-func (sh *shell) addOnce(record trace.Record) {
-	key := recordKey{record.Op, record.Level, record.Path, "", record.Denied}
+func keyOf(record trace.Record) recordKey {
+	key := recordKey{op: record.Op, path: record.Path, denied: record.Denied}
 	if record.Denied {
-		key.place = trace.Place(record.Evidence)
+		key.place = trace.Place(record.Evidence) + record.Capability
 	}
-	if !sh.recorded[key] {
-		sh.recorded[key] = true
+	// One line that changes the modes of many files takes one edit.
+	if record.Denied && record.Op == trace.Own {
+		key.path = ""
+	}
+	return key
+}
+
+func (sh *shell) addOnce(record trace.Record) {
+	if level, ok := sh.recorded[keyOf(record)]; !ok || level < record.Level {
+		sh.recorded[keyOf(record)] = record.Level
 		sh.run.Add(record)
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // duplicate makes the missing path to a copy of from, as far as that is known.
 func (sh *shell) duplicate(from, to string) {
-	if _, exists := sh.stat(from); exists == text.Yes && sh.walk(from, func(name string, _ *rootfs.Entry) bool { return sh.spend(statementCost + len(name) + len(to)) }) {
+	if _, exists := sh.stat(from); exists == text.Yes && sh.walk(from, func(name string, _ *rootfs.Entry) bool { return sh.spend(statementCost + 2*(len(name)+len(to))) }) {
 		sh.run.Copy(from, to)
 		return
 	}

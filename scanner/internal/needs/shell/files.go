@@ -116,8 +116,8 @@ func (sh *shell) read(name string) (string, status) {
 
 // inExistingDir says whether a missing path could be made at all, by whomever.
 func (sh *shell) inExistingDir(name string) status {
-	if name == "" {
-		return failure
+	if name == "" || slices.ContainsFunc(sh.unmade, func(c *cause) bool { return c.temp == sh.resolve(name) }) {
+		return sh.missing(name)
 	}
 	if full := sh.resolve(name); known(full) {
 		if _, exists := sh.stat(path.Dir(full)); exists == text.No {

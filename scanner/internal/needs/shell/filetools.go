@@ -100,7 +100,7 @@ func (sh *shell) mktemp(args []string) status {
 	}
 	// Whatever uses the name depends on this step, so it is given even after a failure.
 	if result.ok == text.No && len(result.causes) > 0 && len(sh.unmade) < maxCauses {
-		result.causes[0].path = full
+		result.causes[0].path, result.causes[0].temp = full, sh.resolve(full)
 		sh.unmade = append(sh.unmade, result.causes[0])
 	}
 	sh.println(name)

@@ -118,7 +118,8 @@ func (f *finder) alternatives(reached text.Truth) text.Truth {
 }
 
 func (f *finder) primary(reached text.Truth) text.Truth {
-	start, word, value := f.at, f.next(), ""
+	start := f.at
+	word, value := f.next(), ""
 	if among(word, findValued) {
 		value = f.next()
 	}

@@ -12,9 +12,6 @@ import (
 func (sh *shell) round(body []*syntax.Stmt, at stakes) (result status, again bool) {
 	mark := len(sh.strays)
 	result = sh.within(at, func() status { return sh.list(body) })
-	if sh.flow.kind == continuing && sh.flow.loops > 0 {
-		sh.flow.kind = breaking
-	}
 	result = sh.rejoin(mark, continuing, result)
 	return result, sh.flow.kind == onward && sh.spend(statementCost)
 }
@@ -24,7 +21,11 @@ func (sh *shell) endLoop(mark int, result status) status {
 		sh.flow.loops--
 		return result
 	}
-	return sh.rejoin(mark, breaking, result)
+	resumes := sh.flow.resumes
+	if result = sh.rejoin(mark, breaking, result); resumes {
+		sh.flow.kind = continuing
+	}
+	return result
 }
 
 // perhaps runs the body of a loop of which it is not known how often it runs.
@@ -50,7 +51,8 @@ func (sh *shell) forClause(clause *syntax.ForClause) status {
 		sh.set(words.Name.Value, items[i])
 		switch {
 		case items[i] == unknown:
-			result, again = sh.perhaps(clause.Do), sh.flow.kind == onward
+			result = sh.perhaps(clause.Do)
+			again = sh.flow.kind == onward
 		case i < len(items)-1:
 			result, again = sh.round(clause.Do, min(sh.stakes, ignored))
 		default:

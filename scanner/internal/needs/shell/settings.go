@@ -147,6 +147,8 @@ func (sh *shell) getopts(args []string) status {
 		advance(2)
 	case takesValue || rest == "":
 		advance(1)
+	default:
+		rest = ""
 	}
 	if !strings.Contains(letters, letter) {
 		letter, rest = "?", letter

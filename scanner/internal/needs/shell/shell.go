@@ -29,11 +29,14 @@ const (
 const unknown = trace.Unknown
 
 // Start follows a command and everything that it starts.
-func Start(run *trace.Run, cmd trace.Command) {
+func Start(run *trace.Run, cmd trace.Command) { follow(run, cmd, maxWork) }
+
+func follow(run *trace.Run, cmd trace.Command, budget int) {
 	if len(cmd.Args) == 0 {
 		return
 	}
 	sh := newShell(run, cmd)
+	sh.budget = budget
 	result := sh.launch(cmd.Args)
 	if result.ok == text.No {
 		sh.blame(result.causes)
@@ -48,7 +51,7 @@ type session struct {
 	causes []*cause
 	// unmade are the denied attempts to make a path.
 	unmade   []*cause
-	recorded map[recordKey]bool
+	recorded map[recordKey]trace.Level
 	// absent holds the paths that a test found missing, and handed those that a program may have filled.
 	absent  map[string]bool
 	handed  []string
@@ -57,7 +60,7 @@ type session struct {
 	// toldName and lastStat are the latest answers about the user and about an owner, to recognise tests of them.
 	toldName string
 	lastStat statAnswer
-	work     int
+	budget   int
 	nesting  int
 	temps    int
 	sleeps   int
@@ -104,7 +107,7 @@ type shell struct {
 
 func newShell(run *trace.Run, cmd trace.Command) *shell {
 	sh := &shell{
-		session: &session{run: run, scripts: map[string]*script{}, recorded: map[recordKey]bool{}, absent: map[string]bool{}},
+		session: &session{run: run, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{}, absent: map[string]bool{}},
 		dir:     cmd.Dir, umask: 0o022, depth: cmd.Depth, vars: map[string]variable{},
 		limit: cmd.Level, stakes: fatal, outer: fatal, here: cmd.Origin, stdin: &input{}, stdout: &output{},
 	}
@@ -136,7 +139,7 @@ func (sh *shell) copyVars() map[string]variable {
 
 // spend takes from the budget, and says whether any is left.
 func (sh *shell) spend(amount int) bool {
-	if sh.work += amount; sh.work > maxWork {
+	if sh.budget -= amount; sh.budget < 0 {
 		sh.giveUp()
 	}
 	return !sh.spent
@@ -160,5 +163,10 @@ func known(texts ...string) bool {
 
 // among says whether word is one of a list that is separated by spaces.
 func among(word, list string) bool {
-	return slices.Contains(strings.Fields(list), word)
+	for item := range strings.SplitSeq(list, " ") {
+		if item == word {
+			return word != ""
+		}
+	}
+	return false
 }

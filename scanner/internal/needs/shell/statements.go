@@ -23,8 +23,9 @@ const (
 // flow says where control goes next.
 type flow struct {
 	kind flowKind
-	// loops counts the further loops that a break or continue leaves.
-	loops int
+	// loops counts the further loops that a break leaves, and resumes is set if the one around those is continued.
+	loops   int
+	resumes bool
 }
 
 func (sh *shell) within(at stakes, run func() status) status {

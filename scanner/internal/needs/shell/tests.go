@@ -203,6 +203,9 @@ func (sh *shell) binaryTest(left, operator, right string) status {
 
 // whyDifferent gives the causes behind a comparison.
 func (sh *shell) whyDifferent(a, b string) []*cause {
+	if strings.HasPrefix(a, "x") && strings.HasPrefix(b, "x") {
+		a, b = a[1:], b[1:] // the old guard against empty operands
+	}
 	if !sh.isOwnIdentity(a) {
 		a, b = b, a
 	}
@@ -212,7 +215,7 @@ func (sh *shell) whyDifferent(a, b string) []*cause {
 		return []*cause{sh.judge(probed, trace.Need{Op: trace.Own, Path: sh.lastStat.path, Why: refusesUnlessOwner})}
 	case sh.isOwnIdentity(a):
 		return []*cause{sh.wrongUser(b)}
-	case a == "" || b == "" || a+b == "xx":
+	case a == "" || b == "":
 		return sh.seen.withMissing()
 	}
 	return sh.seen.causes
