@@ -134,31 +134,32 @@ func (sh *shell) startFile(file string, args []string) status {
 	case !isScript && among(path.Base(args[0]), shellNames):
 		return sh.startShell(file, args)
 	case content == unknown:
-		sh.inspect(file, args)
-		return sh.opaqueOutput(nil)
+		sh.offer(file, args)
+		return sh.opaque(args)
 	case !isScript || len(interpreter) == 0:
 		// A shell runs a file without #! itself.
 		interpreter = []string{"/bin/sh"}
 	}
-	if !slices.ContainsFunc(interpreter, func(word string) bool { return among(path.Base(word), shellNames) }) && sh.inspect(file, args) {
-		return sh.opaqueOutput(nil)
+	if !slices.ContainsFunc(interpreter, func(word string) bool { return among(path.Base(word), shellNames) }) && sh.offer(file, args) {
+		return sh.opaque(args)
 	}
 	return sh.launch(slices.Concat(interpreter, []string{file}, args[1:]))
 }
 
-// inspect hands a program to the other sources of evidence, and says whether they know all about it.
-func (sh *shell) inspect(file string, args []string) bool {
-	env := sh.environment()
-	sh.guard.worked = true
-	sh.dependOn(slices.Concat(args, slices.Collect(maps.Values(env))))
+// offer shows a program to the other sources of evidence, and says whether they know all about it.
+func (sh *shell) offer(file string, args []string) bool {
 	sh.spend(50 * statementCost)
-	covered := sh.run.Inspect(trace.Command{
-		Args: args, Path: sh.resolve(file), Env: env, Dir: sh.dir, Origin: sh.here, Level: sh.programLevel(), Depth: sh.depth,
+	return sh.run.Inspect(trace.Command{
+		Args: args, Path: sh.resolve(file), Env: sh.environment(), Dir: sh.dir, Origin: sh.here, Level: sh.programLevel(), Depth: sh.depth,
 	})
-	if sh.content(file) == unknown {
-		sh.handOver(args[1:])
-	}
-	return covered
+}
+
+// opaque is the end of a program that is not followed any further.
+func (sh *shell) opaque(args []string) status {
+	sh.guard.worked = true
+	sh.dependOn(slices.Concat(args, slices.Collect(maps.Values(sh.environment()))))
+	sh.handOver(args[1:])
+	return sh.opaqueOutput(nil)
 }
 
 // handOver notes the paths among a program's arguments at which it may make something.
@@ -234,7 +235,9 @@ func (sh *shell) startShell(file string, args []string) status {
 		child.script = &script{}
 		child.condition(swallowed, func() status { return child.source([]string{".", "/etc/profile"}) })
 	}
-	return child.finish(child.evaluate(s))
+	result := child.finish(child.evaluate(s))
+	sh.guard.worked = sh.guard.worked || child.guard.worked
+	return result
 }
 
 // loadScript reads the script that a shell is given; nil if it is not to be evaluated.
@@ -249,8 +252,8 @@ func (sh *shell) loadScript(args []string) (*script, status) {
 		return nil, result
 	case content == unknown:
 		sh.note("the script that is started here could not be read")
-	case !sh.inspect(file, args):
+	case !sh.offer(file, args):
 		return sh.parse(sh.quotable(file), content), result
 	}
-	return nil, sh.opaqueOutput(nil)
+	return nil, sh.opaque(args)
 }

@@ -35,8 +35,7 @@ func follow(run *trace.Run, cmd trace.Command, budget int) {
 	if len(cmd.Args) == 0 {
 		return
 	}
-	sh := newShell(run, cmd)
-	sh.budget = budget
+	sh := newShell(run, cmd, budget)
 	result := sh.launch(cmd.Args)
 	if result.ok == text.No {
 		sh.blame(result.causes)
@@ -105,9 +104,9 @@ type shell struct {
 	optionOffset    int
 }
 
-func newShell(run *trace.Run, cmd trace.Command) *shell {
+func newShell(run *trace.Run, cmd trace.Command, budget int) *shell {
 	sh := &shell{
-		session: &session{run: run, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{}, absent: map[string]bool{}},
+		session: &session{run: run, budget: budget, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{}, absent: map[string]bool{}},
 		dir:     cmd.Dir, umask: 0o022, depth: cmd.Depth, vars: map[string]variable{},
 		limit: cmd.Level, stakes: fatal, outer: fatal, here: cmd.Origin, stdin: &input{}, stdout: &output{},
 	}

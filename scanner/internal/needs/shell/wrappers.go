@@ -84,8 +84,8 @@ func (sh *shell) busybox(args []string) status {
 	if run := sh.model(applet[0], ""); run != nil {
 		return run(sh, applet)
 	}
-	sh.inspect(file, applet)
-	return sh.opaqueOutput(nil)
+	sh.offer(file, applet)
+	return sh.opaque(applet)
 }
 
 func (sh *shell) flock(args []string) status {
