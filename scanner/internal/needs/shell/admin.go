@@ -99,7 +99,7 @@ func (sh *shell) sysctl(args []string) status {
 
 func (sh *shell) hostname(args []string) status {
 	if len(options.Parse(args[1:], "").Operands) == 0 {
-		return sh.println(given)
+		return sh.println(someWord)
 	}
 	return sh.asRoot("SYS_ADMIN", "sets the host name", "set the pod's hostname field instead")
 }

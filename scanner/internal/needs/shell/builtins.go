@@ -268,8 +268,17 @@ func (sh *shell) cd(args []string) status {
 		return success
 	}
 	result := sh.reach(trace.Need{Op: trace.Search, Path: dir, Dir: true}, nil)
+	if result.hasNeed() && sh.atStake() == ignored && !sh.silenced {
+		// All that follows depends on it.
+		for _, c := range result.causes {
+			c.ceiling = min(c.ceiling, trace.Likely)
+		}
+		sh.blame(result.causes)
+		result = success
+	}
 	sh.set("OLDPWD", sh.dir)
 	switch {
+	case result.ok == text.No && sh.stakes < ignored:
 	case result.ok == text.No:
 		// What follows was meant for that directory, and tells nothing about this one.
 		sh.dir = "/" + unknown

@@ -104,6 +104,12 @@ func (sh *shell) attempt(need trace.Need, effect func()) status {
 		c.apply()
 		return success
 	}
+	if need.Op == trace.Replace && sh.run.Container.Tree.Lookup(c.record.Path) == nil && exists == text.Yes {
+		// The process cannot have made this either, and that is on record.
+		sh.mustMakeItself(c.record.Path)
+		c.apply()
+		return success
+	}
 	sh.causes = append(sh.causes, c)
 	if sh.atStake() >= checked {
 		sh.blame([]*cause{c})
@@ -117,7 +123,7 @@ func (sh *shell) attempt(need trace.Need, effect func()) status {
 
 // attemptUnknown judges a path that is only partly known by the directory in which it will lie.
 func (sh *shell) attemptUnknown(need trace.Need) status {
-	mayBeAbsolute := strings.HasPrefix(need.Path, unknown)
+	mayBeAbsolute := strings.HasPrefix(need.Path, unknown) && !strings.HasPrefix(need.Path, someWord)
 	need.Path = sh.abs(need.Path)
 	start, _ := text.Ends(need.Path)
 	dir, _ := path.Split(start)
@@ -158,14 +164,22 @@ func (c *cause) apply() {
 	}
 }
 
-// given stands for a value that the user has to supply: unknown, but not empty.
-const given = unknown + "_" + unknown
+// Two kinds of text that is unknown but not empty.
+const (
+	given    = unknown + "_" + unknown // a value that the user supplies
+	someWord = unknown + "-" + unknown // one that is no path, such as a date
+)
 
 // blame takes note that the container dies of these causes, and lets each operation succeed after all.
 func (sh *shell) blame(causes []*cause) {
+	supplied := false
 	for _, c := range causes {
 		if c.kind == missingValue {
-			sh.supply(c.variable)
+			// Of several variables, any one would do. Those in lower case are the script's own.
+			if !supplied && c.variable == strings.ToUpper(c.variable) {
+				sh.supply(c.variable)
+				supplied = true
+			}
 			continue
 		}
 		if c.kind != denied && !c.blamed && c.counts {
@@ -190,6 +204,16 @@ func (sh *shell) supply(name string) {
 
 func (s status) hasNeed() bool {
 	return slices.ContainsFunc(s.causes, func(c *cause) bool { return c.kind != missingValue })
+}
+
+// mustMakeItself notes that a path which the process was denied to make cannot be made for it in advance.
+func (sh *shell) mustMakeItself(resolved string) {
+	for _, c := range sh.causes[max(0, len(sh.causes)-maxCauses):] {
+		made := c.record.Op == trace.Create || c.record.Op == trace.Write
+		if made && c.record.Path == resolved && sh.atStake() >= checked && sh.run.Container.Tree.Lookup(resolved) == nil {
+			c.record.Fresh = true
+		}
+	}
 }
 
 // whyMissing gives the denials that kept a path from being made.

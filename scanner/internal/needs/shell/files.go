@@ -98,7 +98,7 @@ func (sh *shell) reach(need trace.Need, effect func()) status {
 }
 
 func (sh *shell) read(name string) (string, status) {
-	if content, ok := strings.CutPrefix(name, pipePrefix); ok {
+	if content, ok := sh.pipes[name]; ok {
 		return content, success
 	}
 	switch name {

@@ -21,6 +21,12 @@ const (
 
 // findProgram searches PATH. It prefers a file that the process may run; "" means that there is none.
 func (sh *shell) findProgram(name string) string {
+	file, _ := sh.search(name)
+	return file
+}
+
+// search is findProgram that also gives an earlier file of that name, which was passed over.
+func (sh *shell) search(name string) (file, passedOver string) {
 	dirs := []string{""}
 	if !strings.Contains(name, "/") {
 		dirs = strings.Split(cmp.Or(sh.value("PATH"), defaultPath), ":")
@@ -36,12 +42,12 @@ func (sh *shell) findProgram(name string) string {
 			fallback = cmp.Or(fallback, unknown)
 		case exists == text.No || entry.Type != rootfs.File:
 		case sh.run.Can(sh.abs(candidate), rootfs.Execute):
-			return candidate
+			return candidate, fallback
 		case fallback == "" || fallback == unknown:
 			fallback = candidate
 		}
 	}
-	return fallback
+	return fallback, ""
 }
 
 // model gives the tool that stands for a program. A file of the image's own that only shares its name has none.
@@ -75,7 +81,15 @@ func (sh *shell) launch(args []string) status {
 		sh.note("programs start one another too deeply to be followed here")
 		return presumed
 	}
-	name, file := path.Base(args[0]), sh.findProgram(args[0])
+	if args[0] == unknown && len(args) > 1 && sh.findProgram(args[1]) != "" && known(args[1]) {
+		// An unknown word before a program is a wrapper or nothing.
+		args = args[1:]
+	}
+	name := path.Base(args[0])
+	file, passedOver := sh.search(args[0])
+	if passedOver != "" && known(passedOver) {
+		sh.passOver(passedOver)
+	}
 	run := sh.model(name, file)
 	result := success
 	switch {
@@ -90,6 +104,18 @@ func (sh *shell) launch(args []string) status {
 		}
 		return sh.startFile(file, args)
 	})
+}
+
+// passOver notes a program that is closed to the process, although another of its name comes later in PATH.
+// crun picks the first while it is still root, and another Python lacks the packages of the first.
+func (sh *shell) passOver(file string) {
+	need := trace.Need{Op: trace.Execute, Path: file, Level: trace.Possible}
+	if sh.depth == 1 && sh.run.Container.CRIO() || strings.HasPrefix(path.Base(file), "python") {
+		need.Level = trace.Likely
+	}
+	if entry, _ := sh.stat(file); entry != nil && entry.Mode&0o111 != 0 {
+		sh.attempt(need, nil)
+	}
 }
 
 func (sh *shell) notStarted(name, file string) status {
@@ -173,87 +199,4 @@ func (sh *shell) handOver(args []string) {
 			sh.hand(name)
 		}
 	}
-}
-
-// spawn gives a new shell, which inherits only the environment.
-func (sh *shell) spawn(file string) *shell {
-	child := &shell{
-		session: sh.session, user: sh.user, dir: sh.dir, umask: sh.umask, depth: sh.depth, vars: map[string]variable{},
-		openEnv: sh.openEnv, limit: sh.ceiling(), stakes: fatal, outer: sh.atStake(), here: sh.here,
-		stdin: sh.stdin, stdout: sh.stdout, silenced: sh.silenced, funcs: map[string]function{}, options: map[string]bool{},
-	}
-	for name, value := range sh.environment() {
-		child.export(name, value)
-	}
-	switch name := path.Base(sh.resolve(file)); {
-	case name == "dash":
-		child.dialect = dash
-	case name == "sh" || name == "ash" || strings.HasPrefix(name, "busybox"):
-		child.dialect = ash
-	}
-	child.set("OPTIND", "1")
-	if !child.vars["HOSTNAME"].declared {
-		child.export("HOSTNAME", given)
-	}
-	return child
-}
-
-func (sh *shell) startShell(file string, args []string) status {
-	child := sh.spawn(file)
-	operands := child.setOptions(args[1:])
-	child.name, child.params = args[0], operands
-	var s *script
-	switch {
-	case child.options["noexec"] || child.options["version"]:
-		return presumed
-	case len(operands) == 0 || child.options["stdin"]:
-		s = sh.parse("", sh.stdin.all())
-	case child.options["command"]:
-		if s, child.params = sh.parse("", operands[0]), nil; len(operands) > 1 {
-			child.name, child.params = operands[1], operands[2:]
-		}
-	default:
-		child.name, child.params = operands[0], operands[1:]
-		var result status
-		if s, result = sh.loadScript(operands); s == nil {
-			return result
-		}
-	}
-	if child.outer == ignored && slices.Contains(child.params, "start") {
-		// It starts a service, which the container is there for.
-		child.outer, child.limit = fatal, min(child.limit, trace.Likely)
-	}
-	if s.path != "" {
-		key := strings.Join(append([]string{sh.user.uid, s.path}, child.params...), "\x00")
-		if slices.Contains(sh.running[:max(0, len(sh.running)-1)], key) {
-			return presumed
-		}
-		sh.running = append(sh.running, key)
-		defer func() { sh.running = sh.running[:len(sh.running)-1] }()
-	}
-	if child.options["login"] {
-		child.script = &script{}
-		child.condition(swallowed, func() status { return child.source([]string{".", "/etc/profile"}) })
-	}
-	result := child.finish(child.evaluate(s))
-	sh.guard.worked = sh.guard.worked || child.guard.worked
-	return result
-}
-
-// loadScript reads the script that a shell is given; nil if it is not to be evaluated.
-func (sh *shell) loadScript(args []string) (*script, status) {
-	file := args[0]
-	if _, exists := sh.stat(file); exists == text.No {
-		file = cmp.Or(sh.findProgram(file), file)
-	}
-	content, result := sh.read(file)
-	switch {
-	case result.ok == text.No:
-		return nil, result
-	case content == unknown:
-		sh.note("the script that is started here could not be read")
-	case !sh.offer(file, args):
-		return sh.parse(sh.quotable(file), content), result
-	}
-	return nil, sh.opaque(args)
 }

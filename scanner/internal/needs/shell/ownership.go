@@ -14,13 +14,7 @@ import (
 
 // own does what only a path's owner may.
 func (sh *shell) own(name, why string) status {
-	// A path that the process failed to make cannot be made for it in advance, as it would then not own it.
-	resolved := sh.resolve(name)
-	for _, c := range sh.causes[max(0, len(sh.causes)-maxCauses):] {
-		if c.record.Path == resolved && (c.record.Op == trace.Create || c.record.Op == trace.Write) && sh.atStake() >= checked {
-			c.record.Fresh = true
-		}
-	}
+	sh.mustMakeItself(sh.resolve(name))
 	return sh.reach(trace.Need{Op: trace.Own, Path: name, Why: why, Advice: "do it when the image is built, or only under: if [ -O PATH ]"}, nil)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -55,6 +56,7 @@ func (sh *shell) parse(path, source string) *script {
 		return &script{cut: true}
 	}
 	s.lines = strings.Split(source, "\n")
+	source = strings.ReplaceAll(source, secrets.Hidden, given)
 	stmts, complete := statements(source, syntax.LangBash)
 	if !complete {
 		if plain, ok := statements(source, syntax.LangPOSIX); ok {

@@ -18,6 +18,7 @@ import (
 // The bounds on the work for one start command.
 const (
 	maxWork       = 16 << 20 // in units of about one byte handled
+	stepSize      = 100
 	statementCost = 40
 	maxNesting    = 300 // statements inside one another, calls included
 	maxLaunches   = 24  // programs that start one another
@@ -55,6 +56,8 @@ type session struct {
 	absent  map[string]bool
 	handed  []string
 	scripts map[string]*script
+	// pipes holds the output of each process substitution by its name.
+	pipes   map[string]string
 	running []string
 	// toldName and lastStat are the latest answers about the user and about an owner, to recognise tests of them.
 	toldName string
@@ -78,6 +81,8 @@ type shell struct {
 	openEnv bool
 	// limit caps the level of every need.
 	limit trace.Level
+	// serviceLimit is the limit at which an init script was started.
+	serviceLimit trace.Level
 	// stakes says what a failure of the current command does to this process, and outer what one of this process does.
 	stakes, outer stakes
 	here          report.Evidence
@@ -106,7 +111,7 @@ type shell struct {
 
 func newShell(run *trace.Run, cmd trace.Command, budget int) *shell {
 	sh := &shell{
-		session: &session{run: run, budget: budget, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{}, absent: map[string]bool{}},
+		session: &session{run: run, budget: budget, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{}, absent: map[string]bool{}, pipes: map[string]string{}},
 		dir:     cmd.Dir, umask: 0o022, depth: cmd.Depth, vars: map[string]variable{},
 		limit: cmd.Level, stakes: fatal, outer: fatal, here: cmd.Origin, stdin: &input{}, stdout: &output{},
 	}
@@ -138,17 +143,18 @@ func (sh *shell) copyVars() map[string]variable {
 
 // spend takes from the budget, and says whether any is left.
 func (sh *shell) spend(amount int) bool {
-	if sh.budget -= amount; sh.budget < 0 {
-		sh.giveUp()
+	if sh.spent {
+		return false
 	}
-	return !sh.spent
-}
-
-func (sh *shell) giveUp() {
-	if !sh.spent {
+	// The run has a budget too, for all its start commands together.
+	for steps := sh.budget/stepSize - (sh.budget-amount)/stepSize; steps > 0 && !sh.spent; steps-- {
+		sh.spent = !sh.run.Step()
+	}
+	if sh.budget -= amount; sh.spent || sh.budget < 0 {
 		sh.spent = true
 		sh.note("the start script does too much to be followed to its end")
 	}
+	return !sh.spent
 }
 
 // note says what stayed unknown at the current place.

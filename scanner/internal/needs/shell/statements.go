@@ -57,8 +57,7 @@ func (sh *shell) statement(stmt *syntax.Stmt) status {
 		sh.note("the script nests too deeply to be followed here")
 		return undecided
 	}
-	if !sh.spend(statementCost) || !sh.run.Step() {
-		sh.giveUp()
+	if !sh.spend(statementCost) {
 		return undecided
 	}
 	switch {

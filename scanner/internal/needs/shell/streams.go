@@ -10,6 +10,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
 )
 
 func (sh *shell) opaqueOutput([]string) status {
@@ -168,6 +169,11 @@ func (sh *shell) tee(args []string) status {
 	o := options.Parse(args[1:], "")
 	content := sh.stdin.all()
 	sh.print(content)
+	// tee goes on copying after a failure, and a server never ends for that to show.
+	if content == unknown && len(sh.run.Container.Image.Config.ExposedPorts) > 0 {
+		sh = sh.subshell()
+		sh.limit = min(sh.limit, trace.Possible)
+	}
 	return each(o.Operands, func(name string) status {
 		fill, result := sh.open(name, o.Has("a append"))
 		fill(content)

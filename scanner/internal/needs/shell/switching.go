@@ -156,6 +156,9 @@ func (sh *shell) startStopDaemon(args []string) status {
 	if sh.atStake() < checked && sh.outer >= ignored {
 		child.outer, child.limit = fatal, min(child.limit, trace.Likely)
 	}
+	if sh.serviceLimit > child.ceiling() {
+		child.limit = sh.serviceLimit
+	}
 	result := success
 	if o.Has("m make-pidfile") {
 		result = child.write(o.Value("p pidfile"), unknown)

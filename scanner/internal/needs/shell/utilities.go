@@ -67,7 +67,7 @@ func informer(name string) tool {
 	case "sleep", "usleep":
 		return func(sh *shell, _ []string) status { sh.sleeps++; return success }
 	case "date", "nproc", "uuidgen", "getconf":
-		return func(sh *shell, _ []string) status { return sh.println(given) }
+		return func(sh *shell, _ []string) status { return sh.println(someWord) }
 	case "tput", "logger", "ps", "df", "du", "free", "base64", "od", "xxd", "md5sum", "sha1sum", "sha256sum", "fold", "rev", "paste",
 		"locale", "groups", "sync", "arch", "getopt", "bc", "yes", "stty", "clear", "shuf", "ldd", "lsb_release":
 		return (*shell).opaqueOutput
@@ -81,7 +81,7 @@ func (sh *shell) uname(args []string) status {
 	if len(args) == 1 || args[1] == "-s" {
 		return sh.println("Linux")
 	}
-	return sh.println(given)
+	return sh.println(someWord)
 }
 
 func (sh *shell) printenv(args []string) status {

@@ -104,7 +104,9 @@ func (sh *shell) special(name string) (variable, bool) {
 		return sh.lastStatus(), true
 	case "-":
 		return scalar(map[bool]string{true: "e"}[sh.options["errexit"]]), true
-	case "$", "!", "PPID", "BASHPID", "RANDOM", "SECONDS", "LINENO", "PIPESTATUS", "EPOCHSECONDS":
+	case "$":
+		return scalar("1"), true
+	case "!", "PPID", "BASHPID", "RANDOM", "SECONDS", "LINENO", "PIPESTATUS", "EPOCHSECONDS":
 		return scalar(unknown), true
 	case "PWD":
 		return scalar(sh.dir), true

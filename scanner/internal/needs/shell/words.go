@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -261,9 +262,6 @@ func (sh *shell) substitute(stmts []*syntax.Stmt) string {
 	return strings.TrimRight(child.stdout.String(), "\n")
 }
 
-// pipePrefix starts the name of a process substitution. The name holds the content, and counts as unknown.
-const pipePrefix = "/dev/fd/" + unknown
-
 func (sh *shell) processSubstitution(p *syntax.ProcSubst) string {
 	child := sh.subshell()
 	child.stdin, child.stdout, child.outer = &input{unknown}, &output{}, min(child.outer, ignored)
@@ -271,5 +269,7 @@ func (sh *shell) processSubstitution(p *syntax.ProcSubst) string {
 	if p.Op == syntax.CmdOut {
 		return "/dev/stdout"
 	}
-	return pipePrefix + child.stdout.String()
+	name := "/dev/fd/" + strconv.Itoa(63+len(sh.pipes))
+	sh.pipes[name] = child.stdout.String()
+	return name
 }

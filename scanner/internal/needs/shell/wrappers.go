@@ -30,7 +30,7 @@ func wrapper(name string) tool {
 	switch name {
 	case "tini", "dumb-init", "docker-init", "catatonit":
 		return passing("p e r rewrite", 0)
-	case "nohup", "setsid", "eatmydata", "unbuffer", "chronic", "prlimit":
+	case "nohup", "setsid", "eatmydata", "unbuffer", "chronic", "prlimit", "numactl":
 		return passing("", 0)
 	case "nice", "ionice", "stdbuf", "time":
 		return passing("n adjustment c class classdata i o e f format", 0)
