@@ -19,7 +19,7 @@ type kustomizeImage struct {
 func Kustomization(results []Result) ([]byte, error) {
 	images := []kustomizeImage{}
 	for _, result := range results {
-		if result.Digest == "" || result.Job.Destination == "" || localTransport.MatchString(result.Job.Destination) {
+		if result.Digest == "" || result.Job.Destination == "" || isLocal(result.Job.Destination) {
 			continue
 		}
 		newName := repositoryOf(strings.TrimPrefix(result.Job.Destination, "docker://"))

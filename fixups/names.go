@@ -46,11 +46,14 @@ var (
 	notInHost      = regexp.MustCompile(`[^a-z0-9.-]+`)
 )
 
+func isLocal(image string) bool {
+	return localTransport.MatchString(image) || filepath.IsAbs(image) || strings.HasPrefix(image, ".") || archiveSuffix.MatchString(image)
+}
+
 func nameBelow(image string) string {
-	isLocal := localTransport.MatchString(image) || filepath.IsAbs(image) || strings.HasPrefix(image, ".") || archiveSuffix.MatchString(image)
 	tagged, digest, pinned := strings.Cut(strings.TrimPrefix(image, "docker://"), "@")
 	parsed, err := name.NewTag(tagged)
-	if isLocal || err != nil {
+	if isLocal(image) || err != nil {
 		return localName(image)
 	}
 	host, tag := strings.Replace(parsed.RegistryStr(), name.DefaultRegistry, "docker.io", 1), parsed.TagStr()

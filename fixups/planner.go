@@ -67,7 +67,7 @@ func (pl *planner) draft(ctx context.Context) (p *plan.Plan, final bool, err err
 	first, remaining, err := pl.converge(ctx, p)
 	if err == nil && user != "" {
 		// --user comes last: a guessed need counts only while the user that the image was built for is granted it.
-		p.SetUser(user, "--user")
+		p.RunAs(user)
 		_, remaining, err = pl.converge(ctx, p)
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"sigs.k8s.io/yaml"
 
 	"github.com/uidready/uidready/cmd/internal/textfile"
 	"github.com/uidready/uidready/fixups"
@@ -123,6 +124,24 @@ func (f *fixFlags) checkDestination(cmd *cobra.Command) error {
 				return err
 			}
 		}
+	}
+	return checkHoldsOnlyImages(f.kustomizeFile())
+}
+
+// checkHoldsOnlyImages keeps the map from replacing a whole kustomization.yaml.
+func checkHoldsOnlyImages(file string) error {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, err := textfile.Read(file, nil)
+	if err != nil {
+		return fileError("kustomize-file", file, err)
+	}
+	var earlier struct {
+		Images []map[string]string `json:"images"`
+	}
+	if yaml.UnmarshalStrict([]byte(text), &earlier) != nil {
+		return fmt.Errorf("--kustomize-file: %q holds more than an images: field, which would be lost; name another file", file)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package containerfile
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -100,11 +101,11 @@ func steps(tree *rootfs.Tree, edits []plan.Edit) []string {
 		switch {
 		case now == nil:
 			continue
-		case slices.Contains(trees, edit.Path):
+		case trees[edit.Path]:
 			owners.add(edit.Path, "chgrp", "-R", "0")
 			modes.add(edit.Path, "chmod", "-R", "g=u")
 			continue
-		case slices.ContainsFunc(trees, func(top string) bool { return rootfs.Within(edit.Path, top) }):
+		case isBelow(edit.Path, trees):
 			continue
 		case edit.File != nil:
 			flags := fmt.Sprintf("--chown=%d:%d --chmod=%o", now.UID, now.GID, now.Mode)
@@ -143,15 +144,14 @@ func setMetadata(owners, modes *batches, name string, old, now *rootfs.Node) {
 }
 
 // wholeTrees returns the tops of the changed trees on which "chgrp -R 0" and "chmod -R g=u" give exactly the plan.
-func wholeTrees(tree *rootfs.Tree, edits []plan.Edit) []string {
+func wholeTrees(tree *rootfs.Tree, edits []plan.Edit) map[string]bool {
 	byPath := map[string]plan.Edit{}
 	for _, edit := range edits {
 		byPath[edit.Path] = edit
 	}
-	var tops []string
+	tops := map[string]bool{}
 	for _, edit := range edits {
-		if edit.After == nil || len(edit.After.Names()) == 0 ||
-			slices.ContainsFunc(tops, func(top string) bool { return rootfs.Within(edit.Path, top) }) {
+		if edit.After == nil || len(edit.After.Names()) == 0 || isBelow(edit.Path, tops) {
 			continue
 		}
 		whole := true
@@ -159,16 +159,23 @@ func wholeTrees(tree *rootfs.Tree, edits []plan.Edit) []string {
 			old := now
 			if change, changed := byPath[name]; changed {
 				old = change.Before
-				whole = whole && old != nil && change.File == nil && change.Text == "" && old.Type == now.Type
+				whole = whole && old != nil && change.File == nil && change.Text == "" && old.Type == now.Type && now.Type != rootfs.Symlink
 			}
 			whole = whole && (now.Type == rootfs.Symlink || isGroupAsOwner(old, now))
 			return whole
 		})
-		if whole && !slices.ContainsFunc(edits, func(e plan.Edit) bool { return e.After == nil && rootfs.Within(e.Path, edit.Path) }) {
-			tops = append(tops, edit.Path)
-		}
+		tops[edit.Path] = whole
 	}
 	return tops
+}
+
+func isBelow(name string, tops map[string]bool) bool {
+	for ; name != "/"; name = path.Dir(name) {
+		if tops[path.Dir(name)] {
+			return true
+		}
+	}
+	return false
 }
 
 func isGroupAsOwner(old, now *rootfs.Node) bool {

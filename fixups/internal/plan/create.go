@@ -45,24 +45,20 @@ func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, c cause) {
 		p.note(r.Path, brokenWay)
 		return
 	}
-	parent := parentOf(r.Path)
-	mustBeMissing := p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)
-	leaveToProgram := mustBeMissing || p.policy.Write(r.Path, nil, c.intent) != nil
-	if kind == rootfs.File && !leaveToProgram {
-		leaveToProgram = p.prefersOpenDir(r, c)
+	refusal := p.policy.Write(r.Path, nil, c.intent)
+	if refusal == nil && (p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)) {
+		refusal = &policy.Refusal{Reason: "the program must find it missing"}
 	}
-	if !leaveToProgram {
+	if refusal == nil && (kind == rootfs.Dir || !p.prefersOpenDir(r, c)) {
 		if t := p.create(r, kind, c); t != nil {
 			t.stoodIn = true
 		}
 		return
 	}
-	if refusal := p.policy.Write(r.Path, nil, c.intent); refusal != nil && !p.policy.IsCluster(r.Path) {
+	// What the program makes itself it owns, which suits even one that checks modes.
+	parent := parentOf(r.Path)
+	if refusal != nil && p.policy.Write(parent, p.Tree.Lookup(parent), c.intent) != nil {
 		p.refused(r.Path, "created", refusal)
-		return
-	}
-	if mustBeMissing && p.policy.Write(parent, p.Tree.Lookup(parent), c.intent) != nil {
-		p.note(r.Path, "not created: the program must find it missing")
 	}
 	if parent == r.Parent.Path {
 		p.sweep(parent, rootfs.Write, false, c)
@@ -85,11 +81,11 @@ func (p *Plan) prefersOpenDir(r rootfs.Resolution, c cause) bool {
 	return dir == nil || p.policy.IsState(parent) && !holdsCode(parent, dir)
 }
 
-// holdsCode reports whether code lies directly in a directory.
+// holdsCode reports whether a file of code lies below a directory. Hidden names, as in a home, do not count.
 func holdsCode(name string, dir *rootfs.Node) bool {
-	return slices.ContainsFunc(dir.Names(), func(child string) bool {
-		n := dir.Child(child)
-		return n.Type == rootfs.File && child[0] != '.' && policy.KindOf(join(name, child), n) == policy.Code
+	return slices.ContainsFunc(dir.Names(), func(base string) bool {
+		child, n := join(name, base), dir.Child(base)
+		return base[0] != '.' && (n.Type == rootfs.File && policy.KindOf(child, n) == policy.Code || holdsCode(child, n))
 	})
 }
 

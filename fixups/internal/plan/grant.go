@@ -58,6 +58,10 @@ func (p *Plan) grant(name string, want rootfs.Access, c cause) *policy.Refusal {
 	if held.Has(want) && !regroup {
 		return nil
 	}
+	if refusal := p.check(name, n, c, p.policy.Read); refusal != nil {
+		p.refused(name, "opened", refusal)
+		return refusal
+	}
 	var objection *policy.Refusal
 	if (want &^ held).Has(rootfs.Write) || regroup {
 		if objection = p.check(name, n, c, p.policy.Write); objection != nil {
@@ -66,12 +70,6 @@ func (p *Plan) grant(name string, want rootfs.Access, c cause) *policy.Refusal {
 				return objection
 			}
 		}
-	}
-	if refusal := p.check(name, n, c, p.policy.Read); refusal != nil {
-		if objection == nil {
-			p.refused(name, "opened", refusal)
-		}
-		return refusal
 	}
 	if refusal := p.regroup(name, n, want, c); refusal != nil {
 		p.refused(name, "opened", refusal)

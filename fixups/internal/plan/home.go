@@ -23,23 +23,29 @@ var skeleton = []string{".bashrc", ".profile", ".bash_profile", ".bash_logout", 
 func (p *Plan) setHome(c cause) {
 	_, decided := p.settings["HOME"]
 	home, _ := Getenv(p.Config.Env, "HOME")
-	if !decided && (!path.IsAbs(home) || home == "/") {
+	isSet := decided || path.IsAbs(home) && home != "/"
+	if !isSet {
 		home = p.accounts.Own.Home
 	}
 	r := p.resolve(home)
-	if !p.suitsAsHome(home, r) {
+	// Whoever may write to a home can replace the application in it. A known need is then served inside the home
+	// once the rescan shows it; a guess gets another home.
+	holdsApp := r.Node != nil && holdsCode(r.Path, r.Node)
+	if !p.suitsAsHome(home, r) || holdsApp && !isSet && c.intent == policy.Guessed {
 		if !decided {
 			p.moveHome(r, c)
 		}
 		return
 	}
-	if !decided {
+	if !isSet {
 		p.SetEnv("HOME", home, c.reason)
 	}
 	switch {
 	case r.Node == nil:
 		p.create(r, rootfs.Dir, c)
-	case !holdsCode(r.Path, r.Node):
+	case holdsApp:
+		p.note(r.Path, staysReadOnly)
+	default:
 		p.grant(r.Path, withWrite(r.Node, rootfs.Write), c)
 	}
 }

@@ -57,12 +57,11 @@ func (p *Plan) Review(first, remaining []report.Finding) bool {
 		}
 	}
 	for name, t := range p.touched {
-		if t.stoodIn && policy.RootGroupAccess(p.Tree.Lookup(parentOf(name)).Entry).Has(rootfs.Write) && !p.isStandIn(parentOf(name)) {
+		if t.stoodIn && policy.RootGroupAccess(p.Tree.Lookup(parentOf(name)).Entry).Has(rootfs.Write) && !p.isNew(parentOf(name)) {
 			learn(p.lessons.noStandIn, name)
 		}
 	}
 	return learned
 }
 
-// isStandIn reports whether a directory is new.
-func (p *Plan) isStandIn(name string) bool { return p.base.Lookup(name) == nil }
+func (p *Plan) isNew(name string) bool { return p.base.Lookup(name) == nil }

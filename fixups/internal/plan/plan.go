@@ -28,7 +28,8 @@ type Plan struct {
 	settings map[string]string // the reason, by "USER" or the name of a variable
 	links    map[policy.Location][]string
 	notes    notes
-	steps    int
+	// steps counts the changes, to tell when a round has added none.
+	steps int
 }
 
 // touch is what is known of a changed path beyond its entry.
@@ -55,9 +56,6 @@ func New(tree *rootfs.Tree, config layers.Config, lessons *Lessons) *Plan {
 func (p *Plan) Guard(rules *policy.Policy, accounts *policy.Accounts) {
 	p.policy, p.accounts = rules, accounts
 }
-
-// Steps counts the changes made so far, so that a caller can tell when a round has added none.
-func (p *Plan) Steps() int { return p.steps }
 
 func (p *Plan) put(name string, entry *rootfs.Entry, layer int, reason string) *touch {
 	p.Tree.Put(name, entry, layer)
@@ -166,8 +164,7 @@ func (p *Plan) SetEnv(name, value, reason string) {
 	p.settings[name] = reason
 }
 
-// SetUser sets the image's USER.
-func (p *Plan) SetUser(user, reason string) {
+func (p *Plan) setUser(user, reason string) {
 	if p.Config.User != user {
 		p.Config.User, p.settings[userSetting] = user, reason
 		p.steps++

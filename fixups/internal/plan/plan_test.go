@@ -138,6 +138,7 @@ func TestMissingPaths(t *testing.T) {
 		"a log file":                   {remedy: remedy(report.CreateFile, "/var/log/a.log"), want: "/var/log/a.log 660 0:0"},
 		"a socket":                     {remedy: remedy(report.CreateFile, "/run/a.sock"), want: "/run/ 775 0:0"},
 		"a lock in a closed place":     {remedy: remedy(report.CreateFile, "/etc/a.lock"), note: "must find it missing"},
+		"a cookie":                     {image: image{paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateFile, "/a/.erlang.cookie"), want: "/a/ 775 0:0"},
 		"a database":                   {image: image{paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateFile, "/a/x.db"), want: "/a/ 775 0:0"},
 		"below an account's folder":    {image: image{paths: "/a/ 755 33:33"}, remedy: remedy(report.CreateDir, "/a/b/c"), want: "/a/b/ 775 33:0; /a/b/c/ 775 33:0"},
 		"PGDATA is left to the server": {image: image{env: []string{"PGDATA=/a/b/pg"}, paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateDir, "/a/b/pg"), want: "/a/b/ 775 0:0"},
@@ -158,8 +159,15 @@ func TestSystemRemedies(t *testing.T) {
 			image:  image{user: "app", paths: "/home/app/ 700 1500:1500\n/home/app/.bashrc 644 1500:1500"},
 			remedy: home, want: "/home/app/ 770 1500:0; HOME=/home/app",
 		},
-		"a home full of code": {image: image{user: "app", paths: "/home/app/ 755 1500:1500\n/home/app/a.py 644 0:0"}, remedy: home, want: "HOME=/home/app"},
-		"no home":             {image: image{user: "nobody"}, remedy: home, want: "/home/uidready/ 775 65534:0; HOME=/home/uidready"},
+		"a home with the application in it": {
+			image:  image{user: "app", paths: "/home/app/ 755 1500:1500\n/home/app/x/ 755 0:0\n/home/app/x/a.py 644 0:0"},
+			remedy: home, want: "/home/uidready/ 775 1500:0; /home/uidready/x -> /home/app/x; HOME=/home/uidready",
+		},
+		"the same, named by ENV": {
+			image:  image{env: []string{"HOME=/a"}, paths: "/a/ 755 0:0\n/a/a.py 644 0:0"},
+			remedy: grant("/a", "rwx"), note: "stays read-only",
+		},
+		"no home": {image: image{user: "nobody"}, remedy: home, want: "/home/uidready/ 775 65534:0; HOME=/home/uidready"},
 		"root's settings": {
 			image:  image{paths: "/root/.profile 644 0:0\n/root/.m2/ 755 0:0"},
 			remedy: home, want: "/home/uidready/ 775 0:0; /home/uidready/.m2 -> /root/.m2; HOME=/home/uidready",

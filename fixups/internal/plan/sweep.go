@@ -13,6 +13,8 @@ const (
 	cheapPaths = 500
 )
 
+const staysReadOnly = "what may be code or config there stays read-only; --writable opens it"
+
 // Writable does what --writable promises: chgrp -R 0 and chmod -R g=u, or a new directory or file.
 func (p *Plan) Writable(name string) {
 	c := cause{policy.Declared, "--writable"}
@@ -112,7 +114,7 @@ func (s *sweeper) visit(name string, n *rootfs.Node, recursive, inState bool) {
 	held := policy.RootGroupAccess(n.Entry)
 	if (want &^ held).Has(rootfs.Write) && !s.mayWrite(name, n, recursive, inState) {
 		want &^= rootfs.Write
-		s.plan.note(s.top, "what may be code or config there stays read-only; --writable opens it")
+		s.plan.note(s.top, staysReadOnly)
 	}
 	if !held.Has(want) {
 		s.wishes = append(s.wishes, wish{name, n, want})

@@ -89,6 +89,14 @@ func (p *Plan) dropCapability(name string, c cause) {
 		"in place of NET_BIND_SERVICE")
 }
 
+// RunAs makes a user that the accounts know the image's USER.
+func (p *Plan) RunAs(user string) {
+	p.setUser(user, "--user")
+	if account, err := p.accounts.Lookup(user); err == nil && account.UID != p.accounts.Own.UID && !account.InGroup(0) {
+		p.note("USER "+user, "not in group 0, so where the platform assigns no UID it gains nothing by this repair; UID:0 would")
+	}
+}
+
 // numericUser spells the image's own user in numbers. Root stays root.
 func (p *Plan) numericUser(c cause) {
 	if _, given := p.settings[userSetting]; given {
@@ -99,6 +107,6 @@ func (p *Plan) numericUser(c cause) {
 	case err != nil:
 		p.note("USER", "not made numeric: "+err.Error()+"; --user sets it")
 	case p.accounts.Own.UID != 0:
-		p.SetUser(numeric, c.reason)
+		p.setUser(numeric, c.reason)
 	}
 }

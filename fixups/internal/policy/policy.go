@@ -182,6 +182,3 @@ func (p *Policy) IsCritical(name string) bool {
 
 // IsSearched reports whether a directory is on PATH or the library path.
 func (p *Policy) IsSearched(name string) bool { return p.searched[name] }
-
-// IsCluster reports whether a path is where PostgreSQL will keep its data.
-func (p *Policy) IsCluster(name string) bool { return p.clusters[name] }
