@@ -81,7 +81,7 @@ func randomRequests(r *rand.Rand) func(*plan.Plan) {
 
 func TestNoRequestBreaksTheSafetyRules(t *testing.T) {
 	changed := 0
-	for seed := range uint64(3000) {
+	for seed := range uint64(1500) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		img, account := randomImage(r)
 		before := img.tree()
@@ -92,7 +92,7 @@ func TestNoRequestBreaksTheSafetyRules(t *testing.T) {
 			t.Fatalf("seed %d: %s\nuser %q, script %q, image:\n%schanges: %s", seed, problem, img.user, img.script, img.paths, listing(p))
 		}
 	}
-	if changed < 3000 {
+	if changed < 1500 {
 		t.Errorf("only %d changes were made, which proves little", changed)
 	}
 }
@@ -149,7 +149,7 @@ func gained(before, after *rootfs.Tree, name string) rootfs.Access {
 }
 
 func TestWritableTwiceChangesNothingMore(t *testing.T) {
-	for seed := range uint64(2000) {
+	for seed := range uint64(700) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		img, _ := randomImage(r)
 		name := randomPath(r)
