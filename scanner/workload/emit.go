@@ -90,9 +90,13 @@ func (r *Result) SCCs() (Emitted, error) {
 
 // tailor returns the SCC for one account's rejected workloads, and those that it gets admitted.
 func (r *Result) tailor(account manifest.Key, cases []*traps.Case, out *Emitted) (*scc.Constraints, []*traps.Case) {
-	served := slices.DeleteFunc(slices.Clone(cases), func(c *traps.Case) bool { return c.Decision.Admitted() })
+	if !slices.ContainsFunc(cases, func(c *traps.Case) bool { return !c.Decision.Admitted() }) {
+		return nil, nil
+	}
 	// A namespace has no dot, so the name is the account's alone. It sorts after restricted-v2.
 	name := "uidready-" + account.Namespace + "." + account.Name
+	// The new SCC replaces an earlier one of its name, so it has to serve that one's workloads too.
+	served := slices.DeleteFunc(slices.Clone(cases), func(c *traps.Case) bool { return c.Decision.Admitted() && c.Decision.SCC != name })
 	for len(served) > 0 {
 		var pods []*corev1.PodTemplateSpec
 		for _, c := range served {

@@ -63,6 +63,7 @@ func For(cluster *admission.Cluster, w *manifest.Workload) *Patch {
 		}
 	}
 	p.dropUserNamespace()
+	p.spellProtocols()
 
 	decision := cluster.Admit(w, p.Template)
 	if decision.SCC != "" && decision.SCC != name && cluster.Release.AtLeast(4, 14) {

@@ -7,8 +7,11 @@ import (
 	"strings"
 	"unicode"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
+
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
 // object is a piece of a manifest, as JSON decodes it.
@@ -47,6 +50,22 @@ func (p *Patch) YAML() ([]byte, error) {
 		comments = append(comments, "- "+step.String())
 	}
 	return Document(comments, body)
+}
+
+// spellProtocols keeps two ports of one number apart. Where one names no protocol, kustomize drops the other
+// from any workload that it patches.
+func (p *Patch) spellProtocols() {
+	for _, container := range scc.Containers(&p.Template.Spec) {
+		for i, port := range container.Ports {
+			twin := func(other corev1.ContainerPort) bool {
+				return other.ContainerPort == port.ContainerPort && other.Protocol != ""
+			}
+			if port.Protocol == "" && slices.ContainsFunc(container.Ports, twin) {
+				container.Ports[i].Protocol = corev1.ProtocolTCP
+				p.step("", "name the protocol of port %d, which kustomize needs to keep both", port.ContainerPort)
+			}
+		}
+	}
 }
 
 // Document writes one document of a YAML stream. Text from a manifest cannot break out of its comment.

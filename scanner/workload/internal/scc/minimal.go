@@ -15,7 +15,7 @@ import (
 func Minimal(name string, pods []*corev1.PodTemplateSpec, allocation Allocation, release Release, shared bool) *Constraints {
 	c := restricted(release)
 	hardened(c)
-	c.Name = name
+	c.Name, c.Priority = name, new(int32(0)) // the CRD requires a priority, and some tools drop a null
 	if !shared {
 		c.Volumes, c.AllowedCapabilities = nil, nil
 	}

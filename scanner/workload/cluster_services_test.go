@@ -1,0 +1,159 @@
+//go:build services
+
+package workload_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload"
+	"github.com/uidready/uidready/testimages/services"
+)
+
+// sccDefinition requires the fields that OpenShift's own does.
+const sccDefinition = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: securitycontextconstraints.security.openshift.io}
+spec:
+  group: security.openshift.io
+  scope: Cluster
+  names: {kind: SecurityContextConstraints, plural: securitycontextconstraints}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required: [allowHostDirVolumePlugin, allowHostIPC, allowHostNetwork, allowHostPID, allowHostPorts, allowPrivilegedContainer,
+            allowedCapabilities, defaultAddCapabilities, priority, readOnlyRootFilesystem, requiredDropCapabilities, volumes]
+`
+
+// builtIn returns the rejected workloads of the kinds that plain Kubernetes serves.
+func builtIn(t *testing.T) string {
+	manifests, _, _ := strings.Cut(readFile(t, "testdata/rejected.yaml"), "apiVersion: apps.openshift.io/v1")
+	return manifests
+}
+
+func apply(t *testing.T, namespace, manifests string, flags ...string) {
+	t.Helper()
+	services.Run(t, "kubectl", append([]string{"apply", "-n", namespace, "-f", services.WriteTemp(t, "objects.yaml", "---\n"+manifests)}, flags...)...)
+}
+
+func TestRealAPIServer(t *testing.T) {
+	services.APIServer(t)
+	live := func(t *testing.T, namespace string, cluster workload.Cluster) *workload.Result {
+		return auditWith(t, workload.Options{Cluster: &cluster, Namespace: namespace})
+	}
+	apply(t, "shop", namespace(`annotations: {openshift.io/sa.scc.uid-range: 7000/10, openshift.io/sa.scc.mcs: "s0:c9,c1"}`))
+
+	t.Run("accepts the patched workloads", func(t *testing.T) {
+		apply(t, "shop", services.Kustomize(t, builtIn(t), string(emitted(t, audit(t, builtIn(t)).Patch).YAML)), "--dry-run=server", "--validate=strict")
+	})
+
+	apply(t, "shop", builtIn(t))
+	t.Run("rejected until the emitted SCCs are applied", func(t *testing.T) {
+		before := live(t, "shop", workload.Cluster{})
+		if w := before.Workloads; len(w) != 7 || w[0].Admitted || !strings.Contains(w[0].Refusal, "[7000, 7009]") {
+			t.Fatalf("got %+v", w)
+		}
+		apply(t, "shop", sccDefinition)
+		services.Run(t, "kubectl", "wait", "--for=condition=established", "crd", "--all")
+		apply(t, "shop", string(emitted(t, before.SCCs).YAML))
+		for _, w := range live(t, "shop", workload.Cluster{}).Workloads {
+			if w.SCC != "uidready-shop."+w.ServiceAccount {
+				t.Errorf("%s: SCC %q, %s", w.Name, w.SCC, w.Refusal)
+			}
+		}
+	})
+
+	t.Run("says what it may not list", func(t *testing.T) {
+		services.Run(t, "kubectl", "create", "role", "look", "-n", "shop", "--verb=list", "--resource=deployments")
+		services.Run(t, "kubectl", "create", "rolebinding", "look", "-n", "shop", "--role=look", "--user=guest")
+		var result *workload.Result
+		if !services.Eventually(func() bool {
+			result = live(t, "shop", workload.Cluster{Context: "guest"})
+			return len(result.Workloads) == 1
+		}) {
+			t.Fatalf("got %+v", result.Workloads)
+		}
+		for _, resource := range []string{"statefulsets", "namespaces", "rolebindings", "securitycontextconstraints"} {
+			wantNotice(t, result.Notices, report.Warning, "not allowed to list "+resource)
+		}
+	})
+
+	t.Run("reads more than a page and takes default as it is", func(t *testing.T) {
+		const count = 510
+		var pods strings.Builder
+		for i := range count {
+			fmt.Fprintf(&pods, "---\n%s", strings.Replace(rootPod, "name: web", fmt.Sprint("name: web-", i), 1))
+		}
+		services.Run(t, "kubectl", "create", "serviceaccount", "default")
+		services.Run(t, "kubectl", "create", "--validate=false", "-f", services.WriteTemp(t, "pods.yaml", pods.String()))
+		if w := live(t, "", workload.Cluster{}).Workloads; len(w) != count || !w[0].Admitted || w[0].SCC != "" {
+			t.Errorf("got %d workloads, the first %+v", len(w), w[0])
+		}
+		if got := len(live(t, "", workload.Cluster{AllNamespaces: true}).Workloads); got != count+7 {
+			t.Errorf("got %d workloads in all namespaces", got)
+		}
+	})
+
+	t.Run("accepts the Indexed Job", func(t *testing.T) {
+		services.Run(t, "kubectl", "create", "namespace", "fleet")
+		services.Run(t, "kubectl", "label", "namespace", "fleet", "pod-security.kubernetes.io/enforce=restricted")
+		apply(t, "fleet", readFile(t, "../../docs/examples/indexed-job.yaml"), "--validate=strict", "--warnings-as-errors")
+		if w := live(t, "fleet", workload.Cluster{}).Workloads; len(w) != 2 || w[0].SCC != "restricted-v2" || !w[0].Admitted || !w[1].Admitted {
+			t.Errorf("got %+v", w)
+		}
+	})
+
+	t.Run("a mistyped namespace is an error", func(t *testing.T) {
+		if _, err := workload.Audit(t.Context(), workload.Options{Cluster: &workload.Cluster{}, Namespace: "shpo"}); err == nil || !strings.Contains(err.Error(), "shpo") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestRealKustomizeAppliesThePatch(t *testing.T) {
+	manifests := readFile(t, "testdata/rejected.yaml")
+	output := services.Kustomize(t, manifests, string(emitted(t, audit(t, manifests).Patch).YAML))
+	result := withImages(t, output)
+	for _, w := range result.Workloads {
+		if !w.Admitted || w.SCC != "restricted-v2" {
+			t.Errorf("%s: SCC %q, %s", w.Name, w.SCC, w.Refusal)
+		}
+	}
+	for text, want := range map[string]int{"name: MODE": 2, "containerPort:": 3, "NET_BIND_SERVICE": 1, "tcp_syncookies": 1, "name: helper": 1, "chown": 0, "$patch": 0, "null": 0} {
+		if got := strings.Count(output, text); got != want {
+			t.Errorf("%q stands %d times, want %d", text, got, want)
+		}
+	}
+	if strings.Index(output, "name: first") > strings.Index(output, "name: last") {
+		t.Error("the init containers changed their order")
+	}
+	if t.Failed() || len(result.Workloads) != 9 {
+		t.Error(output)
+	}
+}
+
+func TestRealKustomizeAppliesAnyPatch(t *testing.T) {
+	var apps []string
+	for i := range 60 {
+		apps = append(apps, rapid.Custom(func(t *rapid.T) string { return anyApp(t, fmt.Sprint("app-", i)) }).Example(i))
+	}
+	manifests := "---\n" + strings.Join(apps, "\n---\n")
+	after := audit(t, services.Kustomize(t, manifests, string(emitted(t, audit(t, manifests).Patch).YAML))).Workloads
+	for _, w := range after {
+		if !w.Admitted {
+			t.Errorf("%s: %s", w.Name, w.Refusal)
+		}
+	}
+	if len(after) != len(apps) {
+		t.Errorf("%d of %d workloads came out", len(after), len(apps))
+	}
+}

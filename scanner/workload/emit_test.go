@@ -1,0 +1,177 @@
+package workload_test
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload"
+)
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func emitted(t testing.TB, emit func() (workload.Emitted, error)) workload.Emitted {
+	t.Helper()
+	out, err := emit()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+// merge applies a strategic merge patch as far as ours use the format. Another test has kustomize do it.
+func merge(original, patch any) any {
+	switch patch := patch.(type) {
+	case map[string]any:
+		merged, _ := original.(map[string]any)
+		if merged == nil {
+			merged = map[string]any{}
+		}
+		for key, value := range patch {
+			if merged[key] = merge(merged[key], value); value == nil {
+				delete(merged, key)
+			}
+		}
+		return merged
+	case []any:
+		switch first, _ := patch[0].(map[string]any); {
+		case first["$patch"] == "replace":
+			return patch[1:]
+		case first["name"] != nil && first["value"] == nil:
+			for i, entry := range original.([]any) {
+				patch[i] = merge(entry, patch[i])
+			}
+		}
+	}
+	return patch
+}
+
+func patched(t testing.TB, manifest string, patch []byte) string {
+	t.Helper()
+	var original, change any
+	if err := errors.Join(yaml.Unmarshal([]byte(manifest), &original), yaml.Unmarshal(patch, &change)); err != nil {
+		t.Fatal(err)
+	}
+	merged, err := yaml.Marshal(merge(original, change))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(merged)
+}
+
+// anyApp draws a Deployment with a few of the settings that admission looks at.
+func anyApp(t *rapid.T, name string) string {
+	some := func(settings ...string) string {
+		key := func(setting string) string { return strings.Split(setting, ":")[0] }
+		return strings.Join(rapid.SliceOfNDistinct(rapid.SampledFrom(settings), 0, 3, key).Draw(t, "settings"), ", ")
+	}
+	either := []string{"runAsUser: 0", "runAsUser: 1000", "runAsUser: 5000005", "runAsGroup: 7", "runAsNonRoot: false", "seLinuxOptions: {type: spc_t}",
+		`seLinuxOptions: {level: "s0:c3,c4"}`, "seccompProfile: {type: Unconfined}", "seccompProfile: {type: RuntimeDefault}", "appArmorProfile: {type: Unconfined}"}
+	context := func() string {
+		return "securityContext: {" + some(append(either, "privileged: true", "allowPrivilegeEscalation: true", "readOnlyRootFilesystem: true",
+			"capabilities: {add: [MKNOD, NET_BIND_SERVICE]}", "capabilities: {add: [ALL]}", "capabilities: {add: [KILL], drop: [ALL]}")...) + "}"
+	}
+	return app{
+		name:      name,
+		meta:      "annotations: {" + some("seccomp.security.alpha.kubernetes.io/pod: unconfined", "container.seccomp.security.alpha.kubernetes.io/main: localhost/p") + "}",
+		container: context() + ", " + some("ports: [{containerPort: 80, hostPort: 80}]", "ports: [{containerPort: 80}]", "workingDir: /", "tty: true"),
+		pod: "initContainers: [{name: init, " + context() + "}], securityContext: {" +
+			some(append(either, "fsGroup: 7", "supplementalGroups: [7]", `sysctls: [{name: kernel.sem, value: "1"}]`)...) + "}, " +
+			some("hostNetwork: true", "hostPID: true", "hostIPC: true", "hostUsers: false", "automountServiceAccountToken: false",
+				"volumes: [{name: h, hostPath: {path: /}}]", "volumes: [{name: f, flexVolume: {driver: d}}, {name: c, cephfs: {}}]"),
+	}.String()
+}
+
+func TestAPatchedWorkloadIsAdmitted(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		manifest := anyApp(rt, "web")
+		setting := rapid.SampledFrom([]string{"", namespace("labels: {pod-security.kubernetes.io/enforce: restricted}")}).Draw(rt, "namespace") +
+			"\n---\n" + rapid.SampledFrom([]string{"", grant("anyuid")}).Draw(rt, "grant")
+		before := audit(t, manifest, setting)
+		patch := emitted(t, before.Patch)
+		if before.Workloads[0].Admitted != (patch.YAML == nil) {
+			rt.Fatalf("admitted=%v with the patch %q", before.Workloads[0].Admitted, patch.YAML)
+		}
+		if patch.YAML != nil {
+			if w := audit(t, patched(t, manifest, patch.YAML), setting).Workloads[0]; !w.Admitted || w.SCC != "restricted-v2" {
+				rt.Fatalf("%s\nleaves SCC %q: %s", patch.YAML, w.SCC, w.Refusal)
+			}
+		}
+	})
+}
+
+func TestAnEmittedSCCAdmitsAndTakesNoOtherPod(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		documents := []string{anyApp(rt, "a"), anyApp(rt, "b"), rapid.SampledFrom([]string{"", app{name: "plain"}.String()}).Draw(rt, "sibling")}
+		before := audit(t, documents...)
+		grants := string(emitted(t, before.SCCs).YAML)
+		for i, w := range audit(t, append(documents, grants)...).Workloads {
+			if was := before.Workloads[i]; !w.Admitted || was.SCC == "restricted-v2" && w.SCC != was.SCC {
+				rt.Fatalf("%s went from %q to %q under\n%s%s", w.Name, was.SCC, w.SCC, grants, w.Refusal)
+			}
+		}
+	})
+}
+
+func TestEmittedSCCIsMinimal(t *testing.T) {
+	manifest := withContainer("runAsUser: 2102, capabilities: {add: [NET_RAW]}")
+	grants := string(emitted(t, audit(t, manifest).SCCs).YAML)
+	if w := audit(t, manifest, grants).Workloads[0]; w.SCC != "uidready-shop.app" || len(w.Findings) > 0 {
+		t.Errorf("admitted by %q with %s", w.SCC, findings(w))
+	}
+	for _, more := range []string{
+		withContainer("runAsUser: 2103"), withContainer("capabilities: {add: [NET_ADMIN]}"), withContainer("allowPrivilegeEscalation: true"),
+		withPod("fsGroup: 1"), withPod("seccompProfile: {type: Unconfined}"), app{pod: "volumes: [{name: v, nfs: {}}]"}.String(),
+		strings.Replace(manifest, "Name: app", "Name: other", 1),
+	} {
+		if audit(t, more, grants).Workloads[0].Admitted {
+			t.Errorf("it also admits %s", more)
+		}
+	}
+
+	second := app{name: "second", pod: "hostPID: true"}.String()
+	again := string(emitted(t, audit(t, manifest, second, grants).SCCs).YAML)
+	for _, w := range audit(t, manifest, second, again).Workloads {
+		if !w.Admitted {
+			t.Errorf("the SCC that replaces it refuses %s", w.Name)
+		}
+	}
+}
+
+func TestWhatWouldNotBeAdmittedIsNotEmitted(t *testing.T) {
+	for text, documents := range map[string][]string{
+		"enforce=privileged": {withContainer("privileged: true"), namespace("labels: {pod-security.kubernetes.io/enforce: baseline}")},
+		"required-scc":       {app{meta: "annotations: {openshift.io/required-scc: anyuid}"}.String()},
+	} {
+		out := emitted(t, audit(t, documents...).SCCs)
+		if wantNotice(t, out.Notices, report.Warning, text); out.YAML != nil {
+			t.Errorf("it wrote %s", out.YAML)
+		}
+	}
+	out := emitted(t, audit(t, app{}.String(), namespace("annotations: {openshift.io/sa.scc.uid-range: 1/1}")).Patch)
+	if wantNotice(t, out.Notices, report.Warning, "leaves out"); out.YAML != nil {
+		t.Errorf("it wrote %s", out.YAML)
+	}
+}
+
+func TestRiskyStepsAreMarked(t *testing.T) {
+	if out := emitted(t, audit(t, withPod("runAsUser: 1000, fsGroup: 1000")).Patch); len(out.Notices) > 0 {
+		t.Errorf("removing IDs gives %+v", out.Notices)
+	}
+	out := emitted(t, audit(t, app{pod: `volumes: [{name: "v\nkind: Secret", nfs: {}}]`}.String()).Patch)
+	wantNotice(t, out.Notices, report.Warning, "review")
+	if text := string(out.YAML); !strings.Contains(text, "persistentVolumeClaim") || strings.Contains(text, "\nkind: Secret") {
+		t.Errorf("the patch is\n%s", text)
+	}
+}
