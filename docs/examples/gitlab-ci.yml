@@ -8,7 +8,7 @@ uidready:
   script:
     - tools=$(mktemp -d)
     - git clone --quiet --depth 1 "$UIDREADY_SOURCE" "$tools/source"
-    - go build -C "$tools/source" -trimpath -o "$tools/uidready" ./cmd/uidready
+    - go build -C "$tools/source" -o "$tools/uidready" ./cmd/uidready
     - login=$(printf '%s:%s' "$CI_REGISTRY_USER" "$CI_REGISTRY_PASSWORD" | base64 | tr -d '\n')
     - printf '{"auths":{"%s":{"auth":"%s"}}}' "$CI_REGISTRY" "$login" > "$tools/auth.json"
     - '"$tools/uidready" scan "$IMAGE" --authfile "$tools/auth.json" -o uidready.xml -o uidready.html'

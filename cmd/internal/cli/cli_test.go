@@ -37,7 +37,7 @@ func TestDescribeBuild(t *testing.T) {
 
 func TestParseEnvFile(t *testing.T) {
 	t.Setenv("FROM_SHELL", "here")
-	got, err := parseEnvFile("# c\r\nA=1\r\n\r\n export B = \"two words\" # why\nC=x=y#z\nD=\nFROM_SHELL\nNOT_IN_SHELL\nE='a' 'b' c")
+	got, err := parseEnvFile("# c\r\nA=1\r\n\r\n export B = \"two words\" # why\nC=x=y#z # why\nD= # none\nFROM_SHELL\nNOT_IN_SHELL\nE='a' 'b' c")
 	var want []report.EnvVar
 	for _, pair := range [][2]string{{"A", "1"}, {"B", "two words"}, {"C", "x=y#z"}, {"D", ""}, {"FROM_SHELL", "here"}, {"E", "'a' 'b' c"}} {
 		want = append(want, report.EnvVar{Name: pair[0], Value: pair[1], Private: true})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -36,27 +37,36 @@ func readEnv(files, assignments []string) ([]report.EnvVar, error) {
 	return env, nil
 }
 
-// parseEnvFile reads podman's format, and also the "export" and the quotes of a file that a shell sources.
+// parseEnvFile reads podman's format, and also the "export", quotes and comments of a file that a shell sources.
 func parseEnvFile(text string) ([]report.EnvVar, error) {
 	var env []report.EnvVar
 	for number, line := range textfile.Lines(text) {
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if !isVariableName(name) {
+		if name = strings.TrimSpace(name); !isVariableName(name) {
 			return nil, fmt.Errorf("line %d is not of the form NAME=VALUE", number)
 		}
-		if value != "" && strings.ContainsAny(value[:1], `"'`) {
-			end := strings.LastIndexByte(value, value[0])
-			if end == 0 {
-				return nil, fmt.Errorf("line %d opens a quote and does not close it; keep each value on one line", number)
-			}
-			if after := strings.TrimSpace(value[end+1:]); after == "" || after[0] == '#' {
-				value = value[1:end]
-			}
+		value, closed := unquoted(value)
+		if !closed {
+			return nil, fmt.Errorf("line %d opens a quote and does not close it; keep each value on one line", number)
 		}
 		env = appendVariable(env, name, value, hasValue)
 	}
 	return env, nil
+}
+
+var (
+	quotedValue     = regexp.MustCompile(`^(?:"(.*?)"|'(.*?)')(?:\s+#.*)?$`)
+	trailingComment = regexp.MustCompile(`\s#.*`)
+)
+
+// unquoted drops the quotes around a value and the comment after it.
+func unquoted(text string) (value string, closed bool) {
+	if match := quotedValue.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
+		return match[1] + match[2], true
+	}
+	value = strings.TrimSpace(trailingComment.ReplaceAllString(text, ""))
+	opens := strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'")
+	return value, !opens || strings.Contains(value[1:], value[:1])
 }
 
 func isVariableName(name string) bool {

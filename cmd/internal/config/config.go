@@ -67,7 +67,7 @@ func Parse(name, text string, words Vocabulary) (*File, error) {
 		case errors.Is(err, io.EOF):
 			return p.file, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s is not valid YAML: %s", name, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, syntaxError(name, text, err)
 		case isNull(document.Content[0]):
 			continue
 		case read:
@@ -78,6 +78,20 @@ func Parse(name, text string, words Vocabulary) (*File, error) {
 			return nil, err
 		}
 	}
+}
+
+// syntaxError adds the causes that cannot be seen in an editor.
+func syntaxError(name, text string, err error) error {
+	hint := ""
+	switch {
+	case strings.Contains(text, "\n\t"):
+		hint = "; indent with spaces, not tabs"
+	case strings.Contains(text, "\u00a0"):
+		hint = "; it holds no-break spaces, as text copied from a web page does"
+	case strings.Contains(err.Error(), "alphabetic or numeric"), strings.Contains(err.Error(), "unknown anchor"):
+		hint = "; put a pattern that starts with * in quotes"
+	}
+	return fmt.Errorf("%s is not valid YAML: %s%s", name, strings.TrimPrefix(err.Error(), "yaml: "), hint)
 }
 
 func (p parser) parseTop(node *yaml.Node) error {

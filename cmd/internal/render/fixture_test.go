@@ -68,7 +68,10 @@ func fleet() *report.Report {
 				Kind: "StatefulSet", Namespace: "shop", Name: "db", ServiceAccount: "db", LeastSCC: "nonroot-v2",
 				Location: &report.Location{File: "-", Line: 40, Template: "shop/templates/db.yaml"},
 				Attempts: []report.Attempt{{SCC: "anyuid"}, {SCC: "restricted-v2", Usable: true, Errors: []string{".containers[0].runAsUser: Invalid value: 999"}}},
-				Findings: []report.Finding{{Rule: "scc-rejected", Severity: report.Error, Message: "no SCC admits the pod", Advice: "remove runAsUser\nor grant nonroot-v2"}},
+				Findings: []report.Finding{{
+					Rule: "scc-rejected", Severity: report.Error, Message: "no SCC admits the pod", Advice: "remove runAsUser\nor grant nonroot-v2",
+					Evidence: []report.Evidence{{Source: "-", Line: 52, Text: ".containers[0].runAsUser: Invalid value: 999"}},
+				}},
 			},
 		},
 		Notices: []report.Notice{{Severity: report.Warning, Message: "the waiver for rule needs-root is unused", Location: &report.Location{File: ".uidready.yaml", Line: 4}}},
