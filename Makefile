@@ -3,7 +3,7 @@ COMMIT  ?= $(shell git rev-parse HEAD 2>/dev/null)
 CLI     := github.com/uidready/uidready/cmd/internal/cli
 LDFLAGS := -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)
 
-.PHONY: build test test-services lint demo
+.PHONY: build test test-services lint demo bases accuracy bench bench-images
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/uidready ./cmd/uidready
@@ -21,3 +21,21 @@ lint:
 
 demo: build
 	go run ./testimages/demo
+
+# These need root on Debian 12, with the packages that .ci/run installs.
+bases:
+	testimages/corpus/bases.sh
+
+SETS ?= $(dir $(wildcard testimages/corpus/*/labels.tsv))
+
+accuracy: build bases
+	go run ./testimages/accuracy $(ACCURACY_FLAGS) $(SETS)
+
+CORPUS_STORE ?= $(or $(TMPDIR),/tmp)/uidready-accuracy
+BENCH_IMAGE  ?= oci:$(CORPUS_STORE)/open
+
+bench: build $(if $(filter oci:$(CORPUS_STORE)/open,$(BENCH_IMAGE)),bench-images)
+	go run ./testimages/bench -image $(BENCH_IMAGE) $(BENCH_FLAGS)
+
+bench-images: bases
+	go run ./testimages/accuracy -store $(CORPUS_STORE) -steps build testimages/corpus/open
