@@ -26,7 +26,7 @@ type Options struct {
 	SkipTLSVerify     bool
 	// Patience is DefaultPatience if it is zero.
 	Patience Patience
-	// Dial replaces the network's dialer unless it is nil.
+	// Dial, unless it is nil, replaces the network and its proxies.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
@@ -56,9 +56,6 @@ func NewClient(options Options) *Client {
 	if options.Patience == (Patience{}) {
 		options.Patience = DefaultPatience
 	}
-	if options.Dial == nil {
-		options.Dial = (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}).DialContext
-	}
 	return &Client{
 		options:  options,
 		keychain: logins.New(options.AuthFile),
@@ -86,7 +83,13 @@ type host struct {
 	turn      chan struct{}
 	base      *url.URL
 	challenge challenge
+	// failure stands until retryAt, so that a dead mirror does not cost every image of a fleet its timeout.
+	failure error
+	retryAt time.Time
 }
+
+// failureMemory is how many times longer a failure to connect is remembered than it took.
+const failureMemory = 10
 
 func (c *Client) host(endpoint mirrors.Endpoint) (*host, error) {
 	key := hostKey{endpoint.Name.Host, endpoint.Insecure || c.options.SkipTLSVerify}
@@ -101,16 +104,20 @@ func (c *Client) host(endpoint mirrors.Endpoint) (*host, error) {
 	}
 	config.InsecureSkipVerify = key.insecure
 	h := &host{name: key.name, insecure: key.insecure, patience: c.options.Patience, turn: make(chan struct{}, 1)}
-	h.http = &http.Client{CheckRedirect: followRedirect, Transport: guard{h, &http.Transport{
+	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         c.options.Dial,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: 10 * time.Second,
 		MaxIdleConnsPerHost: 32,
 		IdleConnTimeout:     time.Minute,
 		// Blobs must arrive as stored. Each also gets an HTTP/1.1 connection of its own, so one that stalls holds up no other.
 		DisableCompression: true,
-	}}}
+	}
+	if c.options.Dial != nil {
+		transport.Proxy, transport.DialContext = nil, c.options.Dial
+	}
+	h.http = &http.Client{CheckRedirect: followRedirect, Transport: guard{h, transport}}
 	c.hosts[key] = h
 	return h, nil
 }
@@ -123,6 +130,10 @@ func (h *host) reach(ctx context.Context) (*url.URL, challenge, error) {
 	defer func() { <-h.turn }()
 	if h.base != nil {
 		return h.base, h.challenge, nil
+	}
+	start := time.Now()
+	if start.Before(h.retryAt) {
+		return nil, challenge{}, h.failure
 	}
 	err := h.patience.retry(ctx, func() error {
 		err := h.ping(ctx, "https")
@@ -140,7 +151,10 @@ func (h *host) reach(ctx context.Context) (*url.URL, challenge, error) {
 		return err
 	})
 	if err != nil {
-		return nil, challenge{}, h.explain(err)
+		if h.failure = h.explain(err); ctx.Err() == nil && isUnreachable(err) {
+			h.retryAt = time.Now().Add(failureMemory * time.Since(start))
+		}
+		return nil, challenge{}, h.failure
 	}
 	return h.base, h.challenge, nil
 }

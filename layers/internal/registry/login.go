@@ -29,6 +29,9 @@ type grant struct {
 	challenge challenge
 }
 
+// noLogin comes before the first login: the registry has not asked for one.
+const noLogin = -1
+
 // errRefused is a token server's no.
 var errRefused = errors.New("the login was refused")
 
@@ -50,7 +53,7 @@ func (s *session) authorize(ctx context.Context, ch challenge, stale *grant, fir
 	}
 	s.grant = nil // so that a failure has the next request start again from the first login
 	if ch.scheme == "" && stale == nil {
-		s.grant = &grant{}
+		s.grant = &grant{login: noLogin}
 		return s.grant, nil
 	}
 	found := s.keychain.Find(ctx, s.host.name, s.path)
@@ -58,7 +61,7 @@ func (s *session) authorize(ctx context.Context, ch challenge, stale *grant, fir
 	if len(candidates) == 0 {
 		candidates = []logins.Login{{}}
 	}
-	for i := first; i < len(candidates); i++ {
+	for i := max(first, 0); i < len(candidates); i++ {
 		g, err := s.answer(ctx, ch, candidates[i].Secret)
 		if errors.Is(err, errRefused) {
 			continue

@@ -138,9 +138,15 @@ func (p pusher) upload(ctx context.Context, location url.URL, store oci.Store, b
 		method: http.MethodPut,
 		url:    &location,
 		header: http.Header{"Content-Type": {"application/octet-stream"}},
-		body:   func() io.ReadCloser { return &uploadBody{ctx: ctx, fail: cancel, store: store, blob: blob} },
-		size:   blob.Size,
-		want:   []int{http.StatusCreated},
+		body: func() (io.ReadCloser, error) {
+			source, err := store.Open(ctx, blob)
+			if err != nil {
+				return nil, err
+			}
+			return &uploadBody{blob: blob, fail: cancel, source: source, verified: oci.Verified(ctx, source, blob)}, nil
+		},
+		size: blob.Size,
+		want: []int{http.StatusCreated},
 	})
 	if err == nil {
 		discard(resp)
@@ -152,35 +158,24 @@ func (p pusher) upload(ctx context.Context, location url.URL, store oci.Store, b
 	return err
 }
 
-// uploadBody opens its blob on first use. The source's failures go to fail, as trying the upload again cannot cure them.
+// uploadBody reports the source's failures to fail, as trying the upload again cannot cure them.
 type uploadBody struct {
-	ctx   context.Context
-	fail  context.CancelCauseFunc
-	store oci.Store
-	blob  v1.Descriptor
+	blob v1.Descriptor
+	fail context.CancelCauseFunc
 
 	// mu is needed because net/http may close a body while it reads it.
 	mu       sync.Mutex
 	source   io.Closer
 	verified io.Reader
-	closed   bool
 }
 
-func (b *uploadBody) Read(p []byte) (n int, err error) {
+func (b *uploadBody) Read(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.closed {
+	if b.verified == nil {
 		return 0, http.ErrBodyReadAfterClose
 	}
-	if b.source == nil {
-		var source io.ReadCloser
-		if source, err = b.store.Open(b.ctx, b.blob); err == nil {
-			b.source, b.verified = source, oci.Verified(b.ctx, source, b.blob)
-		}
-	}
-	if err == nil {
-		n, err = b.verified.Read(p)
-	}
+	n, err := b.verified.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		b.fail(permanent{err})
 	}
@@ -190,9 +185,7 @@ func (b *uploadBody) Read(p []byte) (n int, err error) {
 func (b *uploadBody) Close() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.closed = true; b.source == nil {
-		return nil
-	}
+	b.verified = nil
 	return b.source.Close()
 }
 
@@ -201,7 +194,7 @@ func (p pusher) pushManifest(ctx context.Context, manifest oci.Document, id stri
 		method: http.MethodPut,
 		url:    p.url("manifests", id),
 		header: http.Header{"Content-Type": {string(manifest.MediaType)}},
-		body:   func() io.ReadCloser { return io.NopCloser(bytes.NewReader(manifest.Raw)) },
+		body:   func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(manifest.Raw)), nil },
 		size:   int64(len(manifest.Raw)),
 		want:   []int{http.StatusCreated, http.StatusOK, http.StatusAccepted},
 	})

@@ -62,7 +62,7 @@ type request struct {
 	url    *url.URL
 	header http.Header
 	// body is called for each sending.
-	body func() io.ReadCloser
+	body func() (io.ReadCloser, error)
 	size int64
 	// want lists the statuses that are not errors.
 	want []int
@@ -73,7 +73,7 @@ const maxRenewals = 3
 
 // send makes one request, and again for as long as a fresh token or another login may help. It does not retry faults.
 func (s *session) send(ctx context.Context, r request) (*http.Response, error) {
-	g, err := s.authorize(ctx, s.firstChallenge, nil, 0)
+	g, err := s.authorize(ctx, s.firstChallenge, nil, noLogin)
 	for renewals := 0; err == nil; {
 		var resp *http.Response
 		if resp, err = s.sendAs(ctx, r, g); err != nil {
@@ -91,9 +91,9 @@ func (s *session) send(ctx context.Context, r request) (*http.Response, error) {
 		if ch.scheme == "" {
 			ch = g.challenge
 		}
-		// The same login gets another chance if its token may have expired, or the registry had not asked for one.
+		// The same login gets another chance if its token may have expired.
 		next := g.login
-		if renewals++; renewals > maxRenewals || ch.scheme != "bearer" && ch.scheme == g.challenge.scheme {
+		if renewals++; renewals > maxRenewals || g.challenge.scheme != "bearer" {
 			next, renewals = g.login+1, 0
 		}
 		if g, err = s.authorize(ctx, ch, g, next); err != nil && refusal.status == http.StatusForbidden {
@@ -112,8 +112,10 @@ func (s *session) sendAs(ctx context.Context, r request, g *grant) (*http.Respon
 		req.Header = r.header.Clone()
 	}
 	if r.size > 0 {
-		req.Body, req.ContentLength = r.body(), r.size
-		req.GetBody = func() (io.ReadCloser, error) { return r.body(), nil }
+		req.GetBody, req.ContentLength = r.body, r.size
+		if req.Body, err = r.body(); err != nil {
+			return nil, permanent{err}
+		}
 	}
 	if g.header != "" && sameOrigin(r.url, s.base) {
 		req.Header.Set("Authorization", g.header)
