@@ -12,6 +12,7 @@ import (
 )
 
 func main() {
+	limitGarbage()
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // nohup keeps its meaning
 		signals = append(signals, syscall.SIGHUP)

@@ -7,7 +7,7 @@
   </testsuite>
   <testsuite name="StatefulSet shop/db" tests="1" failures="1" errors="0" skipped="0">
     <testcase name="scc-rejected: no SCC admits the pod" classname="StatefulSet shop/db">
-      <failure message="no SCC admits the pod" type="scc-rejected">fix        remove runAsUser&#xA;           or grant nonroot-v2</failure>
+      <failure message="no SCC admits the pod" type="scc-rejected">because    -:52   .containers[0].runAsUser: Invalid value: 999&#xA;fix        remove runAsUser&#xA;           or grant nonroot-v2</failure>
     </testcase>
   </testsuite>
   <testsuite name="quay.io/shop/web:1.4 linux/amd64" tests="2" failures="1" errors="0" skipped="0">
