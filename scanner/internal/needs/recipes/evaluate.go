@@ -37,6 +37,8 @@ type result struct {
 	// evidence is empty for a default or a flag, which the command itself stands for.
 	evidence report.Evidence
 	fromHome bool
+	// file is set when the text is all of that file, so that a part of it can be quoted with its line.
+	file string
 }
 
 func plain(texts ...string) []result {
@@ -110,6 +112,9 @@ func concatenate(head, tail result) result {
 	if head.evidence.Source == "" {
 		head.evidence = tail.evidence
 	}
+	if head.text == tail.text {
+		head.file = tail.file
+	}
 	head.fromHome = head.fromHome || tail.fromHome
 	return head
 }
@@ -171,16 +176,31 @@ func pick(pattern *regexp.Regexp, from result) []result {
 		return []result{from}
 	}
 	var picked []result
-	for _, groups := range pattern.FindAllStringSubmatch(from.text, maxResults) {
-		part := from
-		part.text = groups[1+slices.IndexFunc(groups[1:], func(group string) bool { return group != "" })]
-		picked = append(picked, part)
+	for _, bounds := range pattern.FindAllStringSubmatchIndex(from.text, maxResults) {
+		start, end := bounds[0], bounds[1]
+		for group := range slices.Chunk(bounds[2:], 2) {
+			if group[1] > group[0] {
+				start, end = group[0], group[1]
+				break
+			}
+		}
+		picked = append(picked, from.part(start, end))
 	}
 	if picked == nil && strings.HasPrefix(from.text, trace.Unknown) {
 		// It might have matched, so no default may take its place.
 		return []result{from}
 	}
 	return picked
+}
+
+func (r result) part(start, end int) result {
+	if r.file != "" {
+		before := r.text[:start]
+		line, _, _ := strings.Cut(r.text[strings.LastIndexByte(before, '\n')+1:], "\n")
+		r.evidence = report.Evidence{Source: r.file, Line: 1 + strings.Count(before, "\n"), Text: line}
+	}
+	r.text, r.file = r.text[start:end], ""
+	return r
 }
 
 // truth is the answer to a condition.

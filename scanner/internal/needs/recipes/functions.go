@@ -42,27 +42,13 @@ var functions = map[string]function{
 	"conf":  directives(func(words []string) string { return strings.Join(words[:min(len(words), 1)], "") }),
 	"line":  directives(func(words []string) string { return strings.Join(words, " ") }),
 
-	"dir":    eachText(path.Dir),
-	"base":   eachText(path.Base),
-	"exists": eachFile(func(_ *reading, name string, _ *rootfs.Entry) (string, bool) { return name, true }),
-	"mode": eachFile(func(_ *reading, _ string, entry *rootfs.Entry) (string, bool) {
-		return fmt.Sprintf("%04o", entry.Mode), true
-	}),
-	"owner": eachFile(func(e *reading, _ string, entry *rootfs.Entry) (string, bool) {
-		if e.run.Container.Identity.Owns(entry) {
-			return "self", true
-		}
-		return strconv.FormatUint(uint64(entry.UID), 10), true
-	}),
-	"writable": eachFile(func(e *reading, name string, _ *rootfs.Entry) (string, bool) {
-		return name, e.run.Can(e.cmd.Abs(name), rootfs.Write)
-	}),
-	"content": eachFile(func(e *reading, name string, _ *rootfs.Entry) (string, bool) {
-		if content, ok := e.run.ReadFile(e.cmd.Abs(name)); ok {
-			return content, true
-		}
-		return trace.Unknown, true
-	}),
+	"dir":      eachText(path.Dir),
+	"base":     eachText(path.Base),
+	"exists":   (*reading).existing,
+	"writable": (*reading).writable,
+	"content":  (*reading).contents,
+	"owner":    ofEntry((*reading).owner),
+	"mode":     ofEntry(func(_ *reading, entry *rootfs.Entry) string { return fmt.Sprintf("%04o", entry.Mode) }),
 }
 
 func texts(results []result) []string {
@@ -170,35 +156,4 @@ func eachText(change func(string) string) function {
 		}
 		return results
 	}
-}
-
-// eachFile asks a question of every path that exists among its arguments, which may be shell patterns.
-func eachFile(ask func(e *reading, name string, entry *rootfs.Entry) (answer string, ok bool)) function {
-	return func(e *reading, args [][]result) []result {
-		var found []result
-		for _, r := range slices.Concat(args...) {
-			for _, name := range e.glob(r.text) {
-				entry, presence := e.run.Stat(e.cmd.Abs(name))
-				e.doubt = e.doubt || presence == trace.Unseen
-				if presence != trace.Present || name == "" || len(found) >= maxResults {
-					continue
-				}
-				var ok bool
-				if r.text, ok = ask(e, name, entry); ok {
-					found = append(found, r)
-				}
-			}
-		}
-		return found
-	}
-}
-
-func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
-
-// glob leaves a plain path as it is, whether or not it exists.
-func (e *reading) glob(pattern string) []string {
-	if !isPattern(pattern) {
-		return []string{pattern}
-	}
-	return e.run.Glob(e.cmd.Abs(pattern))
 }

@@ -11,8 +11,8 @@ vars:
   first-root:
     - $(flag -d)
     - $(built HTTPD_ROOT)
-    - $(dir $(exists /etc/apache2/apache2.conf /etc/apache2/httpd.conf))
     - $(dir $(dir $(exists /etc/httpd/conf/httpd.conf $(prefix)/conf/httpd.conf)))
+    - $(dir $(exists /etc/apache2/apache2.conf /etc/apache2/httpd.conf))
   root: [$(conf ServerRoot), $(first-root)]
   main:
     - $(flag -f)

@@ -65,7 +65,7 @@ needs:
       - listen: [$(flag -P|--port), $(conf mysqld/port|server/port|mariadb*/port|client-server/port)]
         unless: $(has --skip-networking)
         why: listens
-      - write-dir: $(dir $(conf* mysqld/log-bin|mariadb*/log-bin))
+      - write-dir: $(dir* $(conf* mysqld/log-bin|mariadb*/log-bin))
         pick: ^/.*
         why: writes its binary log
       - write: $(conf* */general-log-file|*/slow-query-log-file)

@@ -33,7 +33,7 @@ needs:
     unless: [$(env RAILS_LOG_TO_STDOUT), '$(content config/environments/$(stage).rb) is (?s).*\n  config\.logger\b.*']
     level: possible
     why: writes its log, and only warnings to standard error if it cannot
-  - write-dir: $(dir $(database))
+  - write-dir: $(dir* $(database))
     level: likely
     why: keeps SQLite's journal beside the database
   - write: $(database)

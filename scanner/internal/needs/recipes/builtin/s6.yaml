@@ -5,7 +5,7 @@ match:
     if: $(exists /package/admin/s6-overlay* /etc/s6/init/init-stage1)
 vars:
   services: /etc/s6-overlay/s6-rc.d
-  enabled: $(services)/$(base $(exists* $(services)/user/contents.d/* /etc/s6-overlay/user-bundles.d/user/contents.d/*))
+  bundles: {all: [$(services), /etc/s6-overlay/user-bundles.d]}
 needs:
   - write-dir: /run
     why: keeps its supervision tree
@@ -23,12 +23,17 @@ needs:
       - start: $(it)
         unless: $(env S6_BEHAVIOUR_IF_STAGE2_FAILS) is 2
         level: possible
-  - start: {value: $(content $(exists* $(services)/*/up)), pick: '(?m)^/.*'}
+  - start: {value: $(content* $(exists* $(services)/*/up)), pick: '(?m)^/.*'}
     level: possible
-  - start: $(exists* /etc/services.d/*/run $(enabled)/run)
-  # The others run if a service depends on them.
-  - start: $(exists* $(services)/*/run)
-    level: possible
+  - start: $(exists* /etc/services.d/*/run)
+  - for: $(base* $(dir* $(exists* $(services)/*/run)))
+    needs:
+      - start: $(services)/$(it)/run
+        if: $(exists $(bundles)/user/contents.d/$(it))
+      # The others run if a service depends on them.
+      - start: $(services)/$(it)/run
+        unless: $(exists $(bundles)/user/contents.d/$(it))
+        level: possible
   - start: $(args)
 ---
 name: s6-svscan
@@ -40,7 +45,7 @@ vars:
 needs:
   - write-dir: $(scanned)/.s6-svscan
     why: keeps its lock and control pipe
-  - for: $(dir $(exists* $(scanned)/*/run))
+  - for: $(dir* $(exists* $(scanned)/*/run))
     unless: $(base $(it)) is \..*
     needs:
       - write-dir: $(it)
@@ -48,15 +53,6 @@ needs:
       - start: $(it)/run
         unless: $(exists $(it)/down)
         dir: $(it)
----
-name: s6-setuidgid
-match:
-  - programs: [s6-setuidgid]
-needs:
-  - become: {value: $(word 1), pick: '^[^:]+'}
-    why: switches to user $(it)
-    advice: drop s6-setuidgid, or call it only when the UID is 0
-  - start: {value: $(args), pick: ^\S+ (.*)}
 ---
 name: s6-with-contenv
 match:
@@ -69,12 +65,12 @@ name: s6-execline
 match:
   - programs: [execlineb]
 vars:
-  lines: {value: $(content $(arg 1)), pick: '(?m)^[ \t]*([^#\s].*)'}
+  script: $(content $(arg 1))
 needs:
-  - become: {value: $(lines), pick: '^s6-setuidgid ([^:\s]+)'}
+  - become: {value: $(script), pick: '(?m)^\s*s6-setuidgid ([^:\s]+)'}
     why: switches to user $(it)
     edit: delete s6-setuidgid $(it)
   # A script is a chain of helpers that ends in the program.
-  - start: {value: $(content $(arg 1)), pick: '(?m)^[ \t]*([^#\s}].*)\s*\z'}
-    dir: {value: $(lines), pick: ^cd (\S+)}
+  - start: {value: $(script), pick: '(?m)^[ \t]*([^#\s}].*)\s*\z'}
+    dir: {value: $(script), pick: '(?m)^\s*cd (\S+)'}
     level: likely

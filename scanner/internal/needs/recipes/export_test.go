@@ -1,0 +1,23 @@
+package recipes
+
+import "github.com/uidready/uidready/scanner/internal/needs/trace"
+
+// Names lists the recipes.
+func (s *Set) Names() []string {
+	var names []string
+	for _, r := range s.recipes {
+		names = append(names, r.name)
+	}
+	return names
+}
+
+// Recognising lists the recipes that match a command.
+func (s *Set) Recognising(run *trace.Run, cmd trace.Command) []string {
+	var names []string
+	for _, r := range s.recipes {
+		if r.recognise(run, cmd) != nil {
+			names = append(names, r.name)
+		}
+	}
+	return names
+}
