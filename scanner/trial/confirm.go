@@ -28,6 +28,8 @@ func (t *trial) confirm(ctx context.Context, witness *compare.Result, known []re
 		finding, ok := findingOf(witness, claim)
 		switch {
 		case !ok || covers(known, finding):
+		case claim.Op == trace.Passwd:
+			confirmed = append(confirmed, claim.Record) // its remedy opens nothing
 		case !claim.Testable() || t.ownFault != "" || len(controls) == controlLimit || slices.ContainsFunc(claim.Obstacles, cannotOpen):
 			rest = append(rest, claim)
 		default:
@@ -43,7 +45,7 @@ func (t *trial) confirm(ctx context.Context, witness *compare.Result, known []re
 		}
 	}
 	if len(controls) == 0 {
-		return nil, rest, nil
+		return confirmed, rest, nil
 	}
 	if err := t.load(ctx, controls...); err != nil {
 		return nil, nil, err

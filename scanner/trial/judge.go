@@ -3,6 +3,7 @@ package trial
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -63,12 +64,24 @@ func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting
 				highest = max(highest, run.Cap(need))
 			}
 			if inferred[i].Level = min(need.Level, highest); need.Level >= trace.Likely && highest < trace.Likely && need.OwnUserMay {
-				t.note("the runs worked without what %s asks for, so that is no error", trace.Place(need.Evidence))
+				t.note("the runs worked without %s, so that is no error", subjectOf(need))
 			}
 		}
 		return append(inferred, observed...)
 	}
 	return scanner.Judge(ctx, t.image, scan)
+}
+
+func subjectOf(need trace.Record) string {
+	switch need.Op {
+	case trace.Listen:
+		return fmt.Sprintf("port %d", need.Port)
+	case trace.Passwd:
+		return "a passwd entry"
+	case trace.Root:
+		return "being root at " + trace.Place(need.Evidence)
+	}
+	return "access to " + need.Path
 }
 
 func hasError(findings []report.Finding) bool { return report.VerdictOf(findings) == report.NotReady }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/engine"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
@@ -43,6 +44,7 @@ type Options struct {
 
 	// These are set by Prepare.
 	engine      *engine.Engine
+	agent       []byte
 	first, last int64
 	requests    []watch.Request
 }
@@ -64,8 +66,11 @@ func (o Options) Prepare(ctx context.Context) (_ Options, err error) {
 		o.Progress = func(string) {}
 	}
 	if o.engine == nil {
-		o.engine, err = engine.Find(ctx, o.Engine)
+		if o.engine, err = engine.Find(ctx, o.Engine); err != nil {
+			return o, err
+		}
 	}
+	o.agent, err = agent.Program(o.engine.Arch)
 	return o, err
 }
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
-	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
 	"github.com/uidready/uidready/scanner/trial/internal/engine"
 	"github.com/uidready/uidready/scanner/trial/internal/stage"
@@ -37,50 +36,39 @@ type staged struct {
 
 // stage prepares a restricted run. changed holds paths of the image that are to be replaced.
 func (t *trial) stage(c *platform.Container, changed map[string]*rootfs.Entry) (*staged, error) {
-	s, err := t.stageWith(stage.Restricted, c, changed)
+	extra := t.agentFile()
+	maps.Copy(extra, changed)
+	spec, err := stage.Restricted(c, t.image.Tree, extra)
 	if err != nil {
 		return nil, err
 	}
-	if s.name = "run as " + stage.User(c); t.options.FindVolumes {
-		s.plan.Matters = func(string) bool { return true }
-	}
-	return s, nil
+	return t.plan("run as "+stage.User(c), c, spec, func(string) bool { return t.options.FindVolumes })
 }
 
 // stageOwn prepares the first run. Of its writes, those matter that the restricted container may be denied.
-func (t *trial) stageOwn(c, restricted *platform.Container) (*staged, error) {
-	s, err := t.stageWith(stage.Own, c, nil)
+func (t *trial) stageOwn(ctx context.Context, c, restricted *platform.Container) (*staged, error) {
+	spec, err := stage.Own(ctx, c, t.image.Tree, t.agentFile())
 	if err != nil {
 		return nil, err
 	}
-	s.name = "run as its own user"
-	s.plan.Matters = func(name string) bool {
+	return t.plan("run as its own user", c, spec, func(name string) bool {
 		if restricted.Tree.Lookup(name) == nil {
 			name = path.Dir(name)
 		}
 		return t.options.FindVolumes || restricted.ReadOnly(name) || rootfs.Within(name, c.Env["HOME"]) ||
 			!restricted.Tree.Access(restricted.Identity, name).Has(rootfs.Write)
-	}
-	return s, nil
+	})
 }
 
-type specMaker func(*platform.Container, *rootfs.Tree, map[string]*rootfs.Entry) (engine.Spec, error)
+func (t *trial) agentFile() map[string]*rootfs.Entry {
+	return map[string]*rootfs.Entry{watch.AgentPath: {Mode: 0o555, Kept: t.options.agent}}
+}
 
-func (t *trial) stageWith(makeSpec specMaker, c *platform.Container, changed map[string]*rootfs.Entry) (*staged, error) {
-	program, err := agent.Program(t.options.engine.Arch)
-	if err != nil {
-		return nil, err
-	}
-	extra := map[string]*rootfs.Entry{watch.AgentPath: {Mode: 0o555, Kept: program}}
-	maps.Copy(extra, changed)
-	spec, err := makeSpec(c, t.image.Tree, extra)
-	if err != nil {
-		return nil, err
-	}
+func (t *trial) plan(name string, c *platform.Container, spec engine.Spec, matters func(path string) bool) (*staged, error) {
 	spec.Memory, spec.Lifetime = t.options.Memory, t.options.RunTimeout+aftermath
 	commands, err := t.commands(c)
-	return &staged{container: c, plan: watch.Plan{
-		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts,
+	return &staged{name: name, container: c, plan: watch.Plan{
+		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts, Matters: matters,
 		Commands: commands, Requests: t.options.requests, Limit: t.options.RunTimeout,
 	}}, err
 }
@@ -143,6 +131,11 @@ func (t *trial) run(ctx context.Context, baseline *watch.Record, all ...*staged)
 		group.Go(func() error {
 			s.plan.Baseline = baseline
 			record, err := watch.Run(ctx, t.options.engine, s.plan)
+			if err != nil && ctx.Err() == nil {
+				// The failure is the engine's. It may pass, or another runtime may not have it.
+				t.options.engine.FallBack()
+				record, err = watch.Run(ctx, t.options.engine, s.plan)
+			}
 			runs[i] = compare.Run{Record: record, Container: s.container, Name: s.name}
 			return err
 		})

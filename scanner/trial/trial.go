@@ -109,7 +109,7 @@ func (t *trial) runOwn(ctx context.Context, restricted []*staged) error {
 	if err != nil {
 		return err
 	}
-	own, err := t.stageOwn(c, restricted[0].container)
+	own, err := t.stageOwn(ctx, c, restricted[0].container)
 	if err != nil {
 		return err
 	}
@@ -117,9 +117,6 @@ func (t *trial) runOwn(ctx context.Context, restricted []*staged) error {
 		return err
 	}
 	runs, err := t.run(ctx, nil, own)
-	if err != nil && ctx.Err() == nil && t.options.engine.FallBack() {
-		runs, err = t.run(ctx, nil, own)
-	}
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (r *Result) readings(denial logs.Denial) []trace.Need {
 		for _, given := range denial.Paths {
 			at := r.Container.Tree.Resolve(r.absolute(given))
 			// A word with a dot in it is rarely a path, so one that is relative must exist or have no rival.
-			plausible := at.Node != nil || path.IsAbs(given) || len(denial.Paths) == 1
+			plausible := at.Node != nil || path.IsAbs(given) || len(denial.Paths) == 1 && strings.ContainsAny(given, "./")
 			if plausible && (op != trace.Execute || at.Node != nil && at.Node.Mode&0o111 != 0) {
 				needs = append(needs, trace.Need{Op: op, Path: given, Why: why})
 			}

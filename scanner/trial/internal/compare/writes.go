@@ -70,8 +70,10 @@ func (r *Result) findUnmet() {
 
 func needOf(write watch.Write) trace.Need {
 	need := trace.Need{Op: trace.Write, Path: write.Path, Dir: write.Dir, Level: trace.Certain}
-	// A program that makes a private directory tends to insist on owning it, so it cannot be made in advance.
-	need.Fresh = write.Socket || write.Private && !places.Shared(path.Dir(write.Path))
+	// Some things must not be made in advance: a program insists on owning its private directory, and takes a lock file for a rival's.
+	ext := path.Ext(write.Path)
+	exclusive := write.Private || write.Action == watch.Made && (ext == ".pid" || ext == ".lock")
+	need.Fresh = write.Socket || ext == ".sock" || exclusive && !places.Shared(path.Dir(write.Path))
 	verb := "changed "
 	switch {
 	case write.Action == watch.Made:
@@ -165,7 +167,7 @@ func (r *Result) level(u unmet, lastResort bool) (trace.Level, bool) {
 	case u.optional && !(named && lastResort), u.elsewhere:
 		return 0, false
 	case r.Worked() || slices.ContainsFunc(r.unmet, func(other unmet) bool { return other.harmful }):
-		if named || !u.rootsOwn && (u.lasting || r.own.Container.Identity.UID != 0) {
+		if named || !u.rootsOwn && !u.fleeting && (u.lasting || r.own.Container.Identity.UID != 0) {
 			return trace.Possible, true
 		}
 		return trace.Tolerated, !u.rootsOwn

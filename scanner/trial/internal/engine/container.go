@@ -30,7 +30,7 @@ type Ending struct {
 }
 
 // imageFault matches a runtime's words for a command or user that cannot be used. Any other failure to start is the engine's.
-var imageFault = regexp.MustCompile(`(?i)exec: \\*"|exec container process|executable file|open executable|chdir|unable to find (user|group)|no matching entries in`)
+var imageFault = regexp.MustCompile(`(?i)exec: \\*"|\bexec \S+: |exec container process|executable file|open executable|chdir|unable to find (user|group)|no matching entries in`)
 
 // Start runs a container, and relays its output and any complaint of the engine to log.
 func (e *Engine) Start(ctx context.Context, spec Spec, log io.Writer) (*Container, error) {

@@ -58,10 +58,21 @@ func (e *Engine) Load(ctx context.Context, base Base, images []Image) error {
 
 // RemoveImages removes images, whether or not their loading got as far as that.
 func (e *Engine) RemoveImages(ctx context.Context, names []string) error {
-	if _, err := e.output(context.WithoutCancel(ctx), append([]string{"rmi", "--force", "--no-prune"}, names...)...); !isGone(err) {
+	remove := func(names ...string) error {
+		_, err := e.output(context.WithoutCancel(ctx), append([]string{"rmi", "--force", "--no-prune"}, names...)...)
 		return err
 	}
-	return nil
+	if remove(names...) == nil {
+		return nil
+	}
+	// One may never have been loaded, or podman may have tripped over an image that another process was removing.
+	var failures []error
+	for _, name := range names {
+		if err := remove(name); !isGone(err) {
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
 }
 
 // layerWriter puts a base's layers into an archive and returns their names in it.

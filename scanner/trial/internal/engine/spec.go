@@ -74,7 +74,7 @@ func (e *Engine) runArgs(name string, spec Spec, unset []string) []string {
 func (e *Engine) podmanArgs(spec Spec, unset []string) []string {
 	args := append(e.withoutHostEnv(),
 		"--no-hosts", "--pid", "private", "--uts", "private", "--image-volume", "bind",
-		"--passwd="+strconv.FormatBool(!spec.Restricted), "--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
+		"--passwd=false", "--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
 		"--timeout", strconv.Itoa(int(spec.Lifetime.Seconds())),
 	)
 	for _, name := range unset {

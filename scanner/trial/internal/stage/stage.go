@@ -3,6 +3,8 @@
 package stage
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +20,24 @@ var grantable = strings.Fields("CHOWN DAC_OVERRIDE FSETID FOWNER SETGID SETUID S
 
 // Own returns the spec that starts c as the image's own user, with the engine's default capabilities.
 // base is the tree that the engine makes of the image, and extra holds more files by path, their content in Kept.
-func Own(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (engine.Spec, error) {
+func Own(ctx context.Context, c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (engine.Spec, error) {
+	passwd := c.Tree.Resolve(platform.PasswdFile)
+	if c.NoLoginBecause != platform.PasswdWritable || c.Identity.UID == 0 {
+		return common(c, base, extra)
+	}
+	// podman gives the own user an entry here too, and images rely on that.
+	accounts, err := c.Image.Content(ctx, passwd.Node)
+	if err != nil {
+		return engine.Spec{}, err
+	}
+	entry := *passwd.Node.Entry
+	entry.Kept = fmt.Appendf(bytes.TrimRight(slices.Clone(accounts), "\n"), "\n%d:x:%[1]d:%d::%s:/bin/sh\n", c.Identity.UID, c.Identity.Groups[0], c.Env["HOME"])
+	extra = maps.Clone(extra)
+	extra[passwd.Path] = &entry
+	return common(c, base, extra)
+}
+
+func common(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (engine.Spec, error) {
 	layer, err := writeLayer(c, base, extra)
 	config := engine.Config{User: c.Image.Config.User, Cmd: c.Argv, WorkingDir: c.WorkDir, StopSignal: c.Image.Config.StopSignal}
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
@@ -31,7 +50,7 @@ func Own(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entr
 
 // Restricted returns the spec that starts c as its pod would.
 func Restricted(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (engine.Spec, error) {
-	spec, err := Own(c, base, extra)
+	spec, err := common(c, base, extra)
 	spec.Image.Config.User = User(c)
 	spec.Groups = slices.Compact(slices.Sorted(slices.Values(c.Identity.Groups)))
 	spec.Restricted, spec.Capabilities = true, capabilities(c)

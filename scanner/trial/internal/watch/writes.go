@@ -69,7 +69,7 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 		known[write.Path] = i
 	}
 	describe := func(name string) *tar.Header {
-		if i, ok := known[name]; ok && w.record.Writes[i].Action != Touched || w.Matters == nil || !w.Matters(name) {
+		if i, ok := known[name]; ok && w.record.Writes[i].Action != Touched || !w.Matters(name) {
 			return nil
 		}
 		// A copy of the parent shows the siblings too, and whether files came and went beside it.

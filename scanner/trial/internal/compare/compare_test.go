@@ -1,0 +1,208 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/logs"
+	"github.com/uidready/uidready/scanner/trial/internal/watch"
+	"github.com/uidready/uidready/testimages"
+)
+
+// compareRecords compares two records of one image, whose own user is user.
+func compareRecords(t *testing.T, user string, own, restricted watch.Record, inferred ...trace.Record) *Result {
+	t.Helper()
+	ofApp := func(name string) testimages.Entry {
+		return testimages.Dir(name, 0o755).Owned(testimages.AppID, testimages.AppID)
+	}
+	image := testimages.Image{User: user, Cmd: []string{"true"}, WorkingDir: "/app", Layers: []testimages.Layer{testimages.Base(), testimages.Step("COPY",
+		ofApp("/app"), ofApp("/data"), ofApp("/home/app"), ofApp("/var/log/app"),
+		testimages.File("/etc/app.conf", 0o600, "x").Owned(testimages.AppID, 0), testimages.File("/data/db", 0o644, "x").Owned(testimages.AppID, 0),
+	)}}
+	sources, err := layers.NewClient(layers.Options{}).Open(t.Context(), image.Layout(t), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = sources[0].Close() })
+	snapshot, err := scanner.Load(t.Context(), sources[0].Images[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func(record watch.Record, pod report.Pod) Run {
+		c, err := platform.Setup(t.Context(), snapshot, "", pod)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return Run{Record: &record, Container: c, Name: "run"}
+	}
+	return Against(t.Context(), run(own, report.Pod{UsesImageUser: true}), run(restricted, report.Pod{}), inferred)
+}
+
+func job(code int) watch.Record { return watch.Record{Ending: &engine.Ending{Code: code}} }
+
+func server(port int, processes ...string) watch.Record {
+	return watch.Record{Sockets: []watch.Socket{{Network: "tcp", Port: port, Public: true}}, Processes: processes}
+}
+
+func writing(r watch.Record, writes ...watch.Write) watch.Record {
+	r.Writes = writes
+	return r
+}
+
+func made(name string, inside ...string) watch.Write {
+	return watch.Write{Path: name, Action: watch.Made, Dir: len(inside) > 0, Inside: inside}
+}
+
+func saying(r watch.Record, phase logs.Phase, lines ...string) watch.Record {
+	var log logs.Log
+	log.Enter(phase)
+	fmt.Fprint(&log, strings.Join(lines, "\n"))
+	r.Tail, r.Denials = log.Result()
+	return r
+}
+
+func answering(r watch.Record, grade watch.Grade) watch.Record {
+	r.Checks = []watch.Check{{Name: "GET", Grade: grade}}
+	return r
+}
+
+func spell(records []trace.Record) string {
+	var words []string
+	for _, record := range records {
+		subject := record.Path
+		if record.Op == trace.Listen {
+			subject = fmt.Sprint(record.Port)
+		}
+		words = append(words, []string{"info", "warning", "error", "error"}[record.Level]+" "+subject)
+	}
+	return strings.Join(slices.Compact(words), ", ")
+}
+
+func TestAgainst(t *testing.T) {
+	const denied = "open /data/dump: permission denied"
+	for name, c := range map[string]struct {
+		user     string
+		own, run watch.Record
+		worked   bool
+		needs    string
+	}{
+		"the same": {"app", job(0), job(0), true, ""},
+		"a failure gets every write at once": {
+			"app", writing(job(0), made("/data/dump"), made("/var/log/app/a.log"), made("/tmp/x")), job(1), false, "error /data/dump, error /var/log/app/a.log",
+		},
+		"bytecode is optional": {"app", writing(job(0), made("/app/__pycache__", "/app/__pycache__/a.pyc")), job(1), false, ""},
+		"a chown is no write":  {"", writing(job(0), watch.Write{Path: "/data/db", Action: watch.Touched}), job(1), false, ""},
+		"root's own steps":     {"", writing(job(0), made("/etc/timezone")), job(0), true, ""},
+		"HOME moves": {
+			"app", writing(job(0), made("/home/app/.m2", "/home/app/.m2/x")), saying(job(1), logs.Starting, "mkdir /.m2: permission denied"), false, "error /.m2",
+		},
+		"a home that the program names itself": {
+			"app", writing(job(0), made("/home/app/.m2")), saying(job(1), logs.Starting, "mkdir /home/app/.m2: permission denied"), false, "error /home/app/.m2",
+		},
+		"a fallback to another place": {"app", writing(job(0), made("/app/state.json")), writing(job(0), made("/tmp/state.json")), true, ""},
+		"a job that loses its output": {"app", writing(job(0), made("/data/dump")), saying(job(0), logs.Starting, denied), false, "error /data/dump"},
+		"a job that only warns":       {"app", writing(job(0), made("/data/dump")), saying(job(0), logs.Starting, "WARN "+denied), true, "warning /data/dump"},
+		"a denial of nothing written": {"app", server(8080), saying(server(8080), logs.Serving, denied), true, ""},
+		"a denial in both runs": {
+			"app", writing(saying(job(0), logs.Starting, "7 "+denied), made("/data/dump")), saying(job(0), logs.Starting, "9 "+denied), true, "warning /data/dump",
+		},
+		"a server without its pid file": {
+			"", writing(server(8080), made("/run/a.pid")), saying(server(8080), logs.Starting, "cannot write /run/a.pid"), true, "warning /run/a.pid",
+		},
+		"a server that cannot save when it stops": {
+			"app", writing(server(8080), made("/app/dump.rdb")), saying(server(8080), logs.Stopping, "Failed opening temp-1.rdb: Permission denied"), false, "error /app/dump.rdb",
+		},
+		"a low port":              {"", server(80), watch.Record{}, false, "error 80"},
+		"a server that exits 0":   {"app", server(8080), job(0), false, ""},
+		"a job that hangs":        {"app", job(0), watch.Record{}, false, ""},
+		"a request that fails":    {"app", answering(server(8080), watch.Passed), answering(server(8080), watch.Refused), false, ""},
+		"a request both refuse":   {"app", answering(server(8080), watch.Failed), answering(server(8080), watch.Failed), true, ""},
+		"a lost child":            {"app", server(8080, "web", "worker"), server(8080, "web"), false, ""},
+		"a child only root has":   {"", server(8080, "web", "cron"), server(8080, "web"), true, ""},
+		"root's child, and a cry": {"", server(8080, "web", "cron"), saying(server(8080, "web"), logs.Starting, "seteuid: Operation not permitted"), false, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := compareRecords(t, c.user, c.own, c.run)
+			if needs := spell(result.Needs(false)); result.Worked() != c.worked || needs != c.needs {
+				t.Errorf("faults %q and needs %q; want it to work: %v, and needs %q", result.Faults, needs, c.worked, c.needs)
+			}
+		})
+	}
+}
+
+func TestALimitOfOursDecidesNothing(t *testing.T) {
+	if result := compareRecords(t, "app", server(8080), watch.Record{CutShort: true}); !result.Undecided {
+		t.Errorf("decided on %q", result.Faults)
+	}
+}
+
+func TestASwallowedFailureIsNoFault(t *testing.T) {
+	swallowed := trace.Record{Denied: true, Need: trace.Need{Op: trace.Write, Path: "/data/dump", Evidence: report.Evidence{Line: 3}}}
+	run := saying(job(0), logs.Starting, "can't create /data/dump: Permission denied")
+	if result := compareRecords(t, "app", writing(job(0), made("/data/dump")), run, swallowed); !result.Worked() {
+		t.Errorf("got %q", result.Faults)
+	}
+}
+
+func TestClaims(t *testing.T) {
+	type claim struct {
+		op   trace.Op
+		path string
+	}
+	for line, want := range map[string][]claim{
+		"open /etc/app.conf: permission denied":     {{trace.Read, "/etc/app.conf"}},
+		"/app/run.sh: 3: cannot create /data/x: no": {{trace.Write, "/data/x"}},
+		"chmod: /data: Operation not permitted":     {{trace.Own, "/data"}},
+		"setgid: operation not permitted":           {{trace.Root, ""}},
+		"open /tmp/x: permission denied":            nil, // the model allows it
+		"open /etc/new: permission denied":          nil, // the own user is denied it too
+	} {
+		var got []claim
+		for _, c := range compareRecords(t, "app", job(0), saying(job(1), logs.Starting, line)).Claims() {
+			got = append(got, claim{c.Op, c.Path})
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", line, got, want)
+		}
+	}
+}
+
+func TestARunRefutesOnlyWhatItExercised(t *testing.T) {
+	need := func(op trace.Op, name, source string) trace.Need {
+		return trace.Need{Op: op, Path: name, Port: 80, Evidence: report.Evidence{Source: source}}
+	}
+	web := server(8080, "start.sh")
+	for name, c := range map[string]struct {
+		run  watch.Record
+		need trace.Need
+		want trace.Level
+	}{
+		"data that a request may write":     {web, need(trace.Write, "/data", "VOLUME"), trace.Certain},
+		"a log that a request may write":    {web, need(trace.Write, "/var/log/app", "/app/main.py"), trace.Certain},
+		"a file that a request may read":    {web, need(trace.Read, "/etc/app.conf", "/app/main.py"), trace.Certain},
+		"a lookup that a request may make":  {web, need(trace.Passwd, "", "CMD"), trace.Certain},
+		"a script that is not yet done":     {web, need(trace.Root, "", "/start.sh"), trace.Certain},
+		"a script that is done":             {web, need(trace.Root, "", "/entrypoint.sh"), trace.Tolerated},
+		"a port that nobody listened on":    {web, need(trace.Listen, "", "EXPOSE"), trace.Tolerated},
+		"a pid file that nobody made":       {web, need(trace.Write, "/run/app.pid", "CMD"), trace.Tolerated},
+		"settings that it does without":     {web, need(trace.Write, "/data", "/etc/app.conf"), trace.Possible},
+		"settings that it misses":           {saying(web, logs.Starting, "cannot open /etc/app.conf"), need(trace.Read, "/etc/app.conf", "CMD"), trace.Certain},
+		"a guess about a job that finished": {job(0), need(trace.Write, "/data", "VOLUME"), trace.Possible},
+		"what the user declared":            {job(0), trace.Need{Op: trace.Write, Path: "/data", Declared: true}, trace.Certain},
+		"a worker shows nothing":            {watch.Record{}, need(trace.Root, "", "/entrypoint.sh"), trace.Certain},
+	} {
+		own := c.run
+		own.Denials = nil
+		if got := compareRecords(t, "app", own, c.run).Cap(trace.Record{Need: c.need, Denied: true}); got != c.want {
+			t.Errorf("%s: capped at %d, want %d", name, got, c.want)
+		}
+	}
+}
