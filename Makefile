@@ -1,9 +1,10 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 COMMIT  ?= $(shell git rev-parse HEAD 2>/dev/null)
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown)))
 CLI     := github.com/uidready/uidready/cmd/internal/cli
 LDFLAGS := -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)
+RELEASE := go run ./cmd/internal/release
 
-.PHONY: build test test-services lint demo bases accuracy bench bench-images
+.PHONY: build test test-services lint demo dist image bases accuracy bench bench-images
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/uidready ./cmd/uidready
@@ -20,22 +21,53 @@ lint:
 	golangci-lint run
 
 demo: build
-	go run ./testimages/demo
+	go run ./testimages/demo bin/uidready
 
-# These need root on Debian 12, with the packages that .ci/run installs.
+PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
+ARCHIVES  := $(foreach p,$(PLATFORMS),dist/uidready_$(VERSION)_$p$(if $(filter windows_%,$p),.zip,.tar.gz))
+
+# $(call compile,OS,ARCH,DIR)
+compile = CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o $3/ ./cmd/uidready
+
+dist: build
+	rm -rf dist/stage dist/uidready_*
+	mkdir -p dist/stage/completions
+	cp LICENSE README.md dist/stage/
+	bin/uidready completion bash >dist/stage/completions/uidready.bash
+	bin/uidready completion zsh >dist/stage/completions/_uidready
+	bin/uidready completion fish >dist/stage/completions/uidready.fish
+	bin/uidready completion powershell >dist/stage/completions/uidready.ps1
+	set -e; for archive in $(ARCHIVES); do \
+		platform=$${archive#dist/uidready_$(VERSION)_}; platform=$${platform%%.*}; \
+		$(call compile,$${platform%_*},$${platform#*_},dist/stage); \
+		$(RELEASE) archive dist/stage $$archive; \
+		rm dist/stage/uidready*; \
+	done
+	rm -r dist/stage
+	$(RELEASE) checksums dist/checksums.txt $(ARCHIVES)
+
+ARCH  ?= $(shell go env GOARCH)
+IMAGE ?= localhost/uidready:latest
+
+image:
+	$(call compile,linux,$(ARCH),dist/image)
+	$(RELEASE) image dist/image/uidready $(ARCH) $(IMAGE) dist/uidready-image.tar
+	rm -r dist/image
+	@echo "$(IMAGE) is in dist/uidready-image.tar"
+
+# The rest needs root on Debian 12, with the programs that .ci/install brings.
+STORE       ?= $(or $(TMPDIR),/tmp)/uidready-accuracy
+SETS        ?= $(patsubst %/labels.tsv,%,$(wildcard testimages/corpus/*/labels.tsv))
+BENCH_IMAGE ?= oci:$(STORE)/open
+
 bases:
 	testimages/corpus/bases.sh
 
-SETS ?= $(dir $(wildcard testimages/corpus/*/labels.tsv))
-
 accuracy: build bases
-	go run ./testimages/accuracy $(ACCURACY_FLAGS) $(SETS)
+	go run ./testimages/accuracy -store $(STORE) $(ACCURACY_FLAGS) $(SETS)
 
-CORPUS_STORE ?= $(or $(TMPDIR),/tmp)/uidready-accuracy
-BENCH_IMAGE  ?= oci:$(CORPUS_STORE)/open
-
-bench: build $(if $(filter oci:$(CORPUS_STORE)/open,$(BENCH_IMAGE)),bench-images)
+bench: build $(if $(filter oci:$(STORE)/open,$(BENCH_IMAGE)),bench-images)
 	go run ./testimages/bench -image $(BENCH_IMAGE) $(BENCH_FLAGS)
 
 bench-images: bases
-	go run ./testimages/accuracy -store $(CORPUS_STORE) -steps build testimages/corpus/open
+	go run ./testimages/accuracy -store $(STORE) -steps build testimages/corpus/open
