@@ -1,6 +1,7 @@
 package workload_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -119,6 +120,16 @@ func TestWhichSCCAdmits(t *testing.T) {
 				t.Errorf("admitted=%v by %q, refusal %q; want %q, %q", w.Admitted, w.SCC, w.Refusal, test.scc, test.refusal)
 			}
 		})
+	}
+}
+
+func TestOtherAccountsSCCsDoNotFloodTheReport(t *testing.T) {
+	documents := []string{withPod("runAsUser: 0"), customSCC("mine", "runAsUser: {type: MustRunAsNonRoot}")}
+	for i := range 200 {
+		documents = append(documents, customSCC(fmt.Sprint("theirs-", i), "users: []"))
+	}
+	if w := audit(t, documents...).Workloads[0]; len(w.Attempts) != 14 || !strings.Contains(w.Refusal, "provider mine: ") {
+		t.Errorf("%d attempts: %s", len(w.Attempts), w.Refusal)
 	}
 }
 

@@ -18,6 +18,10 @@ const RequiredSCC = "openshift.io/required-scc"
 // NoSCC begins the refusal of a pod that no usable SCC accepts.
 const NoSCC = "unable to validate against any security context constraint"
 
+// maxListed is the number of SCCs beyond which a decision omits the custom ones that the account may not use.
+// With an SCC for each account, the report would otherwise grow with the square of the input.
+const maxListed = 100
+
 // Decision is the cluster's answer to one pod.
 type Decision struct {
 	// SCC is the one that accepts the pod; empty if none does or none is applied.
@@ -91,7 +95,9 @@ func (c *Cluster) constrain(access Access, project *Project, pod *corev1.PodTemp
 		if attempt.Usable {
 			d.Pod, attempt.Violations = c.Apply(candidate, project, pod)
 		}
-		d.Attempts = append(d.Attempts, attempt)
+		if attempt.Usable || len(candidates) <= maxListed || Named(c.Stock, candidate.Name) != nil {
+			d.Attempts = append(d.Attempts, attempt)
+		}
 		if attempt.Usable && len(attempt.Violations) == 0 {
 			d.SCC = candidate.Name
 			return d

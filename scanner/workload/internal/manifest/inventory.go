@@ -89,18 +89,25 @@ func (inv *Inventory) Notice(severity report.Severity, at *report.Location, form
 	inv.Notices = append(inv.Notices, report.Notice{Severity: severity, Message: fmt.Sprintf(format, args...), Location: at})
 }
 
-// TopWorkloads leaves out the workloads that another one made, such as a Deployment's ReplicaSets and their pods.
+// TopWorkloads leaves out the workloads that another one made, such as a Deployment's ReplicaSets and their pods,
+// and those that are only a patch to another.
 func (inv *Inventory) TopWorkloads() []*Workload {
 	type id struct {
 		kind string
 		Key
 	}
 	known := make(map[id]bool, len(inv.Workloads))
+	whole := make(map[id]bool, len(inv.Workloads))
 	for _, w := range inv.Workloads {
-		known[id{w.Kind, w.Key}] = true
+		key := id{w.Kind, w.Key}
+		known[key], whole[key] = true, whole[key] || w.namesImages()
 	}
 	var top []*Workload
 	for _, w := range inv.Workloads {
+		if whole[id{w.Kind, w.Key}] && !w.namesImages() {
+			inv.Notice(report.Warning, w.Location, "a patch to %s was not applied; audit the result: kubectl kustomize DIR | uidready audit -", w)
+			continue
+		}
 		// No kind makes its own kind, so a workload cannot hide by owning itself.
 		if w.owner == nil || w.owner.Kind == w.Kind || !known[id{w.owner.Kind, Key{w.Namespace, w.owner.Name}}] {
 			top = append(top, w)

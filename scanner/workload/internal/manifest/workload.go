@@ -68,6 +68,10 @@ func (w *Workload) ServiceAccount() string {
 	return cmp.Or(w.Template.Spec.ServiceAccountName, w.Template.Spec.DeprecatedServiceAccount, "default")
 }
 
+func (w *Workload) namesImages() bool {
+	return slices.ContainsFunc(w.Template.Spec.Containers, func(c corev1.Container) bool { return c.Image != "" })
+}
+
 // Locate returns the place of the first of the given fields that the pod's spec has, such as
 // "containers[0].securityContext.runAsUser", or else that of the workload.
 func (w *Workload) Locate(fields ...string) *report.Location {

@@ -48,7 +48,7 @@ type Grant struct {
 	// Role is nil when it is not known.
 	Role *manifest.Role
 
-	uses map[string]bool // MayUse's answers, shared by all grants of the role
+	uses *sccRights // shared by all grants of the role
 }
 
 // Authorizer holds the grants by the namespace in which they count, "" being all.
@@ -65,7 +65,7 @@ type scope struct {
 func New(roles map[manifest.Key]*manifest.Role, bindings map[manifest.Key]*manifest.Binding) *Authorizer {
 	a := &Authorizer{grants: map[scope][]Grant{}}
 	roles = aggregate(roles)
-	uses := map[*manifest.Role]map[string]bool{}
+	uses := map[*manifest.Role]*sccRights{}
 	for _, key := range slices.SortedFunc(maps.Keys(bindings), byKey) {
 		binding := bindings[key]
 		role := roles[manifest.Key{Name: binding.RoleRef.Name}]
@@ -75,7 +75,7 @@ func New(roles map[manifest.Key]*manifest.Role, bindings map[manifest.Key]*manif
 			}
 		}
 		if uses[role] == nil {
-			uses[role] = map[string]bool{}
+			uses[role] = sccRightsOf(role)
 		}
 		for _, listed := range binding.Subjects {
 			subject := Subject{Group: listed.Kind == rbacv1.GroupKind, Name: listed.Name}
@@ -112,15 +112,32 @@ func (g Grant) Allows(request rbacv1.PolicyRule) bool {
 	return covered
 }
 
-// MayUse reports whether the role permits the use of an SCC.
-func (g Grant) MayUse(scc string) bool {
-	allowed, known := g.uses[scc]
-	if !known {
-		allowed = g.Allows(UseOf(scc))
-		g.uses[scc] = allowed
-	}
-	return allowed
+// sccRights are the SCCs that a role lets its holder use. They are asked for once per pod and SCC.
+type sccRights struct {
+	all   bool
+	names []string
 }
+
+func sccRightsOf(role *manifest.Role) *sccRights {
+	rights, grant := &sccRights{}, Grant{Role: role}
+	if role == nil {
+		return rights
+	}
+	everyOne := UseOf("")
+	everyOne.ResourceNames = nil
+	rights.all = grant.Allows(everyOne)
+	for _, rule := range role.Rules {
+		for _, name := range rule.ResourceNames {
+			if grant.Allows(UseOf(name)) {
+				rights.names = append(rights.names, name)
+			}
+		}
+	}
+	return rights
+}
+
+// MayUse reports whether the role permits the use of an SCC.
+func (g Grant) MayUse(scc string) bool { return g.uses.all || slices.Contains(g.uses.names, scc) }
 
 // UseOf is the right to use the named SCC.
 func UseOf(scc string) rbacv1.PolicyRule {

@@ -1,0 +1,55 @@
+//go:build services
+
+package cli
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/testimages"
+	"github.com/uidready/uidready/testimages/sampleapp"
+	"github.com/uidready/uidready/testimages/services"
+)
+
+// TestSampleApplication follows docs/audit.md, with real kustomize for the patch and podman for the proof.
+func TestSampleApplication(t *testing.T) {
+	services.Podman(t)
+	host := testimages.Registry(t)
+	pushed := sampleapp.Image(services.Busybox(t)).Push(t, host+"/guestbook:1")
+	manifests := strings.ReplaceAll(sampleapp.Manifests, sampleapp.Name, pushed)
+	t.Chdir(t.TempDir())
+	t.Setenv(cacheDirVariable, t.TempDir())
+	read := func(name string) string {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(content)
+	}
+	verify := []string{"verify", "--from-report=audit.json", "--engine=podman", "--probe-http=8080/index.html"}
+
+	if w := reportOf(t, 1, manifests, "audit", "-", "--emit-patch=patch.yaml").Workloads[0]; w.Admitted {
+		t.Fatal("it is admitted as it came")
+	}
+
+	manifests = services.Kustomize(t, manifests, read("patch.yaml"))
+	patched := reportOf(t, 1, manifests, "audit", "-", "-o", "audit.json")
+	if w, image := patched.Workloads[0], patched.Images[0]; w.SCC != "restricted-v2" || image.Verdict != report.NotReady {
+		t.Fatalf("with the patch: SCC %q, image %s", w.SCC, image.Verdict)
+	}
+	if trial := reportOf(t, 1, "", verify...).Images[0].Trial; trial.Worked || !trial.Runs[0].Worked {
+		t.Fatalf("it should crash under the assigned UID alone: %+v", trial)
+	}
+
+	fix := reportOf(t, 0, "", "fix", "--from-report=audit.json", "--to-prefix="+host+"/fixed").Images[0].Fix
+
+	manifests = strings.ReplaceAll(manifests, pushed, fix.Destination)
+	if w := reportOf(t, 0, manifests, "audit", "-", "-o", "audit.json").Workloads[0]; w.SCC != "restricted-v2" || len(w.Findings) > 0 {
+		t.Fatalf("at the end: %+v", w)
+	}
+	if trial := reportOf(t, 0, "", verify...).Images[0].Trial; !trial.Worked {
+		t.Errorf("it does not run: %+v", trial)
+	}
+}
