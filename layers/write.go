@@ -71,7 +71,7 @@ func (s *Source) destination(spelled string) (reference.Reference, error) {
 		return ref, local.CheckTag(ref.Image)
 	}
 	if len(s.Images) > 1 {
-		return ref, fmt.Errorf("%s: holds one platform, and the image has %d; choose one with --platform, or write to a registry, oci: or oci-archive:", ref.Transport, len(s.Images))
+		return ref, fmt.Errorf("%s: holds one platform, and the image has %d; choose one with --platform, or write to a registry, oci:DIR or oci-archive:FILE", ref.Transport, len(s.Images))
 	}
 	if ref.Image != "" {
 		store, name := reference.SplitStore(ref.Image)

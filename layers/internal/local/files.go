@@ -39,7 +39,7 @@ func OpenDirectory(path string) (Files, error) {
 		return nil, hostError(err)
 	}
 	if !info.IsDir() {
-		return nil, errors.New("not a directory; for an archive, write oci-archive: or docker-archive:")
+		return nil, errors.New("not a directory; for an archive, write oci-archive:FILE or docker-archive:FILE")
 	}
 	return directory(path), nil
 }
@@ -79,6 +79,8 @@ func has(files Files, name string) bool {
 	}
 	return !errors.Is(err, fs.ErrNotExist)
 }
+
+var errIsDirectory = errors.New("a directory, not an archive; for a layout, write oci:DIR")
 
 // hostError drops the system call and the path, which the message already begins with.
 func hostError(err error) error {

@@ -50,7 +50,7 @@ func OpenArchive(ctx context.Context, path string) (Files, error) {
 	}
 	info, err := file.Stat()
 	if err == nil && info.IsDir() {
-		err = errors.New("a directory, not an archive; for a layout, write oci:")
+		err = errIsDirectory
 	}
 	if err != nil {
 		file.Close()

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"path"
@@ -118,7 +117,7 @@ func (w tarWriter) directory(name string) error {
 func ReplaceFile(path string, write func(io.Writer) error) error {
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
-		return errors.New("a directory, not an archive; for a layout, write oci:")
+		return errIsDirectory
 	}
 	if err == nil && !info.Mode().IsRegular() { // a pipe or device must stay what it is
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)

@@ -99,7 +99,7 @@ func TestLoad(t *testing.T) {
 	check := func(image, want string) {
 		t.Helper()
 		config, err := Load()
-		got := ""
+		var got string
 		if err != nil {
 			got = err.Error()
 		} else {

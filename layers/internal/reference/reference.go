@@ -51,16 +51,16 @@ func Parse(s string) (Reference, error) {
 	case transport == Layout, transport == OCIArchive, transport == DockerArchive:
 		path, image := splitPath(rest)
 		if path == "" {
-			return Reference{}, fmt.Errorf("a path must follow %s:", transport)
+			return Reference{}, fmt.Errorf("a path must follow, as in %s:PATH", transport)
 		}
 		return Reference{Transport: transport, Path: expandHome(path), Image: image}, nil
 	case transport == Daemon, transport == Storage:
 		if rest == "" || rest[0] == '-' {
-			return Reference{}, fmt.Errorf("an image name must follow %s:", transport)
+			return Reference{}, fmt.Errorf("an image name must follow, as in %s:NAME", transport)
 		}
 		return Reference{Transport: transport, Image: rest}, nil
 	case strings.HasPrefix(rest, "//"), isOtherTransport(prefix, rest):
-		return Reference{}, fmt.Errorf("unknown transport %q: write HOST/PATH:TAG, or begin with oci:, oci-archive:, docker-archive:, docker-daemon: or containers-storage:", prefix)
+		return Reference{}, fmt.Errorf("unknown transport %q: write HOST/PATH:TAG, or put oci:, oci-archive:, docker-archive:, docker-daemon: or containers-storage: first", prefix)
 	}
 	if ref, ok := barePath(s); ok {
 		return ref, nil
