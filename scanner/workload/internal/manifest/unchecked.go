@@ -1,10 +1,13 @@
 package manifest
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -66,9 +69,14 @@ func (p *parser) stranger(n *yaml.Node) {
 
 // unchecked names an object of another kind that would change the answer.
 func (p *parser) unchecked(o object) {
-	group, _, _ := strings.Cut(o.apiVersion, "/")
+	group, _, grouped := strings.Cut(o.apiVersion, "/")
+	// A custom resource's group has a dot.
+	builtIn := !grouped || !strings.Contains(group, ".") || group == rbacv1.GroupName || group == "security.openshift.io"
+	severity := report.Warning
 	var why string
 	switch {
+	case builtIn && isMisspelled(o):
+		severity, why = report.Error, fmt.Sprintf("the cluster has no kind %q in apiVersion %q; check the spelling of both", o.kind, o.apiVersion)
 	case o.kind == "CustomResourceDefinition":
 	case group == "kustomize.config.k8s.io":
 		why = "its patches were not applied; audit the result: kubectl kustomize DIR | uidready audit -"
@@ -80,8 +88,15 @@ func (p *parser) unchecked(o object) {
 		why = "it holds pods, but " + o.apiVersion + " " + o.kind + " is not a built-in workload; audit the pods that it makes with --cluster"
 	}
 	if why != "" {
-		p.notice(report.Warning, o.node.Line, "%s was not checked: %s", o, why)
+		p.notice(severity, o.node.Line, "%s was not checked: %s", o, why)
 	}
+}
+
+// isMisspelled reports whether an object of no known kind was meant to be one that admission depends on.
+func isMisspelled(o object) bool {
+	meant := []string{"namespace", "serviceaccount", "role", "clusterrole", "rolebinding", "clusterrolebinding", "securitycontextconstraints"}
+	return slices.Contains(meant, strings.ToLower(o.kind)) ||
+		cmp.Or(child(o.node, "spec", "containers"), child(o.node, "spec", "template"), child(o.node, "spec", "jobTemplate")) != nil
 }
 
 // holdsPods reports whether a tree has containers, an image or a pod's security settings in it.
