@@ -132,10 +132,10 @@ func TestContainerfileMakesTheSameChanges(t *testing.T) {
 	img.Layers[0], img.User, img.Env = services.Busybox(t), "app", nil
 	pod := writable("/data", "/new dir/$x", "/run/a.pid")
 	options := fixups.Options{Env: []string{`A=$B "c" \`}, Remove: []string{"/old $(file)"}}
-	source := img.Layout(t)
+	source := img.Push(t, ti.Registry(t)+"/hostile:1")
 	planned := must(tryRepair(t, source, options, pod))(t)
 
-	base := services.Run(t, "podman", "pull", "-q", source)
+	base := services.Run(t, "podman", "pull", "-q", "--tls-verify=false", source)
 	file := services.WriteTemp(t, "Containerfile", "FROM "+base+"\n"+strings.Join(planned.Images[0].Fix.Containerfile, "\n")+"\n")
 	name := "localhost/uidready-test-" + base[:12]
 	t.Cleanup(func() { _ = exec.Command("podman", "rmi", name, base).Run() })
