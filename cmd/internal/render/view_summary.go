@@ -47,7 +47,7 @@ func overviewOf(r *report.Report) overview {
 	view.Shares = slices.DeleteFunc([]share{
 		{good, "ready", "ready", summary.Ready},
 		{doubt, "risk", "at risk: warnings only", summary.AtRisk},
-		{bad, "fix", "cured by uidready fix", summary.CuredByFix},
+		{bad, "fix", "curable by uidready fix", summary.CuredByFix},
 		{bad, "pod", "in need of a pod setting", summary.NeedPodSetting},
 		{bad, "person", "in need of a person", summary.NeedPerson},
 		{doubt, "unsure", "inconclusive", summary.Inconclusive},
