@@ -60,7 +60,7 @@ func (d *decoder) top(node *yaml.Node) {
 func (d *decoder) match(node *yaml.Node) (m match) {
 	d.mapping(node, d.guard(&m.guard), fields{
 		"programs": into(&m.programs, listOf(d.baseName)),
-		"after":    into(&m.after, d.baseName),
+		"after":    into(&m.after, listOf(d.text)),
 		"script":   into(&m.script, d.boolean),
 	})
 	if len(m.programs) == 0 {

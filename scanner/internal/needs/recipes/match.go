@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
@@ -21,8 +22,8 @@ func (r *recipe) recognise(run *trace.Run, cmd trace.Command) *reading {
 			continue
 		}
 		before, own := []string(nil), cmd.Args[1:]
-		if m.after != "" {
-			at := slices.IndexFunc(own, func(arg string) bool { return matchesGlob(m.after, path.Base(arg)) })
+		if m.after != nil {
+			at := m.namingArgument(own)
 			if at < 0 {
 				continue
 			}
@@ -43,6 +44,20 @@ func (r *recipe) recognise(run *trace.Run, cmd trace.Command) *reading {
 
 func (m match) names(program string) bool {
 	return slices.ContainsFunc(m.programs, func(glob string) bool { return matchesGlob(glob, path.Base(program)) })
+}
+
+// namingArgument finds an argument such as "/usr/bin/gunicorn", or the end of a pair such as "-m gunicorn".
+func (m match) namingArgument(args []string) int {
+	for i := range args {
+		pair := " " + strings.Join(args[max(i-1, 0):i+1], " ")
+		ends := func(after string) bool {
+			return strings.HasSuffix(pair, " "+after) || strings.HasSuffix(pair, "/"+after)
+		}
+		if slices.ContainsFunc(m.after, ends) {
+			return i
+		}
+	}
+	return -1
 }
 
 // fitsFile passes over a shell script that only shares the program's name: following it leads to the real one.

@@ -29,8 +29,8 @@ func (r *recipe) sameName(other *recipe) bool { return r.name == other.name }
 // match is one way to recognise a program.
 type match struct {
 	programs []string
-	// after is the argument that names the program to an interpreter; its own arguments follow.
-	after string
+	// after holds the ways in which arguments name the program to an interpreter; its own arguments follow.
+	after []string
 	// script lets a shell script match, and stands in for it.
 	script bool
 	guard

@@ -2,7 +2,7 @@ name: nextjs
 match:
   - programs: [next]
   - programs: [node]
-    after: next
+    after: [bin/next, .bin/next]
   # The standalone output is a server.js with the build beside it.
   - programs: [node, bun]
     if: ['$(arg 1) is (.*/)?server\.js', $(exists $(dir $(arg 1))/.next/required-server-files.json)]

@@ -19,7 +19,7 @@ config:
       pattern: \$\{(\w+)(?::-([^}]*))?\}
       value: $(env $(it))
 needs:
-  - write: [$(conf global/error_log|error_log), log/php-fpm.log]
+  - write: [$(conf global/error_log|error_log), $(exists /var/log/php$(version))/error.log, log/php-fpm.log]
     except: syslog
     in: $(state)
     why: opens its error log

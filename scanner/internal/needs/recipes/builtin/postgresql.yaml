@@ -71,7 +71,7 @@ needs:
     why: looks up the name of its user
   - own: $(exists $(data))
     why: sets the mode of its data directory
-    advice: let initdb make the directory itself, with ENV PGDATA=$(it)/pgdata
+    advice: let initdb make the directory itself, with ENV PGDATA=$(it)/pgdata; a script that chowns it as root must then run "mkdir -p" first
     set-env: {value: PGDATA=$(it)/pgdata, if: $(env PGDATA)}
   - write-dir: $(data)
     unless: $(owner $(data)) is \d+

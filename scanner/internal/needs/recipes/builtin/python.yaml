@@ -2,7 +2,7 @@ name: python-gunicorn
 match:
   - programs: [gunicorn, gunicorn3]
   - programs: [python*]
-    after: gunicorn
+    after: [-m gunicorn, bin/gunicorn]
 runtime: true
 more-args: $(env GUNICORN_CMD_ARGS)
 skip: $(has -v|--version|-h|--help|--check-config|--print-config)
@@ -48,7 +48,7 @@ name: python-uvicorn
 match:
   - programs: [uvicorn]
   - programs: [python*]
-    after: uvicorn
+    after: [-m uvicorn, bin/uvicorn]
 runtime: true
 skip: $(has --version|--help)
 needs:
@@ -62,7 +62,7 @@ name: python-flask
 match:
   - programs: [flask]
   - programs: [python*]
-    after: flask
+    after: [-m flask, bin/flask]
 runtime: true
 needs:
   - listen: [$(flag -p|--port), $(env FLASK_RUN_PORT)]
@@ -83,7 +83,7 @@ needs:
 name: python-http-server
 match:
   - programs: [python*]
-    after: http.server
+    after: -m http.server
 flags: [-b, --bind, -p, --protocol]
 needs:
   - listen: $(arg 1)
@@ -98,7 +98,7 @@ match:
   - programs: [pip, pip3, pip3.*]
     if: $(arg 1) is install
   - programs: [python*]
-    after: pip
+    after: [-m pip, bin/pip]
     if: $(arg 1) is install
 skip: $(has --dry-run|-h|--help)
 vars:

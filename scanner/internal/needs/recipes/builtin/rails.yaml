@@ -3,7 +3,7 @@ match:
   - programs: [rails, puma]
     if: $(exists config/application.rb)
   - programs: [ruby*]
-    after: rails
+    after: bin/rails
 runtime: true
 skip: $(has -v|--version|-h|--help)
 vars:

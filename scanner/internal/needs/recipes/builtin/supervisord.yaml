@@ -2,7 +2,7 @@ name: supervisord
 match:
   - programs: [supervisord]
   - programs: [python*]
-    after: supervisor.supervisord
+    after: [-m supervisor.supervisord, bin/supervisord]
 skip: $(has -v|--version|-h|--help)
 flags: [-e, --loglevel, -i, --identifier, -m, --umask]
 switches: [-n, -s, -k]

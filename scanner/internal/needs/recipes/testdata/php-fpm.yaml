@@ -16,3 +16,10 @@ cases:
       /usr/local/etc/php-fpm.conf: "[global]\ninclude=etc/php-fpm.d/*.conf"
       /usr/local/etc/php-fpm.d/www.conf: "[www]\nuser = app\nlisten = /run/fpm.sock\nlisten.owner = app"
       /usr/local/etc/php-fpm.d/zz-docker.conf: "[global]\nerror_log = /proc/self/fd/2\n[www]\nlisten = 9000"
+  - name: Alpine's default log
+    run: php-fpm83
+    files:
+      /usr/sbin/php-fpm83: program
+      /etc/php83/php-fpm.conf: "[www]\nlisten = 127.0.0.1:9000"
+      /var/log/php83/:
+    denied: [write /var/log/php83/error.log]

@@ -30,7 +30,8 @@ cases:
     run: python3 -m http.server --bind 0.0.0.0 80
     denied: [listen 80]
   - name: pip falls back on HOME
-    run: pip install requests
+    run: python3 -m pip install gunicorn
+    env: [PORT=80]
     denied: [write /.local]
   - name: pip in a virtual environment
     run: /opt/venv/bin/python -m pip install -r requirements.txt
