@@ -7,6 +7,8 @@ import (
 	"io"
 	"maps"
 	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -68,9 +70,28 @@ func (t *trial) plan(name string, c *platform.Container, spec engine.Spec, matte
 	spec.Memory, spec.Lifetime = t.options.Memory, t.options.RunTimeout+aftermath
 	commands, err := t.commands(c)
 	return &staged{name: name, container: c, plan: watch.Plan{
-		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts, Matters: matters,
+		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts, Matters: matters, Scratch: scratchDirs(c),
 		Commands: commands, Requests: t.options.requests, Limit: t.options.RunTimeout,
 	}}, err
+}
+
+// scratchDirs returns the directories that the config names, and then those of the image's own user, the outer ones first.
+func scratchDirs(c *platform.Container) []string {
+	var owned []string
+	c.Tree.Walk("/", func(name string, node *rootfs.Node) bool {
+		if node.Type == rootfs.Dir && node.UID == c.Own.UID {
+			owned = append(owned, name)
+		}
+		return c.Own.UID != 0 && strings.Count(name, "/") < 4
+	})
+	slices.SortStableFunc(owned, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	var dirs []string
+	for _, name := range slices.Concat([]string{"/tmp", "/var/tmp", c.WorkDir}, c.Image.Config.Volumes, owned[:min(len(owned), 32)]) {
+		if at := c.Tree.Resolve(name); at.Node != nil && at.Node.Type == rootfs.Dir && !slices.Contains(dirs, at.Path) {
+			dirs = append(dirs, at.Path)
+		}
+	}
+	return dirs
 }
 
 // commands returns the checks that run in the container: the image's HEALTHCHECK and the user's probe.

@@ -28,6 +28,18 @@ type Conn struct {
 // Dial connects to a listener; one on every address is reached through the loopback.
 // While the peer is silent, Read asks patient a few times a second whether to go on. It may use the session.
 func (s *Session) Dial(address netip.AddrPort, patient func() bool) (*Conn, error) {
+	if !address.Addr().IsUnspecified() {
+		return s.dial(address, patient)
+	}
+	// IPv4 first, which most IPv6 listeners take too: Docker gives the loopback no IPv6 address.
+	conn, err := s.dial(netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port()), patient)
+	if err != nil && address.Addr().Is6() {
+		return s.dial(netip.AddrPortFrom(netip.IPv6Loopback(), address.Port()), patient)
+	}
+	return conn, err
+}
+
+func (s *Session) dial(address netip.AddrPort, patient func() bool) (*Conn, error) {
 	family, sockaddr := socketAddress(address)
 	fd, err := s.call(s.machine.socket, nil, family, stream)
 	if err != nil {
@@ -47,15 +59,9 @@ func (s *Session) Dial(address netip.AddrPort, patient func() bool) (*Conn, erro
 func socketAddress(address netip.AddrPort) (family uint64, sockaddr []byte) {
 	host := address.Addr()
 	if host.Is4() {
-		if host.IsUnspecified() {
-			host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-		}
 		family, sockaddr = inet, make([]byte, 16)
 		copy(sockaddr[4:], host.AsSlice())
 	} else {
-		if host.IsUnspecified() {
-			host = netip.IPv6Loopback()
-		}
 		family, sockaddr = inet6, make([]byte, 28)
 		copy(sockaddr[8:], host.AsSlice())
 	}

@@ -42,8 +42,8 @@ func (r *Result) exercised(need trace.Record) bool {
 	started := job || server && !application.MatchString(need.Evidence.Source) && !r.isRunning(need.Evidence.Source)
 	switch need.Op {
 	case trace.Listen:
-		wanted := slices.ContainsFunc(r.own.Sockets, func(s watch.Socket) bool { return s.Port == need.Port })
-		return job || len(watch.Ports(r.Sockets)) > 0 && (!wanted || len(watch.Missing(r.own.Sockets, r.Sockets)) == 0)
+		// A run that did bind the port owes that to podman, which makes a pod's capabilities ambient.
+		return (job || server) && !slices.ContainsFunc(r.Sockets, func(s watch.Socket) bool { return s.Port == need.Port })
 	case trace.Root, trace.Own:
 		return started && len(r.Doubts) == 0
 	case trace.Passwd:

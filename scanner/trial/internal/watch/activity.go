@@ -44,6 +44,9 @@ type usage struct {
 
 // observe takes in a sample and the log's count of new lines.
 func (a *activity) observe(now time.Duration, sample agent.Sample, progress int) {
+	if a.now == 0 {
+		a.activeAt, a.socketsAt = now, now // the engine may have taken long to start it
+	}
 	a.now, a.sample = now, sample
 	active := a.working() || progress != a.progress
 	a.progress = progress
@@ -65,17 +68,17 @@ func (a *activity) observe(now time.Duration, sample agent.Sample, progress int)
 
 func (a *activity) working() bool {
 	var ticks uint64
-	waitsForDisk := false
+	wantsTurn := false
 	for _, process := range a.sample.Processes {
 		ticks += process.Ticks
-		waitsForDisk = waitsForDisk || process.State == 'D'
+		wantsTurn = wantsTurn || process.State == 'R' || process.State == 'D'
 	}
 	for len(a.usage) > 1 && a.now-a.usage[0].at > busyWindow {
 		a.usage = a.usage[1:]
 	}
 	last := len(a.usage) - 1
 	a.usage = append(a.usage, usage{a.now, ticks})
-	return waitsForDisk || last >= 0 && ticks > a.usage[last].ticks && ticks >= a.usage[0].ticks+busyTicks
+	return wantsTurn || last >= 0 && ticks > a.usage[last].ticks && ticks >= a.usage[0].ticks+busyTicks
 }
 
 func (a *activity) quiet() time.Duration { return a.now - a.activeAt }

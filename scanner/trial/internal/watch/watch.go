@@ -20,6 +20,8 @@ const AgentPath = "/.uidready-agent"
 
 const (
 	sampleInterval = 200 * time.Millisecond
+	// headStart lets a short job end before an agent is started for nothing.
+	headStart = 600 * time.Millisecond
 	// attachLimit is how long a running container may go without an agent that answers.
 	attachLimit = 45 * time.Second
 	// stopGrace is how long a process that handles its stop signal gets, as with `docker stop`.
@@ -39,6 +41,8 @@ type Plan struct {
 	Baseline *Record
 	// Matters tells the written paths that are worth a closer look, which takes time.
 	Matters func(path string) bool
+	// Scratch are the directories most likely to get temporary files.
+	Scratch []string
 	// Limit bounds the start and the checks.
 	Limit time.Duration
 }
@@ -66,6 +70,11 @@ func Run(ctx context.Context, e *engine.Engine, plan Plan) (_ *Record, err error
 		err = errors.Join(err, w.container.Remove(ctx))
 	}()
 	w.started = time.Now()
+	select {
+	case <-ctx.Done():
+	case <-w.container.Ended():
+	case <-time.After(headStart):
+	}
 	if err := w.waitUntil(ctx, w.settled); err != nil {
 		return nil, err
 	}
@@ -203,6 +212,7 @@ func (w *watcher) finish(ctx context.Context) error {
 	if err := w.collectWrites(ctx); err != nil {
 		return err
 	}
+	w.collectScratch(ctx)
 	w.searchLogFiles(ctx)
 	return nil
 }

@@ -48,6 +48,9 @@ type Write struct {
 // engineMade are the paths that an engine makes or mounts over.
 var engineMade = regexp.MustCompile(`^/(dev|proc|sys|run/secrets|run/\.containerenv|\.dockerenv|etc/(hosts|hostname|resolv\.conf|mtab))(/|$)`)
 
+// engineChanged are the directories that hold them.
+var engineChanged = []string{"/", "/etc", "/run"}
+
 // collectWrites adds the container's changes to those already recorded.
 func (w *watcher) collectWrites(ctx context.Context) error {
 	if w.Spec.ReadOnly {
@@ -96,6 +99,23 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
+// collectScratch looks for directories in which files came and went, which Docker's diff leaves out.
+func (w *watcher) collectScratch(ctx context.Context) {
+	if w.Spec.ReadOnly || w.engine.Name != engine.Docker {
+		return
+	}
+	dirs := slices.DeleteFunc(slices.Clone(w.Scratch), func(dir string) bool {
+		return slices.Contains(engineChanged, dir) || !w.Matters(dir) || slices.ContainsFunc(w.record.Writes, func(write Write) bool { return path.Dir(write.Path) == dir })
+	})
+	for _, dir := range dirs[:min(len(dirs), copyLimit)] {
+		_ = w.container.Read(ctx, dir, 4<<10, func(name string, header *tar.Header, _ io.Reader) {
+			if name == dir && changeOf(w.Tree.Lookup(dir), header) == Changed {
+				w.record.Writes = append(w.record.Writes, Write{Path: dir, Action: Changed, Dir: true})
+			}
+		})
+	}
+}
+
 // classify turns a diff, which lists a chown like a write and every directory above a change, into writes.
 // describe fetches a path's present state, and peek gives it only if that is at hand; both may return nil.
 func classify(tree *rootfs.Tree, changes []engine.Change, describe, peek func(string) *tar.Header) []Write {
@@ -121,7 +141,7 @@ func classify(tree *rootfs.Tree, changes []engine.Change, describe, peek func(st
 			header := describe(name)
 			dir := header != nil && header.Typeflag == tar.TypeDir
 			made[name], writes = len(writes), append(writes, Write{Path: name, Action: Made, Dir: dir, Private: dir && header.Mode&0o077 == 0})
-		case node == nil, name == "/", name == "/etc", name == "/run": // the engine itself changes these three
+		case node == nil, slices.Contains(engineChanged, name):
 		case kinds[name] == engine.Deleted:
 			writes = append(writes, Write{Path: name, Action: Removed})
 		case above[name]:
@@ -136,7 +156,7 @@ func classify(tree *rootfs.Tree, changes []engine.Change, describe, peek func(st
 		}
 	}
 	// An engine makes /run or /etc for its own files where the image has none.
-	return slices.DeleteFunc(writes, func(w Write) bool { return (w.Path == "/run" || w.Path == "/etc") && len(w.Inside) == 0 })
+	return slices.DeleteFunc(writes, func(w Write) bool { return slices.Contains(engineChanged, w.Path) && len(w.Inside) == 0 })
 }
 
 // changeOf tells a write from a chown or chmod, which leave the modification time alone.
