@@ -169,7 +169,7 @@ func TestWhereSCCsDoNotApply(t *testing.T) {
 			t.Errorf("%s: admitted=%v by %q", documents, w.Admitted, w.SCC)
 		}
 	}
-	options.UIDRange = ""
+	options.Namespace, options.UIDRange = "shop", ""
 	wantNotice(t, auditWith(t, options, root).Notices, report.Info, "1000680000-1000689999 and the MCS level are made up")
 }
 
