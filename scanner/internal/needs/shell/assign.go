@@ -28,6 +28,10 @@ func (sh *shell) assign(a *syntax.Assign) {
 		v.causes = sh.seen.causes
 		if len(v.causes) == 0 && !sh.guard.passed && value != "" {
 			v.causes = sh.ownReasons()
+			// Validation often sets its flag in a helper function.
+			if len(sh.guard.causes) > 0 && sh.guard.causes[0].kind == missingValue {
+				v.causes = sh.guard.causes[:1]
+			}
 		}
 	}
 	sh.store(name, v)

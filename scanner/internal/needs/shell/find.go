@@ -53,7 +53,10 @@ func (sh *shell) find(args []string) status {
 			sh.println(unknown)
 		}
 		return sh.reach(trace.Need{Op: trace.Read, Path: top, Dir: sh.isDir(top)}, nil).then(func() status {
-			f.search(top, follows)
+			// It goes on past a closed directory, so only a script that checks its status is hurt.
+			if closed := f.search(top, follows); closed != "" && sh.atStake() >= checked {
+				return sh.attempt(trace.Need{Op: trace.Read, Path: closed, Dir: true}, nil)
+			}
 			return success
 		})
 	})
@@ -69,7 +72,8 @@ func (f *finder) number(primary string, fallback int) int {
 	return fallback
 }
 
-func (f *finder) search(top string, follows bool) {
+// search gives the first directory that it may not read, if any.
+func (f *finder) search(top string, follows bool) (closed string) {
 	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", maxPath)
 	f.sh.walk(top, func(name string, entry *rootfs.Entry) bool {
 		depth := strings.Count(strings.TrimPrefix(strings.TrimSuffix(name, "/"), strings.TrimSuffix(top, "/")), "/")
@@ -84,8 +88,16 @@ func (f *finder) search(top string, follows bool) {
 		if f.name, f.entry, f.at, f.pruned = name, entry, 0, false; depth >= minDepth {
 			f.alternatives(text.Yes)
 		}
-		return depth < maxDepth && !f.pruned && f.sh.run.Container.Identity.Access(entry).Has(rootfs.Read|rootfs.Execute)
+		if depth >= maxDepth || f.pruned || entry.Type != rootfs.Dir {
+			return false
+		}
+		open := f.sh.run.Container.Identity.Access(entry).Has(rootfs.Read | rootfs.Execute)
+		if !open && closed == "" {
+			closed = name
+		}
+		return open
 	})
+	return closed
 }
 
 func (f *finder) peek() string {

@@ -142,7 +142,7 @@ func TestEvidenceIsTheUnexpandedLine(t *testing.T) {
 
 func TestScriptsAsEditorsSaveThem(t *testing.T) {
 	const script = "#!/bin/sh\nset -e\n\n# state\ntouch /closed/a\napp\n"
-	for _, saved := range []string{strings.ReplaceAll(script, "\n", "\r\n"), script + "exit\n\xff((("} {
+	for _, saved := range []string{strings.ReplaceAll(script, "\n", "\r\n"), strings.ReplaceAll(script, "\n", "\r"), script + "exit\n\xff((("} {
 		if got := (start{script: saved}).follow(t).denials(); got != "certain write /closed/a" {
 			t.Errorf("%q gives %q", saved, got)
 		}

@@ -154,6 +154,7 @@ func (sh *shell) execute(file string, doesWork bool) status {
 func (sh *shell) startFile(file string, args []string) status {
 	content := sh.content(file)
 	line, _, _ := strings.Cut(content, "\n")
+	line, _, _ = strings.Cut(line, "\r")
 	line, isScript := strings.CutPrefix(line, "#!")
 	interpreter := strings.Fields(line[:min(len(line), maxQuote)])
 	switch {
@@ -175,8 +176,12 @@ func (sh *shell) startFile(file string, args []string) status {
 // offer shows a program to the other sources of evidence, and says whether they know all about it.
 func (sh *shell) offer(file string, args []string) bool {
 	sh.spend(50 * statementCost)
+	level := sh.programLevel()
+	if sh.atStake() == ignored && len(args) > 1 && args[1] == "config" {
+		level = min(level, trace.Possible) // as with git config, the script goes on without the setting
+	}
 	return sh.run.Inspect(trace.Command{
-		Args: args, Path: sh.resolve(file), Env: sh.environment(), Dir: sh.dir, Origin: sh.here, Level: sh.programLevel(), Depth: sh.depth,
+		Args: args, Path: sh.resolve(file), Env: sh.environment(), Dir: sh.dir, Origin: sh.here, Level: level, Depth: sh.depth,
 	})
 }
 

@@ -44,8 +44,11 @@ func (sh *shell) parse(path, source string) *script {
 		sh.spend(len(source) / 16)
 		return s
 	}
-	if path != "" && strings.Contains(source[:min(len(source), maxQuote)], "\r\n") {
-		sh.run.NoteUnknown(path + " has CRLF line ends, which a shell does not accept; it was read as if it had none")
+	if path != "" && strings.Contains(source[:min(len(source), maxQuote)], "\r") {
+		sh.run.NoteUnknown(path + " has CRLF or CR line ends, which a shell does not accept; it was read as if it had none")
+	}
+	if path != "" && !strings.Contains(source, "\n") {
+		source = strings.ReplaceAll(source, "\r", "\n")
 	}
 	s := &script{path: path}
 	if len(source) > maxScript {

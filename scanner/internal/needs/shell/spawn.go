@@ -93,6 +93,9 @@ func (sh *shell) loadScript(args []string) (*script, status) {
 	content, result := sh.read(file)
 	switch {
 	case result.ok == text.No:
+		if len(result.causes) == 0 {
+			sh.note("the script that is started here is not in the image")
+		}
 		return nil, result
 	case content == unknown:
 		sh.note("the script that is started here could not be read")

@@ -50,6 +50,8 @@ func TestFileTools(t *testing.T) {
 		{`find /open ! -user app -exec chown app {} +`, "certain root"},
 		{`find /open -name conf -exec chmod 600 {} \;`, "possible own /open/conf"},
 		{`find /open -name none -exec chown app {} +`, ""},
+		{`find / -name none`, "certain read /root"},
+		{`find / -name none | head -1`, ""},
 		{`find /closed -name conf -delete`, "certain replace /closed/conf"},
 		{`find /open -name conf -print0 | xargs -0 chmod 600`, "certain own /open/conf"},
 		{`usermod -o -u 1500 app && apt-get --version && mount && sysctl vm.x && hostname`, ""},
@@ -116,7 +118,7 @@ func TestLaunchNeeds(t *testing.T) {
 func TestProgramsInheritTheStakes(t *testing.T) {
 	expect(t, []scriptCase{
 		{`exec app`, "certain"}, {`app || exit 1; echo`, "certain"}, {`app & wait`, "likely"}, {`app; sleep 9`, "likely"},
-		{`if pgrep x; then app; fi`, "possible"}, {`app || true`, "tolerated"},
+		{`if pgrep x; then app; fi`, "possible"}, {`app config a b; app`, "possible"}, {`app || true`, "tolerated"},
 	}, start{}, func(f followed) string { return levelNames[f.programs[0].Level] })
 
 	got := start{script: `export A=1; B=2; cd /open; C=3 exec app`}.follow(t).programs[0]
