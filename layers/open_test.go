@@ -219,6 +219,10 @@ func TestFailedPull(t *testing.T) {
 	if _, err = newClient().Open(t.Context(), "docker://"+name, ""); err == nil || strings.Contains(err.Error(), "docker-daemon") {
 		t.Errorf("with an explicit transport, error = %v", err)
 	}
+	_, err = layers.NewClient(layers.Options{AuthFile: tempFile(t, "auth.json", "{,}")}).Open(t.Context(), name, "")
+	if checkSays(t, err, "auth.json: line 1"); strings.Contains(err.Error(), "docker-daemon") {
+		t.Errorf("a broken auth file is no reason to look elsewhere: %v", err)
+	}
 	if _, err = newClient().Open(t.Context(), "alice:hush@"+name, ""); err == nil || strings.Contains(err.Error(), "hush") {
 		t.Errorf("with a password in the name, error = %v", err)
 	}

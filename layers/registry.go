@@ -14,6 +14,9 @@ import (
 )
 
 func (c *Client) openRegistry(ctx context.Context, ref reference.Reference, spelled string, choice oci.Choice) ([]*Source, error) {
+	if err := c.registry.Check(); err != nil {
+		return nil, err
+	}
 	repository, root, err := c.registry.Pull(ctx, ref.Name)
 	if err != nil && ref.Bare && ctx.Err() == nil {
 		// The commonest cause is an image that was built here and never pushed.

@@ -72,6 +72,12 @@ func NewClient(options Options) *Client {
 	}
 }
 
+// Check fails if the auth file that was named, or registries.conf, cannot be read.
+func (c *Client) Check() error {
+	_, err := c.config()
+	return err
+}
+
 // host is the connection to one registry.
 type host struct {
 	name     string
