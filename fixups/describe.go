@@ -25,6 +25,9 @@ func (p *platform) describe(ctx context.Context) ([]report.Image, error) {
 		Notes:         slices.Concat(p.current.Notes(), p.notes),
 		Containerfile: containerfile.Lines(p.current, edits, settings, p.base.Config.User),
 	}
+	if o := p.options; p.changes() && o.Verify == nil && len(o.Env)+len(o.Copy)+len(o.Remove) > 0 {
+		shared.Notes = append(shared.Notes, "your edits also change how the image runs as its own user, which no scan checks; --verify does")
+	}
 	if p.changes() {
 		shared.Notes = append(shared.Notes, "signatures and attestations of the source do not hold for the result")
 	}

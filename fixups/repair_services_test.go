@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/uidready/uidready/fixups"
+	"github.com/uidready/uidready/scanner/trial"
 	ti "github.com/uidready/uidready/testimages"
 	"github.com/uidready/uidready/testimages/services"
 )
@@ -25,7 +26,7 @@ func buildTool(t *testing.T) tool {
 	return built
 }
 
-func (u tool) run(t *testing.T, wantExit int, args ...string) string {
+func (u tool) run(t *testing.T, wantExit int, args ...string) {
 	t.Helper()
 	cmd := exec.Command(u.path, args...)
 	cmd.Env = append(os.Environ(), "UIDREADY_CACHE_DIR="+u.cache)
@@ -33,7 +34,6 @@ func (u tool) run(t *testing.T, wantExit int, args ...string) string {
 	if cmd.ProcessState.ExitCode() != wantExit {
 		t.Fatalf("uidready %s: %v, want exit %d\n%s", strings.Join(args, " "), err, wantExit, out)
 	}
-	return string(out)
 }
 
 // pushCase builds a folder of testdata on Debian, and pushes it to a real registry.
@@ -142,5 +142,22 @@ func TestContainerfileMakesTheSameChanges(t *testing.T) {
 	services.Run(t, "buildah", "bud", "--isolation", "chroot", "--pull-never", "-t", name, filepath.Dir(file))
 	if left := must(tryRepair(t, "containers-storage:"+name, options, pod))(t).Images[0].Fix.Changes; len(left) > 0 {
 		t.Errorf("after\n%s\nthere remains %v", strings.Join(planned.Images[0].Fix.Containerfile, "\n"), left)
+	}
+}
+
+func TestVerifyRepairsWhatNoScanSees(t *testing.T) {
+	services.Podman(t)
+	img := app(ti.Dir("app", 0o755), ti.Dir("app/a", 0o755), ti.Dir("app/b", 0o755), ti.Dir("app/unused", 0o755))
+	img.Layers[0], img.User = services.Busybox(t), "0"
+	img.Cmd = []string{"awk", `BEGIN { d = "/ap" "p/"; print 1 > (d "a/x"); print 2 > (d "b/y") }`}
+	source := img.Layout(t)
+	if changes := must(tryRepair(t, source, fixups.Options{}))(t).Images[0].Fix.Changes; len(changes) > 0 {
+		t.Fatalf("a scan alone asks for %v", changes)
+	}
+	fixed := must(tryRepair(t, source, fixups.Options{Verify: &trial.Options{Engine: "podman"}}))(t)
+	fixed.wantNoErrors(t)
+	fixed.wantLayer(t, "app/ 755 0:0", "app/a/ 775 0:0", "app/b/ 775 0:0")
+	if runs := fixed.Images[0].Trial; runs == nil || !runs.Worked {
+		t.Errorf("the result was not seen to work: %+v", runs)
 	}
 }

@@ -2,6 +2,7 @@ package fixups_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
 	"github.com/uidready/uidready/fixups"
+	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 	ti "github.com/uidready/uidready/testimages"
@@ -188,5 +190,21 @@ RUN ["chmod", "0664", "/run/a b.pid"]
 USER 1500`
 	if got := strings.Join(fix.Containerfile, "\n"); got != want {
 		t.Errorf("Containerfile:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func BenchmarkWritableTreeOf50000Files(b *testing.B) {
+	entries := []ti.Entry{ti.Dir("app", 0o755), ti.File("app/id_rsa", 0o600, "x")}
+	for i := range 50000 {
+		if i%10 == 0 {
+			entries = append(entries, ti.Dir(fmt.Sprint("app/", i/10), 0o755))
+		}
+		entries = append(entries, ti.File(fmt.Sprint("app/", i/10, "/", i, ".js"), 0o644, "content"))
+	}
+	job := fixups.Job{Targets: []scanner.Target{{Reference: app(entries...).Layout(b), Options: writable("/app")}}}
+	for b.Loop() {
+		if _, err := fixups.Repair(b.Context(), layers.NewClient(layers.Options{}), job, fixups.Options{DryRun: true}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -45,6 +45,10 @@ func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, c cause) {
 		p.note(r.Path, brokenWay)
 		return
 	}
+	if c.intent == policy.Guessed && policy.KindOf(r.Path, &rootfs.Node{Entry: &rootfs.Entry{Type: kind}}) != policy.Data {
+		p.note(r.Path, staysReadOnly)
+		return
+	}
 	refusal := p.policy.Write(r.Path, nil, c.intent)
 	if refusal == nil && (p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)) {
 		refusal = &policy.Refusal{Reason: "the program must find it missing"}
@@ -78,14 +82,14 @@ func (p *Plan) prefersOpenDir(r rootfs.Resolution, c cause) bool {
 	case p.policy.IsShared(parent) || p.policy.Write(parent, dir, c.intent) != nil:
 		return false
 	}
-	return dir == nil || p.policy.IsState(parent) && !holdsCode(parent, dir)
+	return dir == nil || p.policy.IsState(parent) && !holds(policy.Code, parent, dir)
 }
 
-// holdsCode reports whether a file of code lies below a directory. Hidden names, as in a home, do not count.
-func holdsCode(name string, dir *rootfs.Node) bool {
+// holds reports whether a file of at least some kind lies below a directory. Hidden names, as in a home, do not count.
+func holds(least policy.Kind, name string, dir *rootfs.Node) bool {
 	return slices.ContainsFunc(dir.Names(), func(base string) bool {
 		child, n := join(name, base), dir.Child(base)
-		return base[0] != '.' && (n.Type == rootfs.File && policy.KindOf(child, n) == policy.Code || holdsCode(child, n))
+		return base[0] != '.' && (n.Type == rootfs.File && policy.KindOf(child, n) >= least || holds(least, child, n))
 	})
 }
 

@@ -30,7 +30,7 @@ func (p *Plan) setHome(c cause) {
 	r := p.resolve(home)
 	// Whoever may write to a home can replace the application in it. A known need is then served inside the home
 	// once the rescan shows it; a guess gets another home.
-	holdsApp := r.Node != nil && holdsCode(r.Path, r.Node)
+	holdsApp := p.holdsApplication(r)
 	if !p.suitsAsHome(home, r) || holdsApp && !isSet && c.intent == policy.Guessed {
 		if !decided {
 			p.moveHome(r, c)
@@ -50,6 +50,16 @@ func (p *Plan) setHome(c cause) {
 	}
 }
 
+func (p *Plan) holdsApplication(home rootfs.Resolution) bool {
+	switch {
+	case home.Node == nil:
+		return false
+	case p.policy.IsState(home.Path):
+		return holds(policy.Code, home.Path, home.Node)
+	}
+	return holds(policy.Config, home.Path, home.Node)
+}
+
 // isHome reports whether the image's config makes a resolved path HOME.
 func (p *Plan) isHome(name string) bool {
 	home, _ := Getenv(p.Config.Env, "HOME")
@@ -57,7 +67,8 @@ func (p *Plan) isHome(name string) bool {
 }
 
 func (p *Plan) suitsAsHome(home string, r rootfs.Resolution) bool {
-	return path.IsAbs(home) && !strings.ContainsAny(home, ":\r\n") && !slices.Contains(noHomes, home) && !r.Broken &&
+	return path.IsAbs(home) && !strings.ContainsAny(home, ":\r\n") && !slices.Contains(noHomes, home) &&
+		!r.Broken && !rootfs.Within(r.Path, "/etc") &&
 		(r.Node == nil || r.Node.Type == rootfs.Dir) && !p.policy.IsShared(r.Path) && p.policy.Write(r.Path, r.Node, policy.Known) == nil
 }
 

@@ -127,8 +127,9 @@ func TestWarningsChangeOnlyWhatIsCheapAndSafe(t *testing.T) {
 			image:  image{user: "app", paths: "/data/ 755 1500:1500\n/data/big 644 1500:1500 9000000"},
 			remedy: grantTree("/data", "w"), want: "/data/ 775 1500:0", note: "too large",
 		},
-		"a volume of config": {image: image{paths: "/v/ 755 0:0\n/v/a.yaml 644 0:0"}, remedy: grant("/v", "rwx"), note: "stays read-only"},
-		"a shared directory": {remedy: grant("/var/log", "rwx"), note: "shares"},
+		"a volume of config":         {image: image{paths: "/v/ 755 0:0\n/v/a.yaml 644 0:0"}, remedy: grant("/v", "rwx"), note: "stays read-only"},
+		"a missing place for config": {remedy: remedy(report.CreateDir, "/etc/app"), note: "stays read-only"},
+		"a shared directory":         {remedy: grant("/var/log", "rwx"), note: "shares"},
 	})
 }
 

@@ -58,7 +58,7 @@ func KindOf(name string, n *rootfs.Node) Kind {
 	switch {
 	case n.Type == rootfs.Dir && codeDirs[base]:
 		return Code
-	case n.Type == rootfs.Dir && (configDirs[base] || suffix == ".d"):
+	case n.Type == rootfs.Dir && (configDirs[base] || suffix == ".d" || strings.HasPrefix(name, "/etc/")):
 		return Config
 	case n.Type != rootfs.File:
 		return Data
