@@ -53,7 +53,7 @@ func (l *podLevel) define(flags *pflag.FlagSet) {
 	flags.StringVar(&l.platform, "platform", "", "choose `OS/ARCH`, or all, of an image with several (default linux/amd64; for fix, all)")
 	flags.StringArrayVar(&l.writable, "writable", nil, "the process writes to `PATH` (repeatable)")
 	flags.StringArrayVar(&l.volumes, "assume-volume", nil, "a volume, writable but owned by root, will cover `PATH` (repeatable)")
-	flags.StringArrayVar(&l.envArgs, "env", nil, "the pod sets `NAME=VALUE`; NAME alone takes the value from here (repeatable)")
+	flags.StringArrayVarP(&l.envArgs, "env", "e", nil, "the pod sets `NAME=VALUE`; NAME alone takes the value from here (repeatable)")
 	flags.StringArrayVar(&l.envFiles, "env-file", nil, "the pod sets the NAME=VALUE lines of `FILE` (repeatable)")
 	flags.StringVar(&l.entrypoint, "entrypoint", "", "the pod runs `COMMAND`, a program or a JSON array, in place of ENTRYPOINT and CMD")
 	flags.BoolVar(&l.readOnly, "read-only", false, "the pod sets readOnlyRootFilesystem")
