@@ -19,6 +19,9 @@ var noHomes = []string{"/nonexistent", "/dev/null", "/var/empty", "/none"}
 // skeleton is what useradd and shells leave in any home.
 var skeleton = []string{".bashrc", ".profile", ".bash_profile", ".bash_logout", ".bash_history", ".cshrc", ".tcshrc", ".wget-hsts"}
 
+// erlangCookie and npmCache are of use only to their owner, and their programs make them anew where they are missing.
+const erlangCookie, npmCache = ".erlang.cookie", ".npm"
+
 // setHome gives HOME a writable place. The home of the image's user comes first, since it may hold packages or settings.
 func (p *Plan) setHome(c cause) {
 	_, decided := p.settings["HOME"]
@@ -31,7 +34,8 @@ func (p *Plan) setHome(c cause) {
 	// Whoever may write to a home can replace the application in it. A known need is then served inside the home
 	// once the rescan shows it; a guess gets another home.
 	holdsApp := p.holdsApplication(r)
-	if !p.suitsAsHome(home, r) || holdsApp && !isSet && c.intent == policy.Guessed {
+	mustLeave := holdsApp && c.intent == policy.Guessed || r.Node != nil && r.Node.Child(erlangCookie) != nil && c.intent == policy.Known
+	if !p.suitsAsHome(home, r) || mustLeave && !isSet {
 		if !decided {
 			p.moveHome(r, c)
 		}
@@ -91,6 +95,10 @@ func (p *Plan) moveHome(old rootfs.Resolution, c cause) {
 	for _, name := range old.Node.Names() {
 		// Of a home such as / or /usr/sbin, only the hidden names are the account's.
 		if slices.Contains(skeleton, name) || name[0] != '.' && p.policy.IsSystem(old.Path) {
+			continue
+		}
+		if name == erlangCookie || name == npmCache {
+			p.note(join(old.Path, name), "not linked into the new HOME: only its owner could use it, so its program will make a new one")
 			continue
 		}
 		link := &rootfs.Entry{Type: rootfs.Symlink, Link: join(old.Path, name), Mode: 0o777, UID: dir.UID, ModTime: dir.ModTime}

@@ -135,7 +135,12 @@ func TestWarningsChangeOnlyWhatIsCheapAndSafe(t *testing.T) {
 
 func TestMissingPaths(t *testing.T) {
 	runRemedies(t, report.Error, map[string]remedyCase{
-		"a pid file":                   {image: image{user: "app"}, remedy: remedy(report.CreateFile, "/run/a.pid"), want: "/run/a.pid 664 1500:0"},
+		"a pid file": {image: image{user: "app"}, remedy: remedy(report.CreateFile, "/run/a.pid"), want: "/run/a.pid 664 1500:0"},
+		"a cookie in the user's home": {
+			image:  image{user: "app", paths: "/home/app/ 755 1500:1500\n/home/app/.erlang.cookie 400 1500:1500\n/home/app/.x 644 0:0"},
+			remedy: report.Remedy{Kind: report.SetHome}, note: "will make a new one",
+			want: "/home/uidready/ 775 1500:0; /home/uidready/.x -> /home/app/.x; HOME=/home/uidready",
+		},
 		"a log file":                   {remedy: remedy(report.CreateFile, "/var/log/a.log"), want: "/var/log/a.log 660 0:0"},
 		"a socket":                     {remedy: remedy(report.CreateFile, "/run/a.sock"), want: "/run/ 775 0:0"},
 		"a lock in a closed place":     {remedy: remedy(report.CreateFile, "/etc/a.lock"), note: "must find it missing"},
