@@ -48,17 +48,16 @@ func expectNoLeftovers(t *testing.T, engine, client string) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var present []byte
-		// podman's listing fails while another process removes an image.
-		if !services.Eventually(func() bool {
-			present, err = exec.Command("sh", "-c", `"$0" ps --all && "$0" images`, engine).Output()
-			return err == nil
-		}) {
-			t.Fatal(err)
-		}
-		for _, name := range regexp.MustCompile(`uidready-[a-z2-7]{16}`).FindAllString(string(used), -1) {
-			if strings.Contains(string(present), name) {
-				t.Fatalf("%s was left in the engine", name)
+		for kind, pattern := range map[string]string{"container": `--name (uidready-\w+)`, "image": `(localhost/uidready-\S+)`} {
+			args := []string{kind, "inspect"}
+			for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(used), -1) {
+				if !slices.Contains(args, match[1]) {
+					args = append(args, match[1])
+				}
+			}
+			// It fails for what is gone, and still prints the rest.
+			if present, _ := exec.Command(engine, args...).Output(); strings.Contains(string(present), "uidready-") {
+				t.Errorf("left in the engine: %s", present)
 			}
 		}
 		if !services.Eventually(func() bool { return len(services.Run(t, engine, "volume", "ls", "--quiet")) <= len(volumes) }) {

@@ -147,14 +147,16 @@ func (r *Result) compareProcesses() {
 		return
 	}
 	names := strings.Join(absent, ", ")
+	// One that lived about as long as the own user's may have been a step of the start, and be done.
+	diedYoung := slices.ContainsFunc(absent, func(name string) bool { return r.Lives[name] <= r.own.Lives[name]/2 })
 	switch {
-	case r.own.Container.Identity.UID != 0,
+	case r.own.Container.Identity.UID != 0 && diedYoung,
 		len(watch.Absent(absent, r.Dead)) < len(absent),
 		slices.ContainsFunc(r.denials, func(d logs.Denial) bool { return !d.Mild }),
 		slices.ContainsFunc(r.unmet, unmet.essential):
 		r.fault("lost the process %s", names)
 	default:
-		r.Doubts = append(r.Doubts, fmt.Sprintf("%s runs under the image's own user and not under an arbitrary UID, which is right if only root should start it", names))
+		r.Doubts = append(r.Doubts, fmt.Sprintf("%s runs under the image's own user and not under an arbitrary UID, which is right if it is a step of the start or only root should run it", names))
 	}
 }
 

@@ -106,6 +106,13 @@ func (l *Log) Progress() int {
 	return len(l.shapes)
 }
 
+// Denied counts the denials so far.
+func (l *Log) Denied() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.denials)
+}
+
 // Flooded reports whether the log has passed its limit.
 func (l *Log) Flooded() bool {
 	l.mu.Lock()

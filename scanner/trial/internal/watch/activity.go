@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -33,6 +34,8 @@ type activity struct {
 	pause     time.Duration
 	progress  int
 	usage     []usage
+	// born and lives tell when each program was first seen, and for how long.
+	born, lives map[string]time.Duration
 	// nap is the first sleep command that was seen, and napAt when.
 	nap, napAt time.Duration
 }
@@ -46,6 +49,7 @@ type usage struct {
 func (a *activity) observe(now time.Duration, sample agent.Sample, progress int) {
 	if a.now == 0 {
 		a.activeAt, a.socketsAt = now, now // the engine may have taken long to start it
+		a.born, a.lives = map[string]time.Duration{}, map[string]time.Duration{}
 	}
 	a.now, a.sample = now, sample
 	active := a.working() || progress != a.progress
@@ -55,6 +59,10 @@ func (a *activity) observe(now time.Duration, sample agent.Sample, progress int)
 	}
 	if active {
 		a.pause, a.activeAt = max(a.pause, a.quiet()), now
+	}
+	for _, name := range processNames(sample.Processes) {
+		a.born[name] = cmp.Or(a.born[name], now)
+		a.lives[name] = now - a.born[name]
 	}
 	for _, process := range sample.Processes {
 		if a.nap == 0 && len(process.Args) == 2 && path.Base(process.Args[0]) == "sleep" {
@@ -105,7 +113,7 @@ func (a *activity) settled(hasChecks bool, limit time.Duration) bool {
 		return false
 	case len(a.exposed) > 0 && !slices.ContainsFunc(a.exposed, func(port string) bool { return !listensOn(port) }):
 		return a.calm(time.Second, 10*time.Second)
-	case slices.ContainsFunc(a.sockets, func(s Socket) bool { return s.Public }):
+	case slices.ContainsFunc(a.exposed, listensOn), len(a.exposed) == 0 && slices.ContainsFunc(a.sockets, func(s Socket) bool { return s.Public }):
 		return a.calm(2*time.Second, 15*time.Second)
 	case len(a.sockets) > 0:
 		return a.calm(5*time.Second, limit/2)

@@ -22,7 +22,9 @@ type Record struct {
 	Sockets     []Socket
 	// Processes names those that stayed, and Dead those that ended and were left unreaped.
 	Processes, Dead []string
-	Checks          []Check
+	// Lives tells for how long each process had been seen by the end of the checks.
+	Lives  map[string]time.Duration
+	Checks []Check
 	// Stopped is set when it ended on its stop signal.
 	Stopped *engine.Ending
 	Writes  []Write

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -95,6 +96,10 @@ func (w *watcher) settled() bool {
 	if w.Baseline == nil && w.activity.settled(len(w.Commands) > 0, w.Limit) || w.Baseline != nil && w.activity.settledLike(w.Baseline) {
 		return true
 	}
+	// A supervisor that restarts a failing child never comes to rest.
+	if w.Baseline != nil && w.log.Denied() > len(w.Baseline.Denials) && w.activity.now >= 3*w.Baseline.Took+30*time.Second {
+		return true
+	}
 	w.record.CutShort = w.overLimit()
 	return w.record.CutShort
 }
@@ -182,6 +187,7 @@ func (w *watcher) try(ctx context.Context) error {
 		}
 	}
 	w.record.Processes, w.record.Dead = processNames(stayed), processNames(dead)
+	w.record.Lives = maps.Clone(w.activity.lives)
 	return err
 }
 
