@@ -161,9 +161,10 @@ func (e *reading) start(s *step, args []string, need trace.Need) {
 		return
 	}
 	child := trace.Command{
-		Args: args, Env: maps.Clone(e.cmd.Env), Dir: e.cmd.Dir, Origin: e.cmd.Origin,
+		Args: args, Env: map[string]string{}, Dir: e.cmd.Dir, Origin: e.cmd.Origin,
 		Level: min(e.capped(need.Level), e.cmd.Level), Depth: e.cmd.Depth + 1,
 	}
+	maps.Copy(child.Env, e.cmd.Env)
 	if need.Evidence.Line > 0 {
 		child.Origin = need.Evidence
 		child.Origin.Via = append(slices.Clone(e.cmd.Origin.Via), trace.Place(e.cmd.Origin))
