@@ -54,6 +54,18 @@ func TestTextOfOneImage(t *testing.T) {
 	}
 }
 
+func TestFindingsSuggestTheFlagsOfFix(t *testing.T) {
+	image := shopWeb()
+	image.Findings[0].Remedies = []report.Remedy{
+		{Kind: report.Grant, Path: "/app/data"}, {Kind: report.SetEnv, Name: "DATA", Value: "/tmp/my data"},
+		{Kind: report.CopyFile, Path: "/etc/app.conf"}, {Kind: report.RemovePath, Path: "/app/lock"},
+	}
+	const want = "in a layer uidready fix --set-env 'DATA=/tmp/my data' --copy EDITED-FILE:/etc/app.conf --remove /app/lock\n"
+	if got := rendered(t, "text", &report.Report{Images: []report.Image{image}}); !strings.Contains(got, want) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestRepairedName(t *testing.T) {
 	for source, want := range map[string]string{
 		"localhost:5000/web:1":         "localhost:5000/web:1-uid",

@@ -123,6 +123,7 @@ func findingItem(finding report.Finding, evidenceLabel string) item {
 	it.Facts = addFact(it.Facts, evidenceLabel, evidenceLines(finding)...)
 	it.Facts = addFact(it.Facts, "set by", originText(finding.SetBy))
 	it.Facts = addFact(it.Facts, "fix", splitLines(finding.Advice)...)
+	it.Facts = addFact(it.Facts, "in a layer", remedyCommand(finding.Remedies))
 	if waiver := finding.Waiver; waiver != nil {
 		it.Tone = neutral
 		it.Facts = addFact(it.Facts, "waived", waiverText(waiver))
@@ -131,6 +132,22 @@ func findingItem(finding report.Finding, evidenceLabel string) item {
 		it.Facts = addFact(it.Facts, "baseline", "known already, so it does not fail the gate")
 	}
 	return it
+}
+
+// remedyCommand spells out the remedies that fix applies only when they are given as flags.
+func remedyCommand(remedies []report.Remedy) string {
+	var flags []string
+	for _, remedy := range remedies {
+		flags = append(flags, map[report.RemedyKind][]string{
+			report.SetEnv:     {"--set-env", remedy.Name + "=" + remedy.Value},
+			report.CopyFile:   {"--copy", "EDITED-FILE:" + remedy.Path},
+			report.RemovePath: {"--remove", remedy.Path},
+		}[remedy.Kind]...)
+	}
+	if len(flags) == 0 {
+		return ""
+	}
+	return "uidready fix " + shellCommand(flags...)
 }
 
 // evidenceLines gives lines such as "CMD → /app/run.sh:3   date > /app/data/started".
