@@ -12,7 +12,10 @@ import (
 )
 
 func main() {
-	limitGarbage()
+	// Parsing manifests makes far more garbage than reading layers: collected eagerly, 50,000 workloads take twice as long.
+	if len(os.Args) < 2 || os.Args[1] != "audit" {
+		limitGarbage()
+	}
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // nohup keeps its meaning
 		signals = append(signals, syscall.SIGHUP)
