@@ -68,7 +68,7 @@ func (t *trial) hint() string {
 	case ending != nil && ending.OutOfMemory:
 		return "raise --memory"
 	case len(unset) > 0:
-		return "the report holds no value for " + strings.Join(unset, ", ") + ": give it with --env NAME=VALUE"
+		return "use --env NAME=VALUE for what the report has no value for (" + strings.Join(unset, ", ") + ")"
 	case t.own.CutShort:
 		return "raise --run-timeout, or give what it lacks with --env NAME=VALUE"
 	}

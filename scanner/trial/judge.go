@@ -138,6 +138,10 @@ func unexplained(witness *compare.Result) report.Finding {
 		Advice:   "read the run's log; if it names a path that must be written, give that with --writable",
 		Evidence: []report.Evidence{{Source: witness.Name, Text: mask(strings.Join(witness.Faults, "; "))}},
 	}
+	if witness.Container.Pod.ReadOnlyRoot {
+		finding.Message += " with a read-only root"
+		finding.Advice = "read the run's log: a path may lack a volume, or a volume may hide a file that is needed"
+	}
 	if tail := lastLines(witness.Run); len(tail) > 0 {
 		finding.Evidence = append(finding.Evidence, report.Evidence{Source: witness.Name, Text: tail[len(tail)-1]})
 	}

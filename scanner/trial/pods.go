@@ -41,8 +41,11 @@ func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
 	if withheld := stage.Withheld(c); len(withheld) > 0 {
 		t.note("the runs lacked the pod's capability %s: an image that is not trusted gets only CRI-O's default ones", strings.Join(withheld, ", "))
 	}
-	if slices.ContainsFunc(pod.Mounts, hasUnknownContent) {
-		t.note("a volume or file whose content is not known, such as a Secret, was empty in the runs")
+	for _, mount := range pod.Mounts {
+		// Nearly every pod gets the service account's token, and with no network it is of no use.
+		if hasUnknownContent(mount) && !strings.HasSuffix(mount.Path, "/kubernetes.io/serviceaccount") {
+			t.note("the runs lacked the content of %s, which is not in the report", mount.Path)
+		}
 	}
 	pods := []report.Pod{pod}
 	if pod.UID == nil && !pod.UsesImageUser {

@@ -42,6 +42,7 @@ them with one more run.`,
 		if options, err = options.Prepare(cmd.Context()); err != nil {
 			return err
 		}
+		defer outlastSignals()()
 		batch := s.batch()
 		batch.Jobs = cmp.Or(batch.Jobs, 1) // Runs compete for processor and memory.
 		batch.Judge = func(ctx context.Context, image *layers.Snapshot, scan scanner.Options) (report.Image, error) {

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"errors"
+	"os"
+	"os/signal"
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -35,6 +38,13 @@ func (f *trialFlags) options() trial.Options {
 	options := f.given
 	options.Memory = int64(f.memory) << 20
 	return options
+}
+
+// outlastSignals keeps a second Ctrl-C from ending the process while containers are still being removed.
+func outlastSignals() (release func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	return func() { signal.Stop(signals) }
 }
 
 // mebibytes is a size as podman or Kubernetes spells it: 512m, 4g, 4Gi.

@@ -5,9 +5,11 @@ package compare
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
@@ -79,7 +81,8 @@ func Alone(ctx context.Context, run Run, probed bool) *Result {
 // Fault says why a run, taken by itself, has failed; "" if it has not. probed tells that the user asked for a probe.
 func Fault(run Run, probed bool) string {
 	// A server that our own request ended, as it does one that serves a single client, had started well.
-	if run.Ending != nil && !run.Completed() && !(len(run.Sockets) > 0 && len(run.Checks) > 0 && run.Checks[0].Grade > watch.Failed) {
+	served := len(run.Sockets) > 0 && len(run.Checks) > 0 && run.Checks[0].Grade > watch.Failed
+	if run.Ending != nil && !run.Completed() && !served {
 		return run.Outcome()
 	}
 	passed := false
@@ -168,8 +171,8 @@ func (r *Result) compareWrites(inferred []trace.Record) {
 	for i := range r.unmet {
 		write := &r.unmet[i]
 		for _, denial := range write.denials {
-			switch {
-			case denial.Mild && !(write.lasting && denial.Phase == logs.Stopping), !write.essential():
+			switch losesData := write.lasting && denial.Phase == logs.Stopping; {
+			case denial.Mild && !losesData, !write.essential():
 			case denial.Phase == logs.Starting && (server && !write.lasting || tolerated(write.record, inferred)):
 			default:
 				write.harmful = true
@@ -181,10 +184,11 @@ func (r *Result) compareWrites(inferred []trace.Record) {
 	}
 }
 
-// tolerated reports whether the start scripts are known to put up with the failure of this very write.
+// tolerated reports whether the start scripts are known to put up with the failure of this write.
 func tolerated(write trace.Record, inferred []trace.Record) bool {
 	return slices.ContainsFunc(inferred, func(record trace.Record) bool {
-		return record.Denied && record.Level == trace.Tolerated && record.Evidence.Line > 0 && record.Path == write.Path
+		return record.Denied && record.Level == trace.Tolerated && record.Evidence.Line > 0 && record.Op >= trace.Write && record.Op <= trace.Replace &&
+			(rootfs.Within(record.Path, write.Path) || record.Path == path.Dir(write.Path))
 	})
 }
 

@@ -164,7 +164,7 @@ func (r *Result) level(u unmet, lastResort bool) (trace.Level, bool) {
 	switch {
 	case u.harmful:
 		return trace.Certain, true
-	case u.optional && !(named && lastResort), u.elsewhere:
+	case u.optional && (!named || !lastResort), u.elsewhere:
 		return 0, false
 	case r.Worked() || slices.ContainsFunc(r.unmet, func(other unmet) bool { return other.harmful }):
 		if named || !u.rootsOwn && !u.fleeting && (u.lasting || r.own.Container.Identity.UID != 0) {

@@ -59,7 +59,7 @@ var kinds = []struct {
 var (
 	// hints keep the patterns away from nearly every line. Each pattern needs one of them.
 	hints = strings.Fields("not n't unable fail err denied uid user root owner priv pass perm acces erofs only able gave fatal fault exited terminated died")
-	mild  = regexp.MustCompile(`\bwarn|\b(notice|info|debug)\b|\[w\]|ignor|falling back|fall ?back|continuing|skipping|disabl|instead|temporary (cache|config)`)
+	mild  = regexp.MustCompile(`\bwarn|\b(notice|info|debug)\b|\[w\]|ignor|falling back|fall ?back|continuing|skipping|disabl|instead|optional|non-?fatal|[,;] using |(going|carrying) on|temporary (cache|config)`)
 	// place is where in its own code a program failed, as shells, PHP, Perl and Python tell it, or the exception's name.
 	place    = regexp.MustCompile(`^\S+: (line )?\d+: | (in|at) (<b>)?/\S+ (on )?line |^\s*File "[^"]*", line |^[\w.$]+(Error|Exception):`)
 	absolute = regexp.MustCompile("(?:^|[\\s'\"`‘“(\\[<=:,])(/[\\pL\\pN_.@%+~/-]*)")

@@ -73,7 +73,8 @@ func mountPoint(c *platform.Container, w Written) (dir string, ok bool) {
 	if at := c.Tree.Resolve(dir); at.Node == nil && !places.Shared(at.Parent.Path) && len(filesIn(c, at.Parent.Path)) == 0 {
 		dir = at.Parent.Path
 	}
-	return dir, !places.Optional(w.Path) && !(places.Shared(dir) && (dir == "/" || places.System(dir) && dir != "/root"))
+	indispensable := dir == "/" || dir == "/usr" || places.Shared(dir) && places.System(dir) && dir != "/root"
+	return dir, !places.Optional(w.Path) && !indispensable
 }
 
 // filesIn lists the files and links of the image that a volume on dir would hide. Empty files hold nothing to miss.
