@@ -40,6 +40,9 @@ needs:
     unless: $(exists $(settings)/$(product).keystore)
     why: makes its keystore when it first starts
     advice: RUN $(program)-keystore create, and let group 0 read the keystore
+  - create-dir: $(prefix)/plugins
+    why: makes its directory for plugins
+    advice: RUN mkdir $(it), which need not be writable
   - write-dir: [$(env ES_TMPDIR|OPENSEARCH_TMPDIR), /tmp]
     why: makes temporary files
   - write: $(flag -p|--pidfile)
