@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/scantest"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial"
 	"github.com/uidready/uidready/testimages"
@@ -87,15 +87,7 @@ func busybox(t *testing.T, script string, entries ...testimages.Entry) testimage
 
 func tryVerify(ctx context.Context, t *testing.T, image testimages.Image, scan scanner.Options, options trial.Options) (report.Image, error) {
 	t.Helper()
-	sources, err := layers.NewClient(layers.Options{}).Open(t.Context(), image.Layout(t), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer sources[0].Close()
-	snapshot, err := scanner.Load(t.Context(), sources[0].Images[0])
-	if err != nil {
-		t.Fatal(err)
-	}
+	snapshot := scantest.Load(t, image)
 	return trial.Verify(ctx, snapshot, scan, options)
 }
 

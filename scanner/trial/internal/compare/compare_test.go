@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/layers"
-	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/internal/scantest"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/engine"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
@@ -27,15 +26,7 @@ func compareRecords(t *testing.T, user string, own, restricted watch.Record, inf
 		ofApp("/app"), ofApp("/data"), ofApp("/home/app"), ofApp("/var/log/app"),
 		testimages.File("/etc/app.conf", 0o600, "x").Owned(testimages.AppID, 0), testimages.File("/data/db", 0o644, "x").Owned(testimages.AppID, 0),
 	)}}
-	sources, err := layers.NewClient(layers.Options{}).Open(t.Context(), image.Layout(t), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = sources[0].Close() })
-	snapshot, err := scanner.Load(t.Context(), sources[0].Images[0])
-	if err != nil {
-		t.Fatal(err)
-	}
+	snapshot := scantest.Load(t, image)
 	run := func(record watch.Record, pod report.Pod) Run {
 		c, err := platform.Setup(t.Context(), snapshot, "", pod)
 		if err != nil {

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/layers"
-	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/internal/scantest"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/testimages"
 )
@@ -16,15 +15,7 @@ func TestChoose(t *testing.T) {
 	image := testimages.Image{Volumes: []string{"/store"}, Layers: []testimages.Layer{testimages.Base(), testimages.Step("COPY",
 		testimages.Dir("/store", 0o755), testimages.Dir("/run/app", 0o755), testimages.Dir("/var/cache/app", 0o755), testimages.File("/app/main.js", 0o644, "x"),
 	)}}
-	sources, err := layers.NewClient(layers.Options{}).Open(t.Context(), image.Layout(t), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer sources[0].Close()
-	snapshot, err := scanner.Load(t.Context(), sources[0].Images[0])
-	if err != nil {
-		t.Fatal(err)
-	}
+	snapshot := scantest.Load(t, image)
 	c, err := platform.Setup(t.Context(), snapshot, "", report.Pod{Mounts: []report.Mount{{Path: "/claimed", Kind: report.MountClaim}}})
 	if err != nil {
 		t.Fatal(err)
