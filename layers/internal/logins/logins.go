@@ -86,7 +86,8 @@ func usualPaths() []string {
 }
 
 // Find returns the logins for a repository. The path is empty for the registry as a whole.
-func (k *Keychain) Find(ctx context.Context, host, path string) Found {
+// The helpers, those of registries.conf, come after the files.
+func (k *Keychain) Find(ctx context.Context, host, path string, helpers ...string) Found {
 	var found Found
 	add := func(secret authn.AuthConfig, source string, err error) {
 		switch {
@@ -109,6 +110,10 @@ func (k *Keychain) Find(ctx context.Context, host, path string) Found {
 		}
 		secret, err := f.secretFor(strings.TrimSuffix(host+"/"+path, "/"))
 		add(secret, f.path, err)
+	}
+	for _, helper := range helpers {
+		secret, err := k.ask(ctx, helper, host)
+		add(secret, helperPrefix+helper+" (named in registries.conf)", err)
 	}
 	return found
 }

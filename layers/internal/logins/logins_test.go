@@ -81,6 +81,10 @@ esac`)
 			}
 		}
 	}
+	keychain.files = func() []file { return nil }
+	if got := describe(keychain.Find(t.Context(), "docker.io", "app", "test")); got != "hub:1" {
+		t.Errorf("a helper of registries.conf gave %q", got)
+	}
 	if log, _ := os.ReadFile(helper + ".log"); strings.Count(string(log), "\n") != 4 {
 		t.Errorf("the helper was not asked once for each host:\n%s", log)
 	}

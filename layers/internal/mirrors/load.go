@@ -45,24 +45,32 @@ func Load() (Config, error) {
 			continue
 		}
 		if err != nil {
-			return nil, fmt.Errorf("registries.conf: %w", err)
+			return Config{}, fmt.Errorf("registries.conf: %w", err)
 		}
 		if err := config.add(path, string(text)); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return Config{}, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	return config, nil
 }
 
 // add reads one file, whose tables replace earlier ones of the same prefix.
-func (c Config) add(path, text string) error {
+func (c *Config) add(path, text string) error {
 	var file struct {
-		Registry []table
+		Registry          []table
+		CredentialHelpers []string `toml:"credential-helpers"`
 		// Registries is the format's first version.
 		Registries struct{ Insecure, Block struct{ Registries []string } }
 	}
 	if _, err := toml.Decode(text, &file); err != nil {
 		return err
+	}
+	if file.CredentialHelpers != nil {
+		// That name stands for the auth files, which are read in any case.
+		c.CredentialHelpers = slices.DeleteFunc(file.CredentialHelpers, func(name string) bool { return name == "containers-auth.json" })
+	}
+	if c.tables == nil {
+		c.tables = map[string]table{}
 	}
 	old := file.Registries
 	for _, host := range slices.Concat(old.Insecure.Registries, old.Block.Registries) {
@@ -78,7 +86,7 @@ func (c Config) add(path, text string) error {
 			return err
 		}
 		t.file = path
-		c[t.Prefix] = t
+		c.tables[t.Prefix] = t
 	}
 	return nil
 }

@@ -9,8 +9,13 @@ import (
 	"github.com/uidready/uidready/layers/internal/reference"
 )
 
-// Config holds the [[registry]] tables by prefix.
-type Config map[string]table
+// Config is what all the files say together.
+type Config struct {
+	// CredentialHelpers are asked for the login to any registry.
+	CredentialHelpers []string
+	// tables holds each [[registry]] by its prefix.
+	tables map[string]table
+}
 
 type table struct {
 	Prefix, Location   string
@@ -90,7 +95,7 @@ func (t table) blocked() error { return fmt.Errorf("%s is blocked in %s", t.Pref
 // match finds the table with the longest prefix of name, and what follows that prefix.
 func (c Config) match(name reference.Name) (best table, rest string, found bool) {
 	full := name.String()
-	for prefix, t := range c {
+	for prefix, t := range c.tables {
 		length, ok := matchedLength(prefix, name.Host, full)
 		if ok && cmp.Or(cmp.Compare(len(prefix), len(best.Prefix)), cmp.Compare(prefix, best.Prefix)) > 0 {
 			best, rest, found = t, full[length:], true

@@ -84,6 +84,18 @@ func TestSources(t *testing.T) {
 	}
 }
 
+func TestCredentialHelpersOfTheLastFileThatNamesAny(t *testing.T) {
+	var config Config
+	for _, text := range []string{`credential-helpers = ["old"]`, `credential-helpers = ["containers-auth.json", "pass"]`, ""} {
+		if err := config.add("site.conf", text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := strings.Join(config.CredentialHelpers, " "); got != "pass" {
+		t.Errorf("helpers %q", got)
+	}
+}
+
 func TestLoad(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)

@@ -62,7 +62,7 @@ func NewClient(options Options) *Client {
 		config: sync.OnceValues(func() (mirrors.Config, error) {
 			if options.AuthFile != "" {
 				if err := logins.Check(options.AuthFile); err != nil {
-					return nil, err
+					return mirrors.Config{}, err
 				}
 			}
 			return mirrors.Load()

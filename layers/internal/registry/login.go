@@ -56,7 +56,7 @@ func (s *session) authorize(ctx context.Context, ch challenge, stale *grant, fir
 		s.grant = &grant{login: noLogin}
 		return s.grant, nil
 	}
-	found := s.keychain.Find(ctx, s.host.name, s.path)
+	found := s.keychain.Find(ctx, s.host.name, s.path, s.helpers...)
 	candidates := found.Logins
 	if len(candidates) == 0 {
 		candidates = []logins.Login{{}}

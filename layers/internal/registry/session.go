@@ -20,6 +20,8 @@ type session struct {
 	path     string
 	scopes   []string
 	keychain *logins.Keychain
+	// helpers are the credential helpers of registries.conf.
+	helpers []string
 	// firstChallenge is the registry's answer to the ping.
 	firstChallenge challenge
 
@@ -29,6 +31,10 @@ type session struct {
 }
 
 func (c *Client) session(ctx context.Context, endpoint mirrors.Endpoint, scopes ...string) (*session, error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
 	h, err := c.host(endpoint)
 	if err != nil {
 		return nil, err
@@ -42,7 +48,7 @@ func (c *Client) session(ctx context.Context, endpoint mirrors.Endpoint, scopes 
 	defer c.mu.Unlock()
 	if c.sessions[key] == nil {
 		c.sessions[key] = &session{
-			host: h, base: base, path: endpoint.Name.Path, scopes: scopes, keychain: c.keychain,
+			host: h, base: base, path: endpoint.Name.Path, scopes: scopes, keychain: c.keychain, helpers: config.CredentialHelpers,
 			firstChallenge: ch, turn: make(chan struct{}, 1),
 		}
 	}
