@@ -60,4 +60,6 @@ type blobStore interface {
 	open(ctx context.Context, layer Layer) (io.ReadCloser, error)
 	// confirm fails unless this user could open the layer now. A cached index is used only after it.
 	confirm(ctx context.Context, layer Layer) error
+	// stamp is oci.Store's Stamp.
+	stamp(layer Layer) (stamp string, isFile bool)
 }

@@ -23,6 +23,8 @@ import (
 type indexer struct {
 	disk *cache.Cache
 	memo indexMemo
+	// verified holds the keys of the local files that this process has verified.
+	verified sync.Map
 	// streams bounds the layers that are open at once, over all images.
 	streams *semaphore.Weighted
 	jobs    int
@@ -50,7 +52,7 @@ type imageRead struct {
 	*indexer
 	image  *Image
 	budget *limits.Budget
-	meter  meter
+	meter  *meter
 }
 
 // begin prepares to read the layers at the given positions.
@@ -63,7 +65,7 @@ func (x *indexer) begin(img *Image, positions []int) *imageRead {
 		indexer: x,
 		image:   img,
 		budget:  limits.NewBudget(x.limit),
-		meter:   meter{mu: &x.progressMu, report: x.progress, now: progress},
+		meter:   &meter{mu: &x.progressMu, report: x.progress, now: progress},
 	}
 }
 
@@ -115,10 +117,9 @@ func (r *imageRead) index(ctx context.Context, layer Layer, keeper Keeper) (*tar
 	if err != nil || streamed {
 		return index, err
 	}
-	if err := r.image.blobs.confirm(ctx, layer); err != nil {
+	if err := r.confirm(ctx, layer); err != nil {
 		return nil, err
 	}
-	r.meter.add(layer.Size)
 	return index, r.budget.SpendAll(index.Usage)
 }
 
@@ -134,10 +135,19 @@ func (r *imageRead) streamIndex(ctx context.Context, layer Layer, keeper Keeper,
 	if err != nil {
 		return nil, err
 	}
-	if r.disk != nil {
+	if r.disk != nil && mayCache(index, keeper) {
 		r.disk.Put(key, index.Encode())
 	}
 	return index, nil
+}
+
+func mayCache(index *tarindex.Index, keeper Keeper) bool {
+	for i := range index.Entries {
+		if keeper != nil && !keeper.MayCache(&index.Entries[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // stream gives a layer's tar to use, and fails unless the layer is what its digest names.
@@ -146,13 +156,18 @@ func (r *imageRead) stream(ctx context.Context, layer Layer, use func(*stream.Ta
 		return err
 	}
 	defer r.streams.Release(1)
+	stamp, _ := r.image.blobs.stamp(layer)
 	stored, err := r.image.blobs.open(ctx, layer)
 	if err != nil {
 		return err
 	}
 	defer stored.Close()
 	blob := stream.Blob{Digest: layer.Digest, DiffID: layer.DiffID, Size: layer.Size, Progress: r.meter.add}
-	return stream.Read(ctx, stored, blob, r.budget, use)
+	if err := stream.Read(ctx, stored, blob, r.budget, use); err != nil {
+		return err
+	}
+	r.rememberVerified(layer, stamp)
+	return nil
 }
 
 // cacheKey holds only what stream verifies. In particular a diff_id that stands beside a digest is a mere claim,

@@ -35,6 +35,8 @@ func (s *countingStore) open(_ context.Context, layer Layer) (io.ReadCloser, err
 
 func (s *countingStore) confirm(context.Context, Layer) error { return s.refusal }
 
+func (*countingStore) stamp(Layer) (string, bool) { return "", false }
+
 // image makes an image of stored layers.
 func (s *countingStore) image(x *indexer, blobs ...[]byte) *Image {
 	if s.blobs == nil {
@@ -66,6 +68,8 @@ func gzippedTar(t testing.TB, entries ...testimages.Entry) []byte {
 type scriptKeeper string
 
 func (k scriptKeeper) Version() string { return string(k) }
+
+func (scriptKeeper) MayCache(e *rootfs.Entry) bool { return e.Link != "secret" }
 
 func (k scriptKeeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
 	if !strings.HasSuffix(e.Name, ".sh") {

@@ -16,7 +16,7 @@ import (
 
 // Open reads the manifests and configs of an image, spelled as podman and skopeo spell it.
 // It returns one Source, or several for a layout or archive of several images of which none is named.
-// The caller closes each.
+// Of several, one that is broken has Err set. The caller closes each.
 //
 // The platform is "all", OS/ARCH[/VARIANT], or empty for linux/amd64 where there is one and else the first.
 func (c *Client) Open(ctx context.Context, image, platform string) ([]*Source, error) {
@@ -73,19 +73,23 @@ func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice o
 			return nil, fmt.Errorf("its %d images pass the limit of %d, or of %d MiB of manifests and configs; name one", len(picked), maxUnnamedImages, maxUnnamedBytes>>20)
 		}
 		ref := reference.Reference{Transport: transport, Path: ref.Path, Image: entry.Name}
-		src, err := c.openEntry(ctx, entry, &origin{ref: ref, baseName: portableName(ref), shared: len(all) > 1}, choice)
+		from := &origin{ref: ref, baseName: portableName(ref), shared: len(all) > 1}
+		src, err := c.openEntry(ctx, entry, from, choice)
 		switch {
 		case err == nil:
 			sources = append(sources, src)
-			loaded += src.origin.loaded
-		case len(picked) == 1:
+		case len(picked) == 1 || ctx.Err() != nil:
 			return nil, err
 		case !errors.Is(err, oci.ErrNotImage): // signatures and the like lie beside images
-			return nil, fmt.Errorf("image %s: %w", entry.Name, err)
+			sources = append(sources, &Source{Reference: ref.String(), Err: failed("reading", ref.String(), err)})
 		}
+		loaded += from.loaded
 	}
-	if len(sources) == 0 {
+	switch {
+	case len(sources) == 0:
 		return nil, errors.New("it holds no container image")
+	case len(sources) == 1 && sources[0].Err != nil:
+		return nil, sources[0].Err
 	}
 	return sources, nil
 }

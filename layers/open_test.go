@@ -144,6 +144,21 @@ func TestOpenSeveralImages(t *testing.T) {
 	checkHolds(t, sources[1].Images[0], "/file")
 }
 
+func TestBrokenImageStopsNoOther(t *testing.T) {
+	layer := layerWith(t, "/file")
+	sources := openAll(t, tempFile(t, "two.tar", tarOf(t, member("layer", layer), member("config", configFor("amd64", layer)), member("manifest.json",
+		`[{"Config":"config","RepoTags":["a:1"],"Layers":["lost"]},{"Config":"config","RepoTags":["b:1"],"Layers":["layer"]}]`))), "")
+	checkSays(t, sources[0].Err, "a:1", "lost")
+	checkHolds(t, sources[1].Images[0], "/file")
+}
+
+func TestIndexCannotPassWindowsOffAsLinux(t *testing.T) {
+	l := newRawLayout(t)
+	manifest := l.manifest(`{"os":"windows","architecture":"amd64"}`)
+	_, err := newClient().Open(t.Context(), l.list(l.add(ociManifest, manifest, `"platform":{"os":"linux","architecture":"amd64"}`)), "")
+	checkSays(t, err, "only Linux", "windows")
+}
+
 func TestOpenRefuses(t *testing.T) {
 	config := configFor("amd64")
 	layoutOf := func(entry func(rawLayout) string) string {

@@ -18,6 +18,8 @@ type Keeper interface {
 	Keep(e *rootfs.Entry, content io.Reader) []byte
 	// Distill is for a file that is asked for although Keep passed it over. Its result is never nil.
 	Distill(e *rootfs.Entry, content io.Reader) []byte
+	// MayCache is false for a header that holds a secret, as an xattr can. Its layer's index then stays off the disk.
+	MayCache(e *rootfs.Entry) bool
 }
 
 // Snapshot is an image with its layers verified and merged.

@@ -24,6 +24,8 @@ type Source struct {
 	Images []*Image
 	// OtherPlatforms are those of the index that were left out.
 	OtherPlatforms []string
+	// Err says why one of several images of a layout or archive could not be opened. It then has no Images.
+	Err error
 
 	origin *origin
 	store  oci.Store
@@ -57,6 +59,7 @@ func (s *Source) Close() error {
 
 func newSource(ctx context.Context, from *origin, choice oci.Choice) (*Source, error) {
 	loader := oci.Loader{Store: from.Store}
+	defer func() { from.loaded = loader.Loaded() }()
 	root, err := loader.Tree(ctx, from.Root)
 	if err != nil {
 		return nil, err
@@ -65,7 +68,6 @@ func newSource(ctx context.Context, from *origin, choice oci.Choice) (*Source, e
 	if err != nil {
 		return nil, err
 	}
-	from.loaded = loader.Loaded()
 	src := &Source{Reference: from.ref.String(), OtherPlatforms: others, origin: from, store: from.Store, root: root}
 	if root.MediaType.IsIndex() {
 		src.Digest = root.Digest.String()
@@ -143,4 +145,8 @@ func (s layerStore) open(ctx context.Context, layer Layer) (io.ReadCloser, error
 
 func (s layerStore) confirm(ctx context.Context, layer Layer) error {
 	return oneLine(s.store.Confirm(ctx, s.descriptors[layerKey(layer)]))
+}
+
+func (s layerStore) stamp(layer Layer) (stamp string, isFile bool) {
+	return s.store.Stamp(s.descriptors[layerKey(layer)])
 }

@@ -45,6 +45,13 @@ func (f *fleetScan) scanReference(ctx context.Context, tasks []*task) {
 		return
 	}
 	for _, source := range sources {
+		for _, task := range tasks {
+			if source.Err != nil {
+				result := task.Unreadable(source.Err)
+				result.Reference, result.Requested = source.Reference, ""
+				task.results = append(task.results, task.Label(result))
+			}
+		}
 		for _, image := range source.Images {
 			f.scanImage(ctx, source, image, tasks)
 		}

@@ -46,6 +46,9 @@ func (a adopted) open(name string) (io.ReadCloser, int64, error) {
 	return io.NopCloser(io.NewSectionReader(file, 0, info.Size())), info.Size(), nil
 }
 
+// stamp is empty, as nobody meets a temporary file again.
+func (adopted) stamp(string) string { return "" }
+
 func (a adopted) Close() error {
 	for _, file := range a.files {
 		file.Close()

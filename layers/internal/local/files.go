@@ -2,6 +2,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ const (
 // Files is a directory or an archive. It is safe for concurrent use.
 type Files interface {
 	open(name string) (content io.ReadCloser, size int64, err error)
+	// stamp names a member's file in its present state. It is empty if a change could go unnoticed.
+	stamp(name string) string
 	Close() error
 }
 
@@ -44,7 +47,18 @@ func OpenDirectory(path string) (Files, error) {
 	return directory(path), nil
 }
 
-func (d directory) open(name string) (io.ReadCloser, int64, error) {
+func (d directory) open(name string) (io.ReadCloser, int64, error) { return d.openFile(name) }
+
+func (d directory) stamp(name string) string {
+	file, _, err := d.openFile(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	return stampOf(file)
+}
+
+func (d directory) openFile(name string) (*os.File, int64, error) {
 	path := filepath.Join(string(d), filepath.FromSlash(name))
 	info, err := os.Stat(path)
 	if err != nil {
@@ -99,12 +113,14 @@ type blobs struct {
 	names map[v1.Hash]string
 }
 
+func (b blobs) name(d v1.Descriptor) string { return cmp.Or(b.names[d.Digest], blobName(d.Digest)) }
+
+func (b blobs) Stamp(d v1.Descriptor) (stamp string, isFile bool) {
+	return b.files.stamp(b.name(d)), true
+}
+
 func (b blobs) Open(_ context.Context, d v1.Descriptor) (io.ReadCloser, error) {
-	name, ok := b.names[d.Digest]
-	if !ok {
-		name = blobName(d.Digest)
-	}
-	content, size, err := b.files.open(name)
+	content, size, err := b.files.open(b.name(d))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("blob %s is missing", oci.Short(d.Digest))
 	}

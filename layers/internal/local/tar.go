@@ -35,6 +35,8 @@ type archive struct {
 	io.Closer
 	content io.ReaderAt
 	members map[string]member
+	// original is nil for a temporary copy.
+	original *os.File
 }
 
 type member struct {
@@ -70,7 +72,7 @@ func OpenArchive(ctx context.Context, path string) (Files, error) {
 		file.Close()
 		return nil, err
 	}
-	return &archive{file, file, members}, nil
+	return &archive{Closer: file, content: file, members: members, original: file}, nil
 }
 
 // SpoolArchive copies a tar from a stream to a temporary file, which Close removes.
@@ -95,7 +97,7 @@ func spool(ctx context.Context, r io.Reader, limit int64) (Files, error) {
 		}
 		return nil, err
 	}
-	return &archive{file, file, members}, nil
+	return &archive{Closer: file, content: file, members: members}, nil
 }
 
 func spoolError(err error) error {
@@ -182,6 +184,16 @@ func (a *archive) open(name string) (io.ReadCloser, int64, error) {
 		target = m.link
 	}
 	return nil, 0, fmt.Errorf("%s in the archive is a loop of links", name)
+}
+
+func (a *archive) stamp(name string) string {
+	if a.original == nil {
+		return ""
+	}
+	if stamp := stampOf(a.original); stamp != "" {
+		return stamp + " " + name
+	}
+	return ""
 }
 
 type compression int

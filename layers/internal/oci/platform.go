@@ -82,6 +82,9 @@ func (l *Loader) Choose(ctx context.Context, root *Node, choice Choice) (images 
 				return nil, nil, fmt.Errorf("%s: %w", c.platform, err)
 			}
 		}
+		if os := c.image.Config.OS; os != "" && os != "linux" {
+			return nil, nil, fmt.Errorf("only Linux images can be judged; its index says %s, but its config says %s", c.platform, os)
+		}
 		images = append(images, c.image)
 	}
 	switch has := strings.Join(others, ", "); {

@@ -19,6 +19,9 @@ type Store interface {
 	Open(ctx context.Context, d v1.Descriptor) (io.ReadCloser, error)
 	// Confirm fails unless Open would find the bytes now. It reads none of them.
 	Confirm(ctx context.Context, d v1.Descriptor) error
+	// Stamp tells whether the bytes lie in a file of this host. If so, the stamp stays the same only as long as
+	// they do, or else is empty.
+	Stamp(d v1.Descriptor) (stamp string, isFile bool)
 }
 
 // Overlay lays new documents and files over a store.
@@ -60,6 +63,14 @@ func (o *Overlay) Confirm(ctx context.Context, d v1.Descriptor) error {
 		return err
 	}
 	return o.base.Confirm(ctx, d)
+}
+
+// Stamp implements Store.
+func (o *Overlay) Stamp(d v1.Descriptor) (stamp string, isFile bool) {
+	if o.Adds(d.Digest) {
+		return "", true
+	}
+	return o.base.Stamp(d)
 }
 
 // Adds tells whether this overlay, or one below it, brings the blob.

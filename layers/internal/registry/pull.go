@@ -126,6 +126,9 @@ func (r *Repository) Confirm(ctx context.Context, d v1.Descriptor) error {
 	return missing(d, err)
 }
 
+// Stamp implements oci.Store.
+func (*Repository) Stamp(v1.Descriptor) (stamp string, isFile bool) { return "", false }
+
 func (s *session) head(ctx context.Context, blob v1.Descriptor) error {
 	_, err := s.call(ctx, request{method: http.MethodHead, url: s.url("blobs", blob.Digest.String()), want: []int{
 		http.StatusOK, http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,

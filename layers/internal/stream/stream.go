@@ -36,6 +36,7 @@ type Tar struct {
 
 // Read gives the tar in source to use, and then verifies the whole blob.
 // What use has seen may be trusted only if Read returns nil.
+// With a nil use it only verifies, and unpacks only what a DiffID needs.
 func Read(ctx context.Context, source io.Reader, blob Blob, budget *limits.Budget, use func(*Tar) error) error {
 	if blob.Size > limits.StoredBytes {
 		return errTooLarge
@@ -55,7 +56,9 @@ func (t *Tar) readByDigest(digest string, use func(*Tar) error) error {
 		return err
 	}
 	hashed := io.TeeReader(t.stored, v)
-	err = t.unpack(hashed, nil, use)
+	if use != nil {
+		err = t.unpack(hashed, nil, use)
+	}
 	if _, overLimit := errors.AsType[*limits.Error](err); overLimit || t.ctx.Err() != nil && err != nil {
 		return err
 	}
@@ -95,8 +98,10 @@ func (t *Tar) unpack(stored io.Reader, tarHash io.Writer, use func(*Tar) error) 
 	if t.unpacked = unpacked; tarHash != nil {
 		t.unpacked = bufio.NewReaderSize(io.TeeReader(unpacked, tarHash), bufferSize)
 	}
-	if err := use(t); err != nil {
-		return err
+	if use != nil {
+		if err := use(t); err != nil {
+			return err
+		}
 	}
 	for err == nil {
 		err = t.Skip(1 << 30)

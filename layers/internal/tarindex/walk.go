@@ -115,8 +115,10 @@ var types = map[byte]rootfs.Type{
 func entryOf(h *tar.Header) (rootfs.Entry, error) {
 	kind, known := types[h.Typeflag]
 	switch {
+	case h.Typeflag == tar.TypeGNUSparse:
+		return rootfs.Entry{}, errors.New("it is a sparse file in GNU's format, which podman and CRI-O cannot unpack; make the layer without tar --sparse")
 	case !known:
-		return rootfs.Entry{}, fmt.Errorf("no runtime unpacks tar type %q", h.Typeflag)
+		return rootfs.Entry{}, fmt.Errorf("no runtime unpacks tar type %q; rebuild the layer", h.Typeflag)
 	case len(h.Name) > limits.PathBytes || len(h.Linkname) > limits.PathBytes:
 		return rootfs.Entry{}, limits.Exceeded("its path or link target is longer than %d bytes", limits.PathBytes)
 	case !isID(h.Uid) || !isID(h.Gid):

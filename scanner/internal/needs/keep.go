@@ -23,7 +23,7 @@ const (
 type Keeper struct{}
 
 // Version changes whenever what is kept does, the masking of secrets included.
-func (Keeper) Version() string { return "2" }
+func (Keeper) Version() string { return "3" }
 
 // Keep keeps start scripts, config files, entry scripts and the loaders of programs.
 func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
@@ -49,6 +49,16 @@ func (Keeper) Distill(e *rootfs.Entry, content io.Reader) []byte {
 		return elfStub(name, head, content)
 	}
 	return safeText(name, e.Size, head, content)
+}
+
+// MayCache refuses an entry with a secret in an xattr. A fix ships xattrs again, so they cannot be masked.
+func (Keeper) MayCache(e *rootfs.Entry) bool {
+	for name, value := range e.Xattrs {
+		if secrets.IsName(name) || secrets.Mask(value) != value {
+			return false
+		}
+	}
+	return true
 }
 
 // readHead ignores a failed read, like the rest of this file: the layer's reader reports it.

@@ -45,6 +45,17 @@ func TestKeepsNoSecret(t *testing.T) {
 	}
 }
 
+func TestCachesNoSecretXattr(t *testing.T) {
+	for xattr, want := range map[[2]string]bool{
+		{"user.api_token", "hunter2"}: false, {"user.xdg.origin.url", "https://ci:hunter2@example.com/a"}: false,
+		{"user.origin", "https://example.com/a"}: true, {rootfs.CapabilityXattr, "\x01\x00\x00\x02"}: true,
+	} {
+		if got := (Keeper{}).MayCache(&rootfs.Entry{Xattrs: map[string]string{xattr[0]: xattr[1]}}); got != want {
+			t.Errorf("%q: got %v", xattr, got)
+		}
+	}
+}
+
 // dynamicELF has its loader's name far behind its headers, as patchelf leaves it.
 func dynamicELF(t testing.TB) []byte {
 	var file bytes.Buffer

@@ -1,0 +1,8 @@
+//go:build !unix
+
+package local
+
+import "os"
+
+// stampOf gives no stamp, since any program may set a file's times here.
+func stampOf(*os.File) string { return "" }
