@@ -5,6 +5,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"unicode"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
@@ -85,8 +86,9 @@ func safeText(name string, size int64, head []byte, content io.Reader) []byte {
 	return []byte(secrets.Mask(text))
 }
 
-// looksLikeToken spots a file that holds one long word and nothing else.
+// looksLikeToken spots a file that holds one word and nothing else: a long one, or one of letters and digits that is no version.
 func looksLikeToken(text string) bool {
 	word := strings.TrimRight(strings.TrimSpace(text), "=")
-	return len(word) >= 12 && word[0] != '/' && !strings.ContainsAny(word, " \t\n=:{(<#")
+	mixed := strings.ContainsAny(word, "0123456789") && strings.ContainsFunc(word, unicode.IsLetter) && !strings.Contains(word, ".")
+	return (len(word) >= 12 || len(word) >= 6 && mixed) && word[0] != '/' && !strings.ContainsAny(word, " \t\n=:{(<#")
 }

@@ -116,6 +116,8 @@ func (c *Container) setEnv() {
 		c.Env[name] = value
 		if secrets.IsSecret(name, value) {
 			hidden = append(hidden, value)
+		} else {
+			hidden = append(hidden, secrets.Within(pair)...)
 		}
 	}
 	if home := c.Env["HOME"]; home != "" {
@@ -128,6 +130,8 @@ func (c *Container) setEnv() {
 			c.Env[variable.Name] = UnknownValue
 		case variable.Private && !secrets.IsPlainPath(variable.Name, variable.Value), secrets.IsSecret(variable.Name, variable.Value):
 			hidden = append(hidden, variable.Value)
+		default:
+			hidden = append(hidden, secrets.Within(variable.Value)...)
 		}
 	}
 	c.HomeIsSet = c.Env["HOME"] != ""

@@ -1,7 +1,9 @@
+// Package secrets finds and hides passwords, tokens and keys in text, because reports get shared
+// and the cache outlives the right to read an image.
 package secrets
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -9,120 +11,149 @@ import (
 // Hidden stands where a secret stood.
 const Hidden = "***"
 
-const (
-	name  = `([A-Za-z_][\w.-]*)`
-	value = `("(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'` + "`" + `;&|()<>{}\[\]\\=]+[^\s"'` + "`" + `;|()<>{}\[\]\\]*)`
-)
-
-// Each of these captures a name and then a value.
-var namedValues = []*regexp.Regexp{
-	regexp.MustCompile(`\$\{` + name + `:?[-=]([^}"']+|"[^"]*"|'[^']*')\}`),
-	regexp.MustCompile(`(?:^|[^\w$.{])(?:-D)?` + name + `=` + value),
-	regexp.MustCompile(`(?:^|[^\w$.{/])` + name + `["']?\]?(?:\s+=\s+|\s*=>\s*|:\s+)` + value),
-	regexp.MustCompile(`"` + name + `":("(?:[^"\\]|\\.)*")`),
-	regexp.MustCompile(`(?:^|[\s\["'])--` + name + `(?:["'],?\s*|\s+)` + value),
-	regexp.MustCompile(`^\s*(?:ENV\s+|ARG\s+)?` + name + `\s+` + value + `\s*;?\s*$`),
-	regexp.MustCompile(`["']` + name + `["'],\s*("[^"]*"|'[^']*')\s*\)`),
-	regexp.MustCompile(`<` + name + `>([^<]+)</`),
-}
-
-// The only group of each of these is a secret, whatever it is called.
-var bareSecrets = []*regexp.Regexp{
-	regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+)@`),
-	regexp.MustCompile(`(?i)\b(?:bearer|authorization:\s*(?:basic|token))\s+([\w.~+/=-]{6,})`),
-	regexp.MustCompile(`\b(?:curl|wget)\b[^|;&]*\s(?:-u|--user)[ =]?["']?[^\s:"']*:([^\s"']+)`),
-	regexp.MustCompile(`\b(?:mysql|mariadb)\w*\b[^|;&]*\s-p("[^"]+"|'[^']+'|[^\s"';|&)]+)`),
-	regexp.MustCompile(`\b(?:sshpass|login|useradd|usermod)\b[^|;&]*\s-p\s+("[^"]+"|'[^']+'|[^\s"';|&)]+)`),
-	regexp.MustCompile(`\b(?:htpasswd|mosquitto_passwd)\s+(?:-\w+\s+)*-\w*b\w*\s+(?:-\w+\s+)*\S+\s+\S+\s+("[^"]+"|'[^']+'|[^\s"';|&)]+)`),
-	regexp.MustCompile(`\w:([^\s"'|]+)["']?\s*\|\s*chpasswd`),
-	regexp.MustCompile(`(?i)\b(?:identified by|with password|encrypted password)\s+('[^']+')`),
-	regexp.MustCompile(`:\$\w{1,4}\$([\w./$=,+-]{16,})`), // a crypt hash
-	regexp.MustCompile(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|AKIA[0-9A-Z]{16}|xox[abp]-[\w-]{10,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)`),
-}
-
-var privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(-----END [A-Z ]*-----|$)`)
-
-// hints spare most lines the regular expressions. Whatever those find holds one of these, in lower case.
-var hints = []string{
-	"pass", "secret", "token", "key", "pw", "auth", "credential", "salt", "cookie", "pat=", "psk", "dsn", "@", ":$",
-	"bearer", " -u", "--user", " -p", "identified", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat", "glpat", "akia", "xox", "eyj",
-}
-
 // Mask hides URL passwords, private keys and the values of secret names.
 // Quotes, references to variables and the count of lines survive, so a masked script still parses.
 func Mask(text string) string {
-	if strings.Contains(text, "PRIVATE KEY") {
-		text = privateKey.ReplaceAllStringFunc(text, func(key string) string {
-			return Hidden + strings.Repeat("\n", strings.Count(key, "\n"))
-		})
+	found := find(text)
+	if len(found) == 0 {
+		return text
 	}
 	var masked strings.Builder
-	masked.Grow(len(text))
-	for line := range strings.Lines(text) {
-		lower := strings.ToLower(line)
-		if slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			line = maskLine(line)
+	done := 0
+	for _, secret := range found {
+		if secret.start >= done {
+			masked.WriteString(text[done:secret.start])
+			masked.WriteString(Hidden)
+			done = secret.start
 		}
-		masked.WriteString(line)
+		if secret.end > done {
+			masked.WriteString(strings.Repeat("\n", strings.Count(text[done:secret.end], "\n")))
+			done = secret.end
+		}
 	}
-	return masked.String()
+	return masked.String() + text[done:]
 }
 
-func maskLine(line string) string {
-	for _, pattern := range bareSecrets {
-		line = hideMatches(pattern, line)
+// Within returns the parts of text that Mask hides, such as the password of a URL.
+func Within(text string) []string {
+	var parts []string
+	for _, secret := range find(text) {
+		parts = append(parts, text[secret.start:secret.end])
 	}
-	for _, pattern := range namedValues {
-		line = hideMatches(pattern, line)
-	}
-	return line
+	return parts
 }
 
-// hideMatches hides the last group of each match, provided that a group before it is a secret name.
-func hideMatches(pattern *regexp.Regexp, line string) string {
-	var out strings.Builder
-	for {
-		at := pattern.FindStringSubmatchIndex(line)
-		if at == nil {
-			return out.String() + line
-		}
-		start, end := at[len(at)-2], at[len(at)-1]
-		named := len(at) > 4
-		if named && !IsName(line[at[2]:at[3]]) {
-			// The value may itself hold a secret setting, as in JAVA_OPTS="-Dpassword=x".
-			out.WriteString(line[:start])
-			line = line[start:]
-			continue
-		}
-		out.WriteString(line[:start])
-		if named && isHarmless(line[start:end], line[end:]) {
-			out.WriteString(line[start:end])
+type span struct{ start, end int }
+
+// finder goes through a text of any syntax word by word. The text may be hostile, so whatever looks ahead
+// either stops at the next thing of its kind or moves the finder past what it has seen.
+type finder struct {
+	text  string
+	at    int
+	found []span
+
+	// line is the current one, without its indent and its end.
+	line   span
+	indent int
+	quotes openQuotes
+	// previous is the last word, and sinceName counts the words after the last secret name that had no value.
+	previous  string
+	sinceName int
+	command   command
+}
+
+// openQuotes tells which kinds of quote the line has had an odd number of.
+type openQuotes struct{ single, double bool }
+
+// find returns the secrets in the order of their starts. They may overlap.
+func find(text string) []span {
+	f := finder{text: text, sinceName: pairDistance}
+	for f.startLine(); f.at < len(text); {
+		if isWordByte(text[f.at]) {
+			f.word()
 		} else {
-			out.WriteString(hide(line[start:end]))
+			f.punctuation()
 		}
-		line = line[end:]
+	}
+	f.endCommand()
+	slices.SortFunc(f.found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	return f.found
+}
+
+func (f *finder) startLine() {
+	line, _, _ := strings.Cut(f.text[f.at:], "\n")
+	f.indent = len(line) - len(strings.TrimLeft(line, blanks))
+	start := f.at + f.indent
+	f.line = span{start, start + len(strings.TrimRight(line[f.indent:], blanks+"\r"))}
+	f.quotes = openQuotes{}
+}
+
+func (f *finder) word() {
+	start := f.at
+	f.at += lengthOf(f.text[start:], isWordByte)
+	word := f.text[start:f.at]
+	lower := strings.ToLower(word)
+	if !f.bareSecret(start, lower) {
+		f.named(start, lower)
+		f.commandWord(start, lower)
+	}
+	f.previous = lower
+}
+
+func (f *finder) punctuation() {
+	c := f.text[f.at]
+	f.commandPunctuation(c)
+	f.at++
+	switch c {
+	case '\n':
+		f.startLine()
+	case '\'':
+		f.quotes.single = !f.quotes.single
+	case '"':
+		f.quotes.double = !f.quotes.double
+	case ':':
+		f.urlPassword()
+	case '$':
+		f.passwordHash()
 	}
 }
 
-var (
-	notALiteral = regexp.MustCompile(`^(?:\$[\w{(@*].*|\$|\*+|#.*|--?\w[\w-]*|%s|(?i:true|false|yes|no|on|off|none|null|nil)|)$`)
-	pathOfFile  = regexp.MustCompile(`^(?:/(?:etc|run|var|opt|usr|home|srv|app|data|certs?|ssl|tls|config|secrets?|tmp)/[\w./-]+|[\w./-]+\.(?:key|pem|crt))$`)
-)
-
-// isHarmless spots the values of a secret name that are a file's path or a piece of code.
-func isHarmless(value, after string) bool {
-	isCall := value[0] != '"' && value[0] != '\'' && (strings.HasPrefix(after, "(") || strings.HasPrefix(after, "["))
-	return isCall || pathOfFile.MatchString(strings.Trim(value, `"'`))
+// hide records a secret and moves past it.
+func (f *finder) hide(start, end int) {
+	f.found = append(f.found, span{start, end})
+	f.at, f.sinceName = end, pairDistance
+	if end > f.line.end {
+		f.startLine()
+	}
 }
 
-func hide(secret string) string {
-	quote := ""
-	if len(secret) >= 2 && (secret[0] == '"' || secret[0] == '\'') {
-		quote, secret = secret[:1], secret[1:len(secret)-1]
+// rest is the line from a position on.
+func (f *finder) rest(at int) string { return f.text[at:max(at, f.line.end)] }
+
+// follows reports whether the text before a position ends in any of the strings.
+func (f *finder) follows(at int, endings ...string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(f.text[:at], ending) })
+}
+
+const blanks = " \t"
+
+func isAlphanumeric(c byte) bool { return c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+func isWordByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' || c == '.' }
+
+// lengthOf counts the bytes at the start of text that belong.
+func lengthOf(text string, belongs func(byte) bool) int {
+	n := 0
+	for n < len(text) && belongs(text[n]) {
+		n++
 	}
-	// Between single quotes a dollar sign is only a character.
-	if notALiteral.MatchString(secret) && (quote != "'" || !strings.HasPrefix(secret, "$") || strings.HasPrefix(secret, "${")) {
-		return quote + secret + quote
-	}
-	return quote + Hidden + quote
+	return n
+}
+
+func startsWith(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+func holds(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

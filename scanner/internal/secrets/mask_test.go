@@ -24,7 +24,7 @@ func TestMaskHidesSecrets(t *testing.T) {
 		`SECRET_KEY = 'hunter2'`:                                                     `SECRET_KEY = '***'`,
 		`os.getenv("DB_PASSWORD", "hunter2")`:                                        `os.getenv("DB_PASSWORD", "***")`,
 		`<user password="hunter2"/>`:                                                 `<user password="***"/>`,
-		`curl -H "Authorization: Bearer hunter2abc" x`:                               `curl -H "Authorization: *** ***" x`,
+		`curl -H "Authorization: Bearer hunter2abc" x`:                               `curl -H "Authorization: Bearer ***" x`,
 		"curl -fsS -u ci:hunter2 https://example.com":                                "curl -fsS -u ci:*** https://example.com",
 		"mysql -uroot -phunter2 shop":                                                "mysql -uroot -p*** shop",
 		"echo 'root:hunter2' | chpasswd":                                             "echo 'root:***' | chpasswd",
@@ -37,12 +37,47 @@ func TestMaskHidesSecrets(t *testing.T) {
 	}
 }
 
+// In each text, what stands between « and » is the secret.
+var marked = []string{
+	"password= «hunter2»", "password =«hunter2»", `"password" : "«hunter2»"`, `{"pin_token":«1234»,"port":80}`, "x = {password: '«hunter2»'}",
+	"password: «two words» # note", "db.password=«two words»", "PASSWORD=«a(b;c<d»", "password = «p(a)ss;w0rd»", "PASSWORD=«#hunter2»",
+	"password: &pw «hunter2»", "- DB_PASS1=«hunter2»", "API_KEY_PROD=«hunter2» app", "PRIVATE_KEY_B64=«hunter2»", "client-key-data: «LS0t»",
+	"$password = '«hunter2»';", "$cfg['db']['password'] = \"«hunter2»\";", "define('DB_PASSWORD', '«hunter2»');", "SECRET_KEY = b'«hunter2»'",
+	`secret = """«hunter2»"""`, "password: «str = 'hunter2'»", "const s = process.env.JWT_SECRET || '«hunter2»';", `if token == "«hunter2»":`,
+	`sh -c "PASSWORD=\"«two words»\" app"`, `echo "{\"password\":\"«hunter2»\"}" > a.json`, "TOKEN=«pre»$(date) mkdir /a", `TOKEN="«pre»$(cat "$f")"`,
+	"TOKEN=«hunter2»&&mkdir /a", `printf "password=«hunter2»\nport=80"`, "sed -i 's/password=.*/password=«hunter2»/g' a", `echo "requirepass «hunter2»" >> a`,
+	"${DB_PASSWORD-«hunter2»}", "url: ${DB_PASSWORD:«hunter2»}", "<password>«a b»</password>", "<password><![CDATA[«a»]]></password>",
+	`<property name="password" value="«hunter2»"/>`, "<name>db.password</name>\n<value>«hunter2»</value>", "- name: DB_PASSWORD\n  value: «hunter2»",
+	"password: |\n  «hunter2»\nport: 80", "machine a login b password «hunter2»", "npm config set //r/:_authToken «hunter2»",
+	"keytool -storepass «hunter2» -list", "openssl rsa -passin pass:«hunter2» -in a", "redis-cli -a «hunter2» ping", "mysql \\\n  -p'«a&b»' shop",
+	"echo «hunter2» | docker login -u ci --password-stdin", "echo '«hunter2»' >> /data/db_password", "rabbitmqctl add_user ci «hunter2»",
+	"CREATE USER a PASSWORD '«hunter2»';", "CREATE USER a IDENTIFIED BY '«hunter2»';", "admin:«$2y$10$abcdefghijklmnopqrstuv»",
+	"https://«0123456789abcdef01234567»@example.com/a", "postgres://app:«ab/cd»@db/shop", "https://example.com/?token=«hunter2»",
+	"blob «" + strings.Repeat("Ab3+", 16) + "»", `k="«-----BEGIN PRIVATE KEY-----\nMIIE\n-----END PRIVATE KEY-----»"`, "PASSWORD=«hunter2»\r\nA=b",
+	`printf 'a' "password: «hunter2»" 'b'`, "token: «/Ab3/xY9»", `curl -H "X-Api-Key: «hunter2»" a`,
+}
+
+func TestMaskHidesExactlyTheSecret(t *testing.T) {
+	for _, text := range marked {
+		before, rest, _ := strings.Cut(text, "«")
+		secret, after, _ := strings.Cut(rest, "»")
+		if got, want := Mask(before+secret+after), before+Hidden+after; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestMaskLeavesTheRest(t *testing.T) {
 	for _, text := range []string{
 		`PASSWORD="$1"`, `PASSWORD=$(cat "$f")`, `PASSWORD="${X:-}"`, `PASSWORD=`, `[ "$PASSWORD" = x ]`, `--password=*) shift ;;`,
 		"password_file /etc/mosquitto/passwd", "ssl_certificate_key /etc/ssl/a.key;", "proxy_pass http://app:8080/;",
 		"getent passwd app", "echo x >> /etc/passwd", "PWD=/app", "ALLOW_EMPTY_PASSWORD=yes", "mkdir -p /data", passwdFile,
 		`SECRET_KEY = os.environ["SECRET_KEY"]`, "https://example.com:8443/a@b",
+		`grep -q "password=" "$conf"`, `read -p "Password: " pw && mkdir "$d"`, `sed -i 's/password=.*/password='"$PW"'/' /etc/a`,
+		"grep -q -- '-----BEGIN RSA PRIVATE KEY-----' a\nmkdir /data", "find /var/lib/mysql ! -user mysql -print0", "SECRETS=/vault/app",
+		"app ALL=(ALL) NOPASSWD: ALL", "NSS_WRAPPER_PASSWD=/passwd", "cat: /etc/passwd: Permission denied", "server --no-auth data",
+		"auth: &defaults", "auth: {user: a}", "env PASSWORD= app", `echo "$u:x:$(id -u):0" >> /etc/passwd`, "${TOKEN:0:4}", "${TOKEN:?is needed}",
+		`["server", "--auth", "--port"]`, "http://db:5432/a@b", "ssh://git@example.com:22/a", "password: '{{ pw }}'", `TLS_KEY="/etc/$APP/key"`,
 	} {
 		if got := Mask(text); got != text {
 			t.Errorf("Mask(%q) = %q", text, got)
@@ -60,9 +95,26 @@ func TestMaskerHidesKnownValues(t *testing.T) {
 
 func FuzzMask(f *testing.F) {
 	f.Add("A_TOKEN=\"x\\\"y\" ${B_PASS:-z} --secret 'q'\npassword: w\n")
+	for _, text := range marked {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if got := Mask(text); strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Errorf("Mask(%q) = %q changes the count of lines", text, got)
 		}
 	})
+}
+
+// BenchmarkMask reads a mebibyte of each text, as one line and as many.
+func BenchmarkMask(b *testing.B) {
+	for _, piece := range []string{"exec app --port 80 ", "a=key=", "${pass:-", "pass=$", "pass=a(", `pass="`, "pass=/a/", "a://b:c", "curl -x;", "curl -x ", "pass ", "$1$", "-----BEGIN "} {
+		for name, text := range map[string]string{"long": piece, "short": strings.Repeat(piece, 8) + "\n"} {
+			text = strings.Repeat(text, 1<<20/len(text))
+			b.Run(name+"/"+piece, func(b *testing.B) {
+				for b.Loop() {
+					Mask(text)
+				}
+			})
+		}
+	}
 }

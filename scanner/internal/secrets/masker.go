@@ -25,6 +25,8 @@ var pathInText = regexp.MustCompile(`/[\w./-]+`)
 func NewMasker(values ...string) Masker {
 	var m Masker
 	for _, value := range values {
+		// A script may pick the password out of a URL.
+		value = strings.Join(append(Within(value), value), "\n")
 		// A log shows a value of several lines one line at a time.
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); len(line) >= minLiteral {
