@@ -2,6 +2,7 @@ package scanner
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/uidready/uidready/scanner/report"
@@ -10,77 +11,128 @@ import (
 // knownFindings gives, by Finding.Key, the gravest severity that a baseline holds.
 type knownFindings map[string]report.Severity
 
-// baseline gives the known findings by the name of an image or a workload.
-type baseline map[string]knownFindings
-
-// baselineNames lists the names under which a baseline is searched for an image, the closest first.
-// The repository comes last: a pipeline gives each build a new tag and digest.
-func baselineNames(image report.Image) []string {
-	var onPlatform, exact, repositories []string
-	for _, name := range namesOf(image) {
-		onPlatform = append(onPlatform, "image "+shortName(name)+" "+image.Platform)
-		exact = append(exact, "image "+shortName(name))
-		repositories = append(repositories, "repository "+report.Repository(shortName(name)))
-	}
-	if image.Digest != "" {
-		exact = append(exact, "digest "+image.Digest)
-	}
-	return slices.Concat(onPlatform, exact, repositories)
-}
-
-func (b baseline) add(name string, findings []report.Finding) {
-	if b[name] == nil {
-		b[name] = knownFindings{}
-	}
+func (known knownFindings) add(findings []report.Finding) {
 	for _, finding := range findings {
 		// A waived finding rests on its waiver, and has to count again when that expires.
-		if finding.Waiver == nil && gravity(finding.Severity) > gravity(b[name][finding.Key()]) {
-			b[name][finding.Key()] = finding.Severity
+		if finding.Waiver == nil && gravity(finding.Severity) > gravity(known[finding.Key()]) {
+			known[finding.Key()] = finding.Severity
 		}
 	}
 }
 
-// mark flags the findings that were known. A warning that has become an error is new.
-func (known knownFindings) mark(findings []report.Finding) {
-	for i, finding := range findings {
-		findings[i].InBaseline = gravity(known[finding.Key()]) >= gravity(finding.Severity)
-	}
+// holds reports whether the finding was known. A warning that has become an error is new.
+func (known knownFindings) holds(finding report.Finding) bool {
+	return gravity(known[finding.Key()]) >= gravity(finding.Severity)
 }
 
 func gravity(severity report.Severity) int {
 	return 1 + slices.Index([]report.Severity{report.Info, report.Warning, report.Error}, severity)
 }
 
+// baseline holds an earlier report's images under each of their baselineKeys.
+type baseline map[string][]report.Image
+
+// baselineKeys lists the keys under which a baseline is searched for an image, the closest first.
+// The repository comes last: a pipeline gives each build a new tag and digest.
+func baselineKeys(image report.Image) []string {
+	var keys, repositories []string
+	for _, name := range namesOf(image) {
+		name = shortName(storedName(name))
+		keys = append(keys, "image "+name)
+		repositories = append(repositories, "repository "+report.Repository(name))
+	}
+	if image.Digest != "" {
+		keys = append(keys, "digest "+image.Digest)
+	}
+	return append(keys, repositories...)
+}
+
+// predecessors returns, by reference, what was known of the images that come closest to this one.
+func (b baseline) predecessors(image report.Image) map[string]knownFindings {
+	var closest []report.Image
+	for _, key := range baselineKeys(image) {
+		if closest = b[key]; closest != nil {
+			break
+		}
+	}
+	for _, differs := range []func(report.Image) bool{
+		func(earlier report.Image) bool { return earlier.Platform != image.Platform },
+		func(earlier report.Image) bool { return !shareContainer(earlier, image) },
+	} {
+		if alike := slices.DeleteFunc(slices.Clone(closest), differs); len(alike) > 0 {
+			closest = alike
+		}
+	}
+	known := map[string]knownFindings{}
+	for _, earlier := range closest {
+		if known[earlier.Reference] == nil {
+			known[earlier.Reference] = knownFindings{}
+		}
+		known[earlier.Reference].add(earlier.Findings)
+	}
+	return known
+}
+
+func shareContainer(a, b report.Image) bool {
+	return slices.ContainsFunc(a.UsedBy, func(x report.ContainerRef) bool {
+		return slices.ContainsFunc(b.UsedBy, func(y report.ContainerRef) bool {
+			x.Location, y.Location = nil, nil
+			return x == y
+		})
+	})
+}
+
+// mark flags the findings that every predecessor had: what one tag has mended must not come back in the next.
+// It returns a remark where the image was compared with another, or with none.
+func (b baseline) mark(image report.Image) (remark string) {
+	predecessors := b.predecessors(image)
+	for i, finding := range image.Findings {
+		known := len(predecessors) > 0
+		for _, earlier := range predecessors {
+			known = known && earlier.holds(finding)
+		}
+		image.Findings[i].InBaseline = known
+	}
+	switch names := slices.Sorted(maps.Keys(predecessors)); {
+	case len(image.Findings) == 0 || slices.Contains(names, image.Reference):
+		return ""
+	case len(names) == 0:
+		return fmt.Sprintf("the baseline holds no image of %s, so all its findings are new", report.Repository(image.Reference))
+	case len(names) == 1:
+		return fmt.Sprintf("%s is compared with %s of the baseline", image.Reference, names[0])
+	default:
+		return fmt.Sprintf("%s is compared with %d images of the baseline, such as %s; only what they all have is known", image.Reference, len(names), names[0])
+	}
+}
+
 // applyBaseline marks the findings of r that earlier holds, and returns a notice for each image that it lacks.
 func applyBaseline(r, earlier *report.Report) []report.Notice {
-	known := baseline{}
+	images := baseline{}
 	for _, image := range earlier.Images {
 		if image.Verdict != report.Failed {
-			for _, name := range baselineNames(image) {
-				known.add(name, image.Findings)
+			for _, key := range baselineKeys(image) {
+				images[key] = append(images[key], image)
 			}
 		}
 	}
-	for _, workload := range earlier.Workloads {
-		known.add(workload.Key(), workload.Findings)
-	}
-
 	var notices []report.Notice
 	for _, image := range r.Images {
-		var closest knownFindings
-		for _, name := range baselineNames(image) {
-			if closest = known[name]; closest != nil {
-				break
-			}
-		}
-		closest.mark(image.Findings)
-		if closest == nil && len(image.Findings) > 0 {
-			message := fmt.Sprintf("the baseline holds no image of %s, so all its findings are new", report.Repository(image.Reference))
-			notices = append(notices, report.Notice{Severity: report.Info, Message: message})
+		if remark := images.mark(image); remark != "" {
+			notices = append(notices, report.Notice{Severity: report.Info, Message: remark})
 		}
 	}
+
+	workloads := map[string]knownFindings{}
+	for _, workload := range earlier.Workloads {
+		if workloads[workload.Key()] == nil {
+			workloads[workload.Key()] = knownFindings{}
+		}
+		workloads[workload.Key()].add(workload.Findings)
+	}
 	for _, workload := range r.Workloads {
-		known[workload.Key()].mark(workload.Findings)
+		for i, finding := range workload.Findings {
+			workload.Findings[i].InBaseline = workloads[workload.Key()].holds(finding)
+		}
 	}
 	return notices
 }

@@ -22,8 +22,13 @@ type Gate struct {
 
 // Apply marks the findings of r that are waived or in the baseline, adds notices
 // about stale waivers, and sets r.Summary and r.Gate. Every finding stays in the report.
+// The marks of a stored report hold on, each waiver until it expires.
 func (g Gate) Apply(r *report.Report) report.Outcome {
-	notices := applyWaivers(r, g.Waivers, cmp.Or(g.Now, time.Now()))
+	var notices []report.Notice
+	if len(r.Images)+len(r.Workloads)+len(r.Notices) == 0 && !r.Partial() {
+		notices = append(notices, report.Notice{Severity: report.Error, Message: "the report holds no image and no workload, so nothing was judged"})
+	}
+	notices = append(notices, applyWaivers(r, g.Waivers, cmp.Or(g.Now, time.Now()))...)
 	if g.Baseline != nil {
 		notices = append(notices, applyBaseline(r, g.Baseline)...)
 	}
@@ -41,27 +46,27 @@ func (g Gate) Apply(r *report.Report) report.Outcome {
 
 func outcome(r *report.Report, gate report.Gate) report.Outcome {
 	if slices.ContainsFunc(r.Notices, func(n report.Notice) bool { return n.Severity == report.Error }) {
-		return report.Incomplete
+		return report.GateIncomplete
 	}
 	var stopped, undecided bool
 	for _, image := range r.Images {
 		switch {
 		case image.Verdict == report.Failed:
-			return report.Incomplete
+			return report.GateIncomplete
 		case image.Verdict == report.Inconclusive:
 			undecided = true
-		case slices.ContainsFunc(image.Findings, gate.Stops), gate.FailOnUnknown && len(image.Unknowns) > 0:
+		case slices.ContainsFunc(image.Findings, gate.Fails), gate.FailOnUnknown && len(image.Unknowns) > 0:
 			stopped = true
 		}
 	}
 	for _, workload := range r.Workloads {
-		stopped = stopped || slices.ContainsFunc(workload.Findings, gate.Stops)
+		stopped = stopped || slices.ContainsFunc(workload.Findings, gate.Fails)
 	}
 	switch {
 	case stopped:
-		return report.Stopped
+		return report.GateFailed
 	case undecided:
-		return report.Undecided
+		return report.GateInconclusive
 	}
-	return report.Passed
+	return report.GatePassed
 }

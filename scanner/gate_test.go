@@ -30,20 +30,23 @@ func TestGateOutcome(t *testing.T) {
 		report *report.Report
 		want   report.Outcome
 	}{
-		"an error":                   {scanner.Gate{}, reportOf(broken), report.Stopped},
-		"a warning":                  {scanner.Gate{}, reportOf(risky), report.Passed},
-		"a warning that counts":      {scanner.Gate{FailOn: report.FailOnWarning}, reportOf(risky), report.Stopped},
-		"info never counts":          {scanner.Gate{FailOn: report.FailOnWarning}, reportOf(imageWith("c", closedPath(report.Info, "/d"))), report.Passed},
-		"never":                      {scanner.Gate{FailOn: report.FailNever}, reportOf(broken), report.Passed},
-		"an unknown":                 {scanner.Gate{}, reportOf(opaque), report.Passed},
-		"an unknown that counts":     {scanner.Gate{FailOnUnknown: true}, reportOf(opaque), report.Stopped},
-		"unreadable wins":            {scanner.Gate{}, reportOf(broken, unread, undecided), report.Incomplete},
-		"unreadable under never":     {scanner.Gate{FailOn: report.FailNever}, reportOf(unread), report.Incomplete},
-		"inconclusive":               {scanner.Gate{}, reportOf(undecided, risky), report.Undecided},
-		"an error beats a doubt":     {scanner.Gate{}, reportOf(undecided, broken), report.Stopped},
-		"a workload's error":         {scanner.Gate{}, &report.Report{Workloads: []report.Workload{{Findings: broken.Findings}}}, report.Stopped},
-		"a manifest that is unread":  {scanner.Gate{}, &report.Report{Notices: []report.Notice{{Severity: report.Error}}}, report.Incomplete},
-		"no waiver for unread image": {scanner.Gate{Waivers: []scanner.Waiver{{Image: "**"}}}, reportOf(unread), report.Incomplete},
+		"an error":                   {scanner.Gate{}, reportOf(broken), report.GateFailed},
+		"a warning":                  {scanner.Gate{}, reportOf(risky), report.GatePassed},
+		"a warning that counts":      {scanner.Gate{FailOn: report.FailOnWarning}, reportOf(risky), report.GateFailed},
+		"info never counts":          {scanner.Gate{FailOn: report.FailOnWarning}, reportOf(imageWith("c", closedPath(report.Info, "/d"))), report.GatePassed},
+		"never":                      {scanner.Gate{FailOn: report.FailOnNever}, reportOf(broken), report.GatePassed},
+		"an unknown":                 {scanner.Gate{}, reportOf(opaque), report.GatePassed},
+		"an unknown that counts":     {scanner.Gate{FailOnUnknown: true}, reportOf(opaque), report.GateFailed},
+		"unreadable wins":            {scanner.Gate{}, reportOf(broken, unread, undecided), report.GateIncomplete},
+		"unreadable under never":     {scanner.Gate{FailOn: report.FailOnNever}, reportOf(unread), report.GateIncomplete},
+		"inconclusive":               {scanner.Gate{}, reportOf(undecided, risky), report.GateInconclusive},
+		"an error beats a doubt":     {scanner.Gate{}, reportOf(undecided, broken), report.GateFailed},
+		"a workload's error":         {scanner.Gate{}, &report.Report{Workloads: []report.Workload{{Findings: broken.Findings}}}, report.GateFailed},
+		"a manifest that is unread":  {scanner.Gate{}, &report.Report{Notices: []report.Notice{{Severity: report.Error}}}, report.GateIncomplete},
+		"no waiver for unread image": {scanner.Gate{Waivers: []scanner.Waiver{{Rule: "needs-root", Reason: "r"}}}, reportOf(unread), report.GateIncomplete},
+		"a waiver for everything":    {scanner.Gate{Waivers: []scanner.Waiver{{Image: "*", Reason: "r"}}}, reportOf(imageWith("a", closedPath(report.Error, "/d"))), report.GateIncomplete},
+		"nothing judged":             {scanner.Gate{}, reportOf(), report.GateIncomplete},
+		"an empty shard":             {scanner.Gate{}, &report.Report{Shards: []report.Shard{{Index: 0, Count: 2}}}, report.GatePassed},
 	} {
 		if got := c.gate.Apply(c.report); got != c.want || c.report.Gate.Outcome != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
@@ -70,6 +73,9 @@ func TestMatchImage(t *testing.T) {
 		{"docker.io/bitnami/*", "bitnami/redis:7", true},
 		{"docker.io/**", "quay.io/shop/web:1", false},
 		{"nginx", "quay.io/nginx:1", false},
+		{"app", "docker-daemon:app:ci", true},
+		{"quay.io/shop/*", "docker-archive:web.tar:quay.io/shop/web:1", true},
+		{"web", "oci:dir:web", false},
 		{"oci:/tmp/a[1]", "oci:/tmp/a[1]:latest", true},
 	} {
 		if got := scanner.MatchImage(c.pattern, c.reference); got != c.want {
@@ -105,9 +111,9 @@ func TestWaivers(t *testing.T) {
 		outcome := scanner.Gate{Waivers: []scanner.Waiver{c.waiver}, Now: c.now}.Apply(r)
 		got := r.Images[0]
 		switch {
-		case c.notice == "" && (outcome != report.Passed || got.Verdict != report.Ready || got.Findings[0].Waiver.Reason != "accepted" || len(r.Notices) > 0):
+		case c.notice == "" && (outcome != report.GatePassed || got.Verdict != report.Ready || got.Findings[0].Waiver.Reason != "accepted" || len(r.Notices) > 0):
 			t.Errorf("%s: not waived: %+v", name, r)
-		case c.notice != "" && (outcome != report.Stopped || len(r.Notices) != 1 || !strings.Contains(r.Notices[0].Message, c.notice)):
+		case c.notice != "" && (outcome != report.GateFailed || len(r.Notices) != 1 || !strings.Contains(r.Notices[0].Message, c.notice)):
 			t.Errorf("%s: %s with %+v, want %q", name, outcome, r.Notices, c.notice)
 		}
 	}
@@ -116,40 +122,31 @@ func TestWaivers(t *testing.T) {
 func TestOneShardCallsNoWaiverUnused(t *testing.T) {
 	r := reportOf(imageWith("a"))
 	r.Shards = []report.Shard{{Index: 0, Count: 2}}
-	scanner.Gate{Waivers: []scanner.Waiver{{Rule: "needs-root"}}}.Apply(r)
+	scanner.Gate{Waivers: []scanner.Waiver{{Rule: "needs-root", Reason: "r"}}}.Apply(r)
 	if len(r.Notices) > 0 {
 		t.Errorf("notices: %+v", r.Notices)
 	}
 }
 
-func TestBaseline(t *testing.T) {
-	waived := closedPath(report.Error, "/waived")
-	waived.Waiver = &report.Waiver{Reason: "for now"}
-	su := func(line int, text string) report.Finding {
-		return report.Finding{Rule: "needs-root", Severity: report.Error, Evidence: []report.Evidence{{Source: "/run.sh", Line: line, Text: text}}}
+func TestAStoredWaiverExpires(t *testing.T) {
+	lastDay := time.Date(2030, 5, 1, 0, 0, 0, 0, time.UTC)
+	r := reportOf(imageWith("a", closedPath(report.Error, "/d")))
+	scanner.Gate{Waivers: []scanner.Waiver{{Path: "/d", Reason: "r", Expires: lastDay}}, Now: lastDay}.Apply(r)
+	if got := (scanner.Gate{Now: lastDay}).Apply(r); got != report.GatePassed {
+		t.Errorf("on the last day: %s", got)
 	}
-	baseline := reportOf(
-		imageWith("quay.io/shop/web:1", closedPath(report.Error, "/data"), closedPath(report.Warning, "/cache"), waived, su(3, "su app")),
-		imageWith("quay.io/shop/web:clean"),
-	)
-	for name, c := range map[string]struct {
-		image report.Image
-		want  report.Outcome
-	}{
-		"the same":              {imageWith("quay.io/shop/web:1", closedPath(report.Error, "/data")), report.Passed},
-		"the next build":        {imageWith("quay.io/shop/web:2", closedPath(report.Error, "/data")), report.Passed},
-		"a line that moved":     {imageWith("quay.io/shop/web:2", su(9, "su app")), report.Passed},
-		"another command":       {imageWith("quay.io/shop/web:2", su(3, "sudo true")), report.Stopped},
-		"a new path":            {imageWith("quay.io/shop/web:2", closedPath(report.Error, "/logs")), report.Stopped},
-		"a warning grown":       {imageWith("quay.io/shop/web:2", closedPath(report.Error, "/cache")), report.Stopped},
-		"a waiver that is gone": {imageWith("quay.io/shop/web:2", closedPath(report.Error, "/waived")), report.Stopped},
-		"a tag that was clean":  {imageWith("quay.io/shop/web:clean", closedPath(report.Error, "/data")), report.Stopped},
-		"another image":         {imageWith("quay.io/shop/api:1", closedPath(report.Error, "/data")), report.Stopped},
-	} {
-		r := reportOf(c.image)
-		if got := (scanner.Gate{Baseline: baseline}).Apply(r); got != c.want || r.Images[0].Verdict != report.NotReady {
-			t.Errorf("%s: %s and %s, want %s and not-ready", name, got, r.Images[0].Verdict, c.want)
-		}
+	if got := (scanner.Gate{Now: lastDay.AddDate(0, 0, 1)}).Apply(r); got != report.GateFailed || r.Images[0].Verdict != report.NotReady || len(r.Notices) != 1 {
+		t.Errorf("a day later: %s with %+v", got, r)
+	}
+}
+
+func TestAWaiverThatOneMergedReportUsesIsNotUnused(t *testing.T) {
+	gate := scanner.Gate{Waivers: []scanner.Waiver{{Path: "/d", Reason: "r"}}}
+	clean, broken := reportOf(imageWith("a")), reportOf(imageWith("b", closedPath(report.Error, "/d")))
+	gate.Apply(clean)
+	merged := report.Merge(clean, broken)
+	if gate.Apply(merged); len(clean.Notices) != 1 || len(merged.Notices) > 0 {
+		t.Errorf("alone %+v, merged %+v", clean.Notices, merged.Notices)
 	}
 }
 
@@ -174,7 +171,7 @@ func TestSummary(t *testing.T) {
 	)
 	scanner.Gate{}.Apply(r)
 	want := &report.Summary{
-		Images: 8, Ready: 1, AtRisk: 1, CuredByFix: 2, NeedPodSetting: 2, NeedPerson: 1, Unreadable: 1,
+		Images: 8, Ready: 1, AtRisk: 1, CurableByFix: 2, NeedPodSetting: 2, NeedPerson: 1, Unfinished: 1,
 		Causes: []report.Cause{
 			{Rule: "unwritable-path", Severity: report.Error, Images: 5, Subject: "/data", SubjectImages: 3},
 			{Rule: "privileged-port", Severity: report.Error, Images: 3, Subject: "port 80", SubjectImages: 3},

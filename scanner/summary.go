@@ -25,9 +25,9 @@ func summarize(r *report.Report) *report.Summary {
 		case image.Verdict == report.Inconclusive:
 			summary.Inconclusive++
 		case image.Verdict == report.Failed:
-			summary.Unreadable++
+			summary.Unfinished++
 		case report.CureOf(image.Findings) == report.CureFix:
-			summary.CuredByFix++
+			summary.CurableByFix++
 		case report.CureOf(image.Findings) == report.CurePod:
 			summary.NeedPodSetting++
 		default:

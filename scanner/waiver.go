@@ -1,18 +1,17 @@
 package scanner
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/uidready/uidready/scanner/report"
 )
 
 // Waiver keeps the findings that match all its selectors from failing the gate.
-// An empty selector matches every finding.
+// An empty selector matches every finding. A waiver that fails Check waives nothing, and makes the gate incomplete.
 type Waiver struct {
 	Rule string
 	// Path is a glob, in which ** crosses slashes.
@@ -29,54 +28,15 @@ type Waiver struct {
 	Location *report.Location
 }
 
-// MatchImage reports whether the glob pattern, in which ** crosses slashes, names the image.
-// A pattern without a tag matches every tag, and Docker Hub's names match in their short form too.
-func MatchImage(pattern, reference string) bool {
-	pattern = shortName(pattern)
-	for _, name := range []string{shortName(reference), longName(reference)} {
-		if matchGlob(pattern, name) || matchGlob(pattern, report.Repository(name)) {
-			return true
-		}
-	}
-	return pattern == "*"
-}
-
-// shortName drops the parts of a name that go without saying, unless a glob follows them.
-func shortName(reference string) string {
-	reference = strings.TrimPrefix(reference, "docker://")
-	if strings.ContainsAny(report.Repository(reference), "*?[{") {
-		return reference
-	}
-	for _, implied := range []string{"index.docker.io/", "docker.io/", "library/"} {
-		reference = strings.TrimPrefix(reference, implied)
-	}
-	return reference
-}
-
-// longName spells out the registry of a name on Docker Hub.
-func longName(reference string) string {
-	name := shortName(reference)
-	host, _, nested := strings.Cut(report.Repository(name), "/")
+// Check fails for a waiver that would switch the gate off, or that gives no reason.
+func (w Waiver) Check() error {
 	switch {
-	case strings.ContainsAny(host, ".:") || host == "localhost" || host == "":
-		return name
-	case nested:
-		return "docker.io/" + name
+	case strings.Trim(w.Rule+w.Path+w.Image+w.Workload, "*/") == "" && w.Path != "/":
+		return errors.New("this waiver would cover every finding; name a rule, a path, an image or a workload")
+	case strings.TrimSpace(w.Reason) == "":
+		return errors.New(`this waiver gives no reason; add "reason: ..."`)
 	}
-	return "docker.io/library/" + name
-}
-
-func matchGlob(pattern, name string) bool {
-	return pattern == name || doublestar.MatchUnvalidated(pattern, name)
-}
-
-// namesOf returns every name under which the user may know the image.
-func namesOf(image report.Image) []string {
-	names := []string{image.Reference, image.Requested}
-	if image.Fix != nil {
-		names = append(names, image.Fix.Source)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return nil
 }
 
 func (w Waiver) coversImage(image report.Image) bool {
@@ -127,9 +87,7 @@ func (w Waiver) apply(r *report.Report) (inScope, used bool) {
 		inScope = true
 		if w.mark(image.Findings) {
 			used = true
-			if image.Verdict != report.Inconclusive {
-				image.Verdict = report.VerdictOf(image.Findings)
-			}
+			updateVerdict(image)
 		}
 		// The source of a repair still needs its waiver.
 		used = used || image.Fix != nil && slices.ContainsFunc(image.Fix.Cured, w.matches)
@@ -143,30 +101,38 @@ func (w Waiver) apply(r *report.Report) (inScope, used bool) {
 	return inScope, used
 }
 
-func (w Waiver) notice(severity report.Severity, state string) report.Notice {
+// title starts every notice about the waiver.
+func (w Waiver) title() string {
 	var selectors []string
 	for _, selector := range [][2]string{{"rule", w.Rule}, {"path", w.Path}, {"image", w.Image}, {"workload", w.Workload}} {
 		if selector[1] != "" {
 			selectors = append(selectors, selector[0]+" "+selector[1])
 		}
 	}
-	message := fmt.Sprintf("the waiver for %s %s", strings.Join(selectors, ", "), state)
-	return report.Notice{Severity: severity, Message: message, Location: w.Location}
+	return "the waiver for " + strings.Join(selectors, ", ")
+}
+
+func (w Waiver) notice(severity report.Severity, state string) report.Notice {
+	return report.Notice{Severity: severity, Message: w.title() + " " + state, Location: w.Location}
 }
 
 // applyWaivers marks the waived findings and returns a notice for each stale waiver.
 func applyWaivers(r *report.Report, waivers []Waiver, now time.Time) []report.Notice {
-	// What one shard leaves unused, another may use.
-	partial := len(r.Shards) > 0 && len(r.Shards) < r.Shards[0].Count
-	var notices []report.Notice
+	today := now.UTC().Format(time.DateOnly)
+	notices := dropExpiredMarks(r, today)
 	for _, waiver := range waivers {
-		lastDay := waiver.Expires.Format(time.DateOnly)
-		if !waiver.Expires.IsZero() && now.UTC().Format(time.DateOnly) > lastDay {
+		if err := waiver.Check(); err != nil {
+			notices = append(notices, report.Notice{Severity: report.Error, Message: err.Error(), Location: waiver.Location})
+			continue
+		}
+		// One of several merged reports may have had no use for it.
+		r.Notices = slices.DeleteFunc(r.Notices, func(n report.Notice) bool { return strings.HasPrefix(n.Message, waiver.title()+" is unused") })
+		if lastDay := waiver.Expires.Format(time.DateOnly); !waiver.Expires.IsZero() && today > lastDay {
 			notices = append(notices, waiver.notice(report.Warning, "expired on "+lastDay+"; renew it or remove it"))
 			continue
 		}
 		switch inScope, used := waiver.apply(r); {
-		case used || partial:
+		case used || r.Partial(): // What one shard leaves unused, another may use.
 		case inScope:
 			notices = append(notices, waiver.notice(report.Warning, "is unused: no finding matches it"))
 		default:
@@ -174,4 +140,34 @@ func applyWaivers(r *report.Report, waivers []Waiver, now time.Time) []report.No
 		}
 	}
 	return notices
+}
+
+// dropExpiredMarks makes the findings of a stored report count again when their waivers have run out.
+func dropExpiredMarks(r *report.Report, today string) (notices []report.Notice) {
+	drop := func(findings []report.Finding) (dropped bool) {
+		for i, finding := range findings {
+			if mark := finding.Waiver; mark != nil && mark.Expires != "" && today > mark.Expires {
+				findings[i].Waiver, dropped = nil, true
+				message := fmt.Sprintf("the report's waiver %q expired on %s", mark.Reason, mark.Expires)
+				notices = append(notices, report.Notice{Severity: report.Warning, Message: message})
+			}
+		}
+		return dropped
+	}
+	for i := range r.Images {
+		if drop(r.Images[i].Findings) {
+			updateVerdict(&r.Images[i])
+		}
+	}
+	for _, workload := range r.Workloads {
+		drop(workload.Findings)
+	}
+	return notices
+}
+
+// updateVerdict follows a change of waivers, where the verdict rests on the findings.
+func updateVerdict(image *report.Image) {
+	if image.Verdict != report.Inconclusive && image.Verdict != report.Failed {
+		image.Verdict = report.VerdictOf(image.Findings)
+	}
 }

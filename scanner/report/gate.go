@@ -7,7 +7,7 @@ type Threshold string
 const (
 	FailOnError   Threshold = "error"
 	FailOnWarning Threshold = "warning"
-	FailNever     Threshold = "never"
+	FailOnNever   Threshold = "never"
 )
 
 // Outcome is a gate's answer for a whole report.
@@ -15,10 +15,10 @@ type Outcome string
 
 // The outcomes. Where several apply, the last of this list wins.
 const (
-	Passed     Outcome = "passed"
-	Undecided  Outcome = "inconclusive" // an image fails as its own user too
-	Stopped    Outcome = "failed"       // findings at or above the threshold
-	Incomplete Outcome = "incomplete"   // some input could not be read
+	GatePassed       Outcome = "passed"
+	GateInconclusive Outcome = "inconclusive" // an image fails as its own user too
+	GateFailed       Outcome = "failed"       // findings at or above the threshold
+	GateIncomplete   Outcome = "incomplete"   // some input could not be read, or a result not written
 )
 
 // Gate records the settings of a gate and its answer.
@@ -28,9 +28,9 @@ type Gate struct {
 	Outcome       Outcome   `json:"outcome"`
 }
 
-// Stops reports whether the finding fails the gate.
-func (g Gate) Stops(finding Finding) bool {
-	if finding.Waiver != nil || finding.InBaseline || g.FailOn == FailNever {
+// Fails reports whether the finding fails the gate.
+func (g Gate) Fails(finding Finding) bool {
+	if finding.Waiver != nil || finding.InBaseline || g.FailOn == FailOnNever {
 		return false
 	}
 	return finding.Severity == Error || finding.Severity == Warning && g.FailOn == FailOnWarning

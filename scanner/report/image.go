@@ -9,7 +9,7 @@ const (
 	AtRisk       Verdict = "at-risk" // warnings only
 	NotReady     Verdict = "not-ready"
 	Inconclusive Verdict = "inconclusive" // it fails as its own user too
-	Failed       Verdict = "error"        // it could not be read
+	Failed       Verdict = "error"        // it could not be read, run or written
 )
 
 // Profile names the platform that an image is judged for.

@@ -30,7 +30,7 @@ func Merge(reports ...*Report) *Report {
 		merged.Workloads = sortedOnce(merged.Workloads, Workload.Key)
 		merged.Notices = sortedOnce(merged.Notices, func(notice Notice) string { return notice.Message })
 	}
-	slices.SortFunc(merged.Shards, func(a, b Shard) int { return cmp.Or(a.Count-b.Count, a.Index-b.Index) })
+	slices.SortFunc(merged.Shards, func(a, b Shard) int { return cmp.Or(cmp.Compare(a.List, b.List), a.Count-b.Count, a.Index-b.Index) })
 	merged.Shards = slices.Compact(merged.Shards)
 	merged.Notices = append(merged.Notices, shardNotices(merged.Shards)...)
 	return merged
@@ -61,22 +61,32 @@ func shardNotices(shards []Shard) []Notice {
 	const mostNamed = 10
 	var notices []Notice
 	for i, first := range shards {
-		if i > 0 && shards[i-1].Count == first.Count {
+		if i > 0 && shards[i-1].Count == first.Count && shards[i-1].List == first.List {
 			continue
 		}
 		var missing []string
 		for index := 0; index < first.Count && len(missing) <= mostNamed; index++ {
-			if !slices.Contains(shards, Shard{Index: index, Count: first.Count}) {
-				missing = append(missing, strconv.Itoa(index)+"/"+strconv.Itoa(first.Count))
+			if shard := (Shard{Index: index, Count: first.Count, List: first.List}); !slices.Contains(shards, shard) {
+				missing = append(missing, shard.String())
 			}
+		}
+		if len(missing) == 0 {
+			continue
 		}
 		if len(missing) > mostNamed {
 			missing[mostNamed] = "and more"
 		}
-		if len(missing) > 0 {
-			message := fmt.Sprintf("%s%s; add their reports to cover the whole list", missingShards, strings.Join(missing, ", "))
-			notices = append(notices, Notice{Severity: Error, Message: message})
+		next := "; add their reports to cover the whole list"
+		if shards[0].List != shards[len(shards)-1].List {
+			next = fmt.Sprintf(" of list %q; these reports split different lists, so scan every shard with the same one", first.List)
 		}
+		notices = append(notices, Notice{Severity: Error, Message: missingShards + strings.Join(missing, ", ") + next})
 	}
 	return notices
 }
+
+// String returns I/N.
+func (s Shard) String() string { return strconv.Itoa(s.Index) + "/" + strconv.Itoa(s.Count) }
+
+// Partial reports whether r lacks some shards of a list.
+func (r *Report) Partial() bool { return len(shardNotices(r.Shards)) > 0 }

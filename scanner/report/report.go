@@ -25,6 +25,8 @@ type Report struct {
 type Shard struct {
 	Index int `json:"index"`
 	Count int `json:"count"`
+	// List is a hash of what was asked for, so that the parts of two lists do not pass for one whole.
+	List string `json:"list,omitempty"`
 }
 
 // Notice is a remark that belongs to no image or workload.

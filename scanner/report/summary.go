@@ -1,16 +1,17 @@
 package report
 
 // Summary tells how much work a fleet needs. Each image counts in exactly one of the
-// fields from Ready to Unreadable, and one that is not ready counts under its hardest error.
+// fields from Ready to Unfinished, and one that is not ready counts under its hardest error.
 type Summary struct {
 	Images         int `json:"images"`
 	Ready          int `json:"ready"`
 	AtRisk         int `json:"atRisk"`
-	CuredByFix     int `json:"curedByFix"`
+	CurableByFix   int `json:"curableByFix"`
 	NeedPodSetting int `json:"needPodSetting"`
 	NeedPerson     int `json:"needPerson"`
 	Inconclusive   int `json:"inconclusive"`
-	Unreadable     int `json:"unreadable"`
+	// Unfinished counts the images with the verdict "error".
+	Unfinished int `json:"unfinished"`
 
 	Workloads int `json:"workloads"`
 	Admitted  int `json:"admitted"`

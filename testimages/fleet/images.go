@@ -28,7 +28,7 @@ const (
 // kinds are what the images do at their start, and the field of the summary that must count them.
 var kinds = []struct{ script, field string }{
 	{"date > /tmp/started", "ready"},
-	{"date > /srv/data/started", "curedByFix"},
+	{"date > /srv/data/started", "curableByFix"},
 	{"mkdir -p /tmp/cache", "ready"},
 	{"su app -c 'sleep 1'", "needPerson"},
 }

@@ -48,9 +48,9 @@ func (s *shared) finishTo(out io.Writer, result *report.Report) error {
 		}
 	}
 	return map[report.Outcome]error{
-		report.Stopped:    exitFindings,
-		report.Incomplete: exitIncomplete,
-		report.Undecided:  exitInconclusive,
+		report.GateFailed:       exitFindings,
+		report.GateIncomplete:   exitIncomplete,
+		report.GateInconclusive: exitInconclusive,
 	}[outcome]
 }
 

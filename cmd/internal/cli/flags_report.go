@@ -78,7 +78,7 @@ type gateFlags struct {
 }
 
 func (f *gateFlags) define(flags *pflag.FlagSet) {
-	levels := newChoice(&f.failOn, string(report.FailOnError), string(report.FailOnWarning), string(report.FailNever))
+	levels := newChoice(&f.failOn, string(report.FailOnError), string(report.FailOnWarning), string(report.FailOnNever))
 	flags.Var(levels, "fail-on", "exit 1 on findings of this `LEVEL` or above: "+strings.Join(levels.choices, ", "))
 	flags.BoolVar(&f.failOnUnknown, "fail-on-unknown", false, "also exit 1 when something could not be seen, such as an opaque binary")
 	flags.StringVar(&f.baselineName, "baseline", "", "fail only on findings that the JSON `REPORT` does not hold")

@@ -74,6 +74,7 @@ func TestParseNamesLineAndNextStep(t *testing.T) {
 		"images:\n  - {image: a, fail-on: never}":               "use one of image, writable, env",
 		"waivers:\n  - rule: needs-root":                        "c.yaml:2: this waiver gives no reason",
 		"waivers:\n  - {rule: needs-root, reason: ' '}":         "gives no reason",
+		"waivers:\n  - {image: '**', path: /**, reason: all}":   "every finding",
 		"waivers:\n  - reason: all":                             "every finding",
 		"waivers:\n  - {rule: need-root, reason: r}":            `did you mean "needs-root"?`,
 		"waivers:\n  - {path: app, reason: r}":                  "start it with /",

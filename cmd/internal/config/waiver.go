@@ -34,13 +34,11 @@ func (p parser) parseWaiver(node *yaml.Node) error {
 		}
 		return err
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case waiver.Rule+waiver.Path+waiver.Image+waiver.Workload == "":
-		return p.errorAt(node, "this waiver would cover every finding; add a rule, a path, an image or a workload")
-	case waiver.Reason == "":
-		return p.errorAt(node, `this waiver gives no reason; add "reason: ..."`)
+	}
+	if err := waiver.Check(); err != nil {
+		return p.errorAt(node, "%v", err)
 	}
 	p.file.Waivers = append(p.file.Waivers, waiver)
 	return nil

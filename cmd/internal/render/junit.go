@@ -78,7 +78,7 @@ func imageCases(s section, image report.Image, gate report.Gate) []junitCase {
 	case report.Failed:
 		return []junitCase{{Name: "can be read", Error: problem}}
 	case report.Inconclusive:
-		gate.FailOn = report.FailNever
+		gate.FailOn = report.FailOnNever
 		return append(findingCases(s, image.Findings, gate), junitCase{Name: "runs as its own user", Error: problem})
 	}
 	cases := findingCases(s, image.Findings, gate)
@@ -98,7 +98,7 @@ func findingCases(s section, findings []report.Finding, gate report.Gate) []juni
 		it := s.Findings[i]
 		c := junitCase{Name: it.Tag + ": " + it.Title, Output: plainFacts(it.Facts)}
 		switch {
-		case gate.Stops(finding):
+		case gate.Fails(finding):
 			c.Failure, c.Output = &junitProblem{Message: it.Title, Type: it.Tag, Text: c.Output}, ""
 		case finding.Waiver != nil:
 			c.Skipped = &junitProblem{Message: Printable("waived: " + waiverText(finding.Waiver))}

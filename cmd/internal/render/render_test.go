@@ -141,9 +141,9 @@ func TestJUnitFailsWithTheGate(t *testing.T) {
 	}{
 		{scanner.Gate{}, 1},
 		{scanner.Gate{FailOn: report.FailOnWarning}, 2},
-		{scanner.Gate{FailOn: report.FailNever}, 0},
-		{scanner.Gate{FailOn: report.FailNever, FailOnUnknown: true}, 1},
-		{scanner.Gate{Waivers: []scanner.Waiver{{Path: "/app/data"}}}, 0},
+		{scanner.Gate{FailOn: report.FailOnNever}, 0},
+		{scanner.Gate{FailOn: report.FailOnNever, FailOnUnknown: true}, 1},
+		{scanner.Gate{Waivers: []scanner.Waiver{{Path: "/app/data", Reason: "r"}}}, 0},
 	} {
 		r := &report.Report{Images: []report.Image{shopWeb()}}
 		r.Images[0].Unknowns = []string{"a binary"}

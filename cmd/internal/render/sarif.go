@@ -50,7 +50,7 @@ func writeSARIF(o *output, r *report.Report, options Options) error {
 		}
 		b.addResults(owner, r.Images[i].Findings)
 	}
-	b.Invocations = []sarifInvocation{{ExecutionSuccessful: r.Gate.Outcome != report.Incomplete, Notifications: sarifNotifications(r)}}
+	b.Invocations = []sarifInvocation{{ExecutionSuccessful: r.Gate.Outcome != report.GateIncomplete, Notifications: sarifNotifications(r)}}
 	return o.json(sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{b.sarifRun}})
 }
 

@@ -36,8 +36,8 @@ func writeText(o *output, r *report.Report, options Options) error {
 			o.line()
 		}
 		o.overview(view)
-	case view.Gate.Tone != all[0].Tone && r.Gate.Outcome == report.Stopped,
-		all[0].Tone == bad && r.Gate.Outcome == report.Passed:
+	case view.Gate.Tone != all[0].Tone && r.Gate.Outcome == report.GateFailed,
+		all[0].Tone == bad && r.Gate.Outcome == report.GatePassed:
 		// The verdict alone would leave the exit code a riddle.
 		o.item(view.Gate)
 	}

@@ -47,11 +47,11 @@ func overviewOf(r *report.Report) overview {
 	view.Shares = slices.DeleteFunc([]share{
 		{good, "ready", "ready", summary.Ready},
 		{doubt, "risk", "at risk: warnings only", summary.AtRisk},
-		{bad, "fix", "curable by uidready fix", summary.CuredByFix},
+		{bad, "fix", "curable by uidready fix", summary.CurableByFix},
 		{bad, "pod", "in need of a pod setting", summary.NeedPodSetting},
 		{bad, "person", "in need of a person", summary.NeedPerson},
 		{doubt, "unsure", "inconclusive", summary.Inconclusive},
-		{bad, "unread", "could not be read", summary.Unreadable},
+		{bad, "unread", "could not be read", summary.Unfinished},
 	}, isEmpty)
 	view.Admissions = slices.DeleteFunc([]share{
 		{good, "ready", "admitted", summary.Admitted},
@@ -84,11 +84,11 @@ func gateItem(gate report.Gate) item {
 		flags += " --fail-on-unknown"
 	}
 	switch gate.Outcome {
-	case report.Passed:
+	case report.GatePassed:
 		return item{Tone: good, Title: "Passed the gate (" + flags + ")"}
-	case report.Stopped:
+	case report.GateFailed:
 		return item{Tone: bad, Title: "Failed the gate (" + flags + ")"}
-	case report.Undecided:
+	case report.GateInconclusive:
 		return item{Tone: doubt, Title: "Could not tell: an image fails as its own user too"}
 	}
 	return item{Tone: bad, Title: "Could not finish: some input could not be read"}
