@@ -58,6 +58,9 @@ func (s *shared) finishTo(out io.Writer, result *report.Report) error {
 func (s *shared) write(out io.Writer, result *report.Report) error {
 	options := render.Options{Rules: allRules()}
 	options.RepairFlags, options.WithheldFlags = s.repairFlags()
+	if i := slices.IndexFunc(s.output.files, func(file outputFile) bool { return file.format == "json" }); i >= 0 {
+		options.ReportFile = s.output.files[i].name
+	}
 	var failures []error
 	for _, file := range s.output.files {
 		var content bytes.Buffer

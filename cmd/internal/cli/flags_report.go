@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,6 +63,8 @@ func parseOutput(spec string) (outputFile, error) {
 		return outputFile{format: format, name: filepath.Clean(name)}, nil
 	case explicit:
 		return outputFile{}, fmt.Errorf("unknown format %q; %s", format, suggest.Hint(format, formats))
+	case strings.Contains(filepath.Base(spec), ":"):
+		return outputFile{}, errors.New("this flag takes a file for the report; fix writes an image with --to")
 	case slices.Contains(formats, spec):
 		return outputFile{}, fmt.Errorf("this flag takes a file; for %s on standard output, write --format %s", spec, spec)
 	}
@@ -87,7 +90,9 @@ func (f *gateFlags) define(flags *pflag.FlagSet) {
 
 func (f *gateFlags) prepare() (err error) {
 	if f.baselineName != "" {
-		if f.baseline, err = readReport(f.baselineName, nil); err != nil {
+		if f.baseline, err = readReport(f.baselineName, nil); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("--baseline: %q does not exist; write it with: uidready scan IMAGE --baseline '' --fail-on never -o json=%s", f.baselineName, f.baselineName)
+		} else if err != nil {
 			return fmt.Errorf("--baseline: %w", err)
 		}
 	}

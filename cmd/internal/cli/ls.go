@@ -44,11 +44,8 @@ func newLsCommand() *cobra.Command {
 }
 
 func (s *shared) list(ctx context.Context, target scanner.Target, dir string, recursive bool) ([]report.PathInfo, error) {
-	if timeout := s.registry.timeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
 	sources, err := s.client.Open(ctx, target.Reference, target.Platform)
 	if err != nil {
 		return nil, errors.New(target.Unreadable(err).Error)

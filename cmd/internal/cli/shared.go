@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/uidready/uidready/cmd/internal/config"
@@ -66,6 +68,9 @@ func addSharedFlags(cmd *cobra.Command, groups flagGroups) *shared {
 }
 
 func (s *shared) prepare(cmd *cobra.Command, args []string) error {
+	if err := refuseDetachedBoolean(cmd, args); err != nil {
+		return err
+	}
 	if err := s.loadConfig(); err != nil {
 		return err
 	}
@@ -82,6 +87,9 @@ func (s *shared) prepare(cmd *cobra.Command, args []string) error {
 		if err := prepare(); err != nil {
 			return err
 		}
+	}
+	if err := s.refuseOverwritingInput(args); err != nil {
+		return err
 	}
 	s.progress = newProgress(cmd.ErrOrStderr())
 	if s.groups&withRegistry != 0 {
@@ -100,6 +108,14 @@ func (s *shared) layerOptions() layers.Options {
 // batch returns how to work through many images.
 func (s *shared) batch() scanner.Batch {
 	return scanner.Batch{Jobs: s.registry.jobs, Timeout: s.registry.timeout, Progress: s.progress.images}
+}
+
+// withTimeout applies --timeout to work that no batch bounds.
+func (s *shared) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.registry.timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, s.registry.timeout)
 }
 
 // target returns the image of that name, with what the flags and the config file set for it.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/uidready/uidready/cmd/internal/render"
 	"github.com/uidready/uidready/cmd/internal/suggest"
 )
 
@@ -90,6 +91,8 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	switch closest := suggest.Closest(typed, flagNames(cmd.Flags())); {
 	case len(owners) > 0 && closest != typed:
 		return usageError(cmd, "%v; it is a flag of %s", err, strings.Join(owners, ", "))
+	case slices.Contains(render.Formats(), typed) && cmd.Flags().Lookup("format") != nil:
+		return usageError(cmd, "%v; did you mean --format %s?", err, typed)
 	case closest != "":
 		return usageError(cmd, "%v; did you mean --%s?", err, closest)
 	}

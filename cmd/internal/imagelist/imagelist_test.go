@@ -10,9 +10,14 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	got := Parse("# prod\r\n\r\n  a:1  \r\nb:1\t# old\r- \"c:1\"\noci:/my images/#1:d")
-	if want := []string{"a:1", "b:1", "c:1", "oci:/my images/#1:d"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+	got, err := Parse("# prod\r\n\r\n  a:1  \r\nb:1\t# old\r- \"c:1\"\noci:/my images/#1:d")
+	if want := []string{"a:1", "b:1", "c:1", "oci:/my images/#1:d"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q and %v, want %q", got, err, want)
+	}
+	for text, want := range map[string]string{"# none\n": "no image", `["a:1"]`: "is JSON", "---\napiVersion: v1\n": "audit"} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Parse(%q): %v, want %q", text, err, want)
+		}
 	}
 }
 
@@ -68,7 +73,8 @@ func FuzzListsAndRules(f *testing.F) {
 	f.Add("a:1 # b\n- 'c'\n", "docker.io=oci:dir:", "1/2")
 	f.Fuzz(func(t *testing.T, list, rule, shardText string) {
 		mapping, _ := ParseMapping([]string{rule})
-		for _, name := range Parse(list) {
+		names, _ := Parse(list)
+		for _, name := range names {
 			if name == "" || strings.ContainsAny(name, "\r\n") || mapping.Apply(name) == "" {
 				t.Errorf("name %q maps to %q", name, mapping.Apply(name))
 			}

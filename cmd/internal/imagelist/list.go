@@ -5,7 +5,10 @@ package imagelist
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +18,8 @@ import (
 
 // Parse returns the names in a list that has one to a line. A # starts a comment.
 // The quotes and dashes that come along from jq, grep or a YAML list are dropped.
-func Parse(text string) []string {
+// An error reads as a predicate of the list.
+func Parse(text string) ([]string, error) {
 	var names []string
 	for _, line := range textfile.Lines(text) {
 		line, _, _ = strings.Cut(strings.ReplaceAll(line, "\t", " "), " #")
@@ -23,7 +27,21 @@ func Parse(text string) []string {
 			names = append(names, name)
 		}
 	}
-	return names
+	switch {
+	case len(names) == 0:
+		return nil, errors.New("names no image; write one to a line")
+	case strings.ContainsAny(names[0][:1], "{["):
+		return nil, errors.New("is JSON; write one image to a line, or give a report of uidready to --from-report")
+	case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "apiVersion: ") }):
+		return nil, errors.New("holds manifests; give them to 'uidready audit'")
+	}
+	return names, nil
+}
+
+// Hash names a list, whatever its order and its repeats.
+func Hash(names []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), "\n")))
+	return hex.EncodeToString(sum[:6])
 }
 
 // ParseShard reads I/N.

@@ -36,7 +36,7 @@ func fleet() *report.Report {
 	api.UsedBy = []report.ContainerRef{{Kind: "Deployment", Namespace: "shop", Name: "api", Container: "api", Location: place}}
 	api.Unknowns, api.Notes = []string{"/app/api is a compiled program"}, []string{"layer 2 lists /app twice"}
 	api.Findings[0].State, api.Findings[0].InBaseline = "app:app drwxr-xr-x", true
-	api.Findings[1].Waiver = &report.Waiver{Reason: "the vendor's image", Expires: "2030-05-01"}
+	api.Findings[1].Waiver = &report.Waiver{Reason: "the vendor's image", Expires: "2999-05-01"}
 	api.Findings = append(api.Findings, report.Finding{Rule: "privileged-port", Severity: report.Error, Message: "port 80 cannot be bound", Port: 80, Cure: report.CurePod})
 
 	fixed := report.Image{

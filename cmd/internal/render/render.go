@@ -21,6 +21,8 @@ type Options struct {
 	Rules []report.Rule
 	// RepairFlags are added to a suggested fix command. WithheldFlags are only named, as their values may be secret.
 	RepairFlags, WithheldFlags []string
+	// ReportFile is where this run writes its JSON, if it does. A suggested command reads an audit's pods from there.
+	ReportFile string
 }
 
 type format struct {
@@ -76,10 +78,12 @@ func Write(w io.Writer, name string, r *report.Report, options Options) error {
 type output struct {
 	*bufio.Writer
 	styles
+	// width is that of the terminal, or 0 anywhere else.
+	width int
 }
 
 func newOutput(w io.Writer) *output {
-	return &output{Writer: bufio.NewWriter(w), styles: newStyles(w)}
+	return &output{Writer: bufio.NewWriter(w), styles: newStyles(w), width: terminalWidth(w)}
 }
 
 func (o *output) line(parts ...string) {

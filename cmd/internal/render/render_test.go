@@ -3,12 +3,14 @@ package render
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -44,7 +46,7 @@ func TestTextOfOneImage(t *testing.T) {
     fix        RUN chgrp 0 /app/data && chmod g=u /app/data
 
 ! USER is the name app                                          numeric-user
-    needed by  USER   app
+    because    USER   app
     fix        USER 1500
 
 1 error, 1 warning.  To repair it: uidready fix quay.io/shop/web:1.4 --to quay.io/shop/web:1.4-uid
@@ -60,7 +62,7 @@ func TestFindingsSuggestTheFlagsOfFix(t *testing.T) {
 		{Kind: report.Grant, Path: "/app/data"}, {Kind: report.SetEnv, Name: "DATA", Value: "/tmp/my data"},
 		{Kind: report.CopyFile, Path: "/etc/app.conf"}, {Kind: report.RemovePath, Path: "/app/lock"},
 	}
-	const want = "in a layer uidready fix --set-env 'DATA=/tmp/my data' --copy EDITED-FILE:/etc/app.conf --remove /app/lock\n"
+	const want = "or use     uidready fix --set-env 'DATA=/tmp/my data' --copy EDITED-FILE:/etc/app.conf --remove /app/lock\n"
 	if got := rendered(t, "text", &report.Report{Images: []report.Image{image}}); !strings.Contains(got, want) {
 		t.Errorf("got:\n%s", got)
 	}
@@ -151,6 +153,31 @@ func TestJUnitFailsWithTheGate(t *testing.T) {
 		var suites junitSuites
 		if err := xml.Unmarshal([]byte(rendered(t, "junit", r)), &suites); err != nil || suites.Failures != c.failures {
 			t.Errorf("%+v: %d failures (%v), want %d", c.gate, suites.Failures, err, c.failures)
+		}
+	}
+}
+
+func TestTextFitsATerminalButLeavesCommandsWhole(t *testing.T) {
+	image := shopWeb()
+	image.Findings[0].Message = strings.Repeat("a long way ::error ", 12)
+	image.Findings[0].SetBy.Step = strings.Repeat("RUN make && ", 12)
+	r := &report.Report{Images: []report.Image{image}}
+	scanner.Gate{}.Apply(r)
+	for width := narrowest; width < 100; width++ {
+		var text strings.Builder
+		out := newOutput(&text)
+		out.width = width
+		if err := errors.Join(writeText(out, r, Options{}), out.Flush()); err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.SplitSeq(text.String(), "\n") {
+			whole := strings.Contains(line, image.Findings[0].Advice) || strings.Contains(line, "--to ") || strings.Contains(line, "exec bits")
+			if utf8.RuneCountInString(line) > width && !whole || strings.HasPrefix(strings.TrimSpace(line), "::") {
+				t.Fatalf("at width %d: %q", width, line)
+			}
+		}
+		if !strings.Contains(text.String(), image.Findings[0].Advice) {
+			t.Fatalf("at width %d the fix is broken up:\n%s", width, &text)
 		}
 	}
 }

@@ -12,6 +12,7 @@ const (
 	// tagColumn is where a verdict or a rule's name starts.
 	tagColumn  = 64
 	labelWidth = 11
+	markWidth  = 2
 	indent     = "    "
 )
 
@@ -28,15 +29,21 @@ func writeText(o *output, r *report.Report, options Options) error {
 		o.line()
 	}
 	for _, notice := range noticeItems(r.Notices) {
-		o.line(o.mark(notice.Tone), " ", notice.Title)
+		lead := o.mark(notice.Tone) + " "
+		for _, line := range o.wrapped(notice.Title, markWidth) {
+			o.line(lead, line)
+			lead = "  "
+		}
 	}
 	switch view := overviewOf(r); {
 	case len(all) != 1:
 		if len(all)+len(r.Notices) > 0 {
 			o.line()
 		}
+		o.roll(all)
 		o.overview(view)
-	case view.Gate.Tone != all[0].Tone && r.Gate.Outcome == report.GateFailed,
+	case r.Partial(),
+		view.Gate.Tone != all[0].Tone && r.Gate.Outcome == report.GateFailed,
 		all[0].Tone == bad && r.Gate.Outcome == report.GatePassed:
 		// The verdict alone would leave the exit code a riddle.
 		o.item(view.Gate)
@@ -54,7 +61,7 @@ func (o *output) section(s section, alone bool) {
 	if s.Under != "" {
 		status += " under " + s.Under
 	}
-	o.line(padded(heading, tagColumn), status)
+	o.tagged(heading, status)
 	if len(s.Checks) > 0 {
 		var checks []string
 		for _, c := range s.Checks {
@@ -96,11 +103,16 @@ func repairLead(s section) string {
 }
 
 func (o *output) item(it item) {
-	headline := o.mark(it.Tone) + " " + o.bold.Render(it.Title)
-	if it.Tag != "" {
-		headline = padded(headline, tagColumn) + o.faint.Render(it.Tag)
+	lead, lines := o.mark(it.Tone)+" ", o.wrapped(it.Title, markWidth)
+	for _, line := range lines[:len(lines)-1] {
+		o.line(lead, o.bold.Render(line))
+		lead = "  "
 	}
-	o.line(headline)
+	if last := lead + o.bold.Render(lines[len(lines)-1]); it.Tag == "" {
+		o.line(last)
+	} else {
+		o.tagged(last, o.faint.Render(it.Tag))
+	}
 	o.facts(it.Facts)
 	if it.Snippet != "" {
 		o.line("\n", it.Snippet)
@@ -111,10 +123,41 @@ func (o *output) facts(facts []fact) {
 	for _, f := range facts {
 		label := o.faint.Render(f.Label) + strings.Repeat(" ", max(labelWidth-len(f.Label), 1))
 		for _, line := range f.Lines {
-			o.line(indent, label, line)
-			label = strings.Repeat(" ", labelWidth)
+			parts := []string{line}
+			if !isForPasting(f.Label, line) {
+				parts = o.wrapped(line, len(indent)+labelWidth+markWidth)
+			}
+			for i, part := range parts {
+				o.line(indent, label, strings.Repeat(" ", min(i, 1)*markWidth), part)
+				label = strings.Repeat(" ", labelWidth)
+			}
 		}
 	}
+}
+
+// roll names again what is in trouble, since the end of a long report is what a terminal or a job's log shows.
+func (o *output) roll(all []section) {
+	const fewestSections, mostNamed, widestName = 5, 25, 60
+	troubled := slices.DeleteFunc(slices.Clone(all), func(s section) bool { return s.Tone != bad })
+	if len(all) < fewestSections || len(troubled) == 0 {
+		return
+	}
+	shown, width := troubled[:min(len(troubled), mostNamed)], 0
+	for _, s := range shown {
+		width = min(max(width, len(s.Name)), widestName)
+	}
+	o.line(o.bold.Render("What needs work"))
+	for _, s := range shown {
+		state := strings.ToLower(s.Status)
+		if s.Needs != "" {
+			state = "needs " + s.Needs
+		}
+		o.line(o.mark(s.Tone), " ", padded(s.Name, width+2), state)
+	}
+	if more := len(troubled) - len(shown); more > 0 {
+		o.line(fmt.Sprintf("  and %d more; -o FILE.html or FILE.csv gives a table", more))
+	}
+	o.line()
 }
 
 func (o *output) overview(view overview) {

@@ -85,9 +85,13 @@ func splitLines(texts ...string) []string {
 }
 
 // addFindings fills in the findings and their counts. A finding that is accepted counts apart.
-func (s *section) addFindings(findings []report.Finding, evidenceLabel string) {
+// A finding does not repeat the location of the section.
+func (s *section) addFindings(findings []report.Finding, evidenceLabel string, location *report.Location) {
 	var infos, waived, known int
 	for _, finding := range findings {
+		if locationText(finding.Location) == locationText(location) {
+			finding.Location = nil
+		}
 		s.Findings = append(s.Findings, findingItem(finding, evidenceLabel))
 		switch {
 		case finding.Waiver != nil:
@@ -120,10 +124,13 @@ func findingItem(finding report.Finding, evidenceLabel string) item {
 	it := item{Tone: severityTone(finding.Severity), Title: Printable(finding.Message), Tag: Printable(finding.Rule)}
 	it.Facts = addFact(it.Facts, "is", finding.State)
 	it.Facts = addFact(it.Facts, "at", locationText(finding.Location))
+	if slices.Contains([]string{"numeric-user", "root-group", "group-mode"}, finding.Rule) {
+		evidenceLabel = "because" // These rules rest on the guideline, not on a need.
+	}
 	it.Facts = addFact(it.Facts, evidenceLabel, evidenceLines(finding)...)
 	it.Facts = addFact(it.Facts, "set by", originText(finding.SetBy))
 	it.Facts = addFact(it.Facts, "fix", splitLines(finding.Advice)...)
-	it.Facts = addFact(it.Facts, "in a layer", remedyCommand(finding.Remedies))
+	it.Facts = addFact(it.Facts, "or use", remedyCommand(finding.Remedies))
 	if waiver := finding.Waiver; waiver != nil {
 		it.Tone = neutral
 		it.Facts = addFact(it.Facts, "waived", waiverText(waiver))

@@ -39,7 +39,7 @@ func fixItems(fix *report.Fix) []item {
 	it.Facts = addFact(it.Facts, "note", splitLines(fix.Notes...)...)
 	it.Facts = addFact(it.Facts, "pod needs", splitLines(fix.PodSettings...)...)
 	if fix.DryRun {
-		it.Facts = addFact(it.Facts, "in a build", splitLines(fix.Containerfile...)...)
+		it.Facts = addFact(it.Facts, "to build", splitLines(fix.Containerfile...)...)
 	}
 	return []item{it}
 }

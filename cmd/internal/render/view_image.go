@@ -34,7 +34,8 @@ func imageSection(image report.Image, options Options) section {
 		Status:   verdictWords[image.Verdict].status,
 		Tone:     verdictWords[image.Verdict].tone,
 	}
-	if image.Requested != "" && !strings.Contains(image.Reference, strings.TrimPrefix(image.Requested, "docker://")) {
+	toldByFix := image.Fix != nil && image.Fix.Source == image.Requested
+	if image.Requested != "" && !toldByFix && !strings.Contains(image.Reference, strings.TrimPrefix(image.Requested, "docker://")) {
 		s.About = addFact(s.About, "named as", image.Requested)
 	}
 	s.About = addFact(s.About, "used by", containerLines(image.UsedBy)...)
@@ -44,12 +45,12 @@ func imageSection(image report.Image, options Options) section {
 	}
 	s.Under, s.Checks, s.Needs = Printable(string(image.Profile)), checksOf(image.Findings), cureWords[report.CureOf(image.Findings)]
 	s.About = addFact(s.About, "because", splitLines(image.Error)...)
-	s.addFindings(image.Findings, "needed by")
+	s.addFindings(image.Findings, "needed by", nil)
 	s.Events = slices.Concat(fixItems(image.Fix), trialItems(image.Trial))
 
 	s.Remarks = addFact(s.Remarks, "unknown", image.Unknowns...)
 	if len(image.Unknowns) > 0 && image.Trial == nil && image.Fix == nil {
-		s.Remarks = addFact(s.Remarks, "to be sure", nextCommand("verify", image, options))
+		s.Remarks = addFact(s.Remarks, "to check", nextCommand("verify", image, options))
 	}
 	s.Remarks = addFact(s.Remarks, "note", splitLines(image.Notes...)...)
 	if len(image.OtherPlatforms) > 0 {
@@ -74,16 +75,21 @@ func (s *section) addRepair(image report.Image, options Options) {
 		flags = append(flags, "--verify") // Only a run finds again what a run found.
 	}
 	s.Repair = nextCommand("fix", image, options, flags...)
-	if len(options.WithheldFlags) > 0 {
-		s.RepairNote = "(with the same " + strings.Join(options.WithheldFlags, " and ") + ")"
+	var notes []string
+	if len(image.UsedBy) > 0 && options.ReportFile == "" {
+		notes = append(notes, "(after an audit with -o AUDIT.json)")
 	}
+	if len(options.WithheldFlags) > 0 {
+		notes = append(notes, "(with the same "+strings.Join(options.WithheldFlags, " and ")+")")
+	}
+	s.RepairNote = strings.Join(notes, " ")
 }
 
 // nextCommand returns a command line that sees the image as this run did.
 func nextCommand(command string, image report.Image, options Options, flags ...string) string {
 	source := []string{image.Reference}
 	if len(image.UsedBy) > 0 {
-		source = []string{"--from-report", "AUDIT.json"}
+		source = []string{"--from-report", cmp.Or(options.ReportFile, "AUDIT.json")}
 	}
 	return shellCommand(slices.Concat([]string{"uidready", command}, source, flags, options.RepairFlags)...)
 }

@@ -37,8 +37,11 @@ type cause struct {
 func overviewOf(r *report.Report) overview {
 	summary := r.Summary
 	view := overview{Gate: gateItem(*r.Gate)}
-	if summary.Images > 0 || summary.Workloads == 0 {
+	if summary.Images > 0 || len(r.Shards) > 0 {
 		view.Images = count(summary.Images, "image")
+	}
+	if len(r.Shards) == 1 && r.Partial() {
+		view.Gate.Title += ", for shard " + r.Shards[0].String() + " alone"
 	}
 	if summary.Workloads > 0 {
 		view.Workloads = count(summary.Workloads, "workload")
@@ -51,7 +54,7 @@ func overviewOf(r *report.Report) overview {
 		{bad, "pod", "in need of a pod setting", summary.NeedPodSetting},
 		{bad, "person", "in need of a person", summary.NeedPerson},
 		{doubt, "unsure", "inconclusive", summary.Inconclusive},
-		{bad, "unread", "could not be read", summary.Unfinished},
+		{bad, "unread", "ended in an error", summary.Unfinished},
 	}, isEmpty)
 	view.Admissions = slices.DeleteFunc([]share{
 		{good, "ready", "admitted", summary.Admitted},
@@ -91,5 +94,5 @@ func gateItem(gate report.Gate) item {
 	case report.GateInconclusive:
 		return item{Tone: doubt, Title: "Could not tell: an image fails as its own user too"}
 	}
-	return item{Tone: bad, Title: "Could not finish: some input could not be read"}
+	return item{Tone: bad, Title: "Could not finish: not everything could be read or written"}
 }

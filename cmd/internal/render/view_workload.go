@@ -12,7 +12,7 @@ func workloadName(kind, namespace, name string) string {
 
 func workloadSection(workload report.Workload) section {
 	s := section{Name: Printable(workloadName(workload.Kind, workload.Namespace, workload.Name)), Status: "REJECTED", Tone: bad}
-	s.addFindings(workload.Findings, "because")
+	s.addFindings(workload.Findings, "because", workload.Location)
 	if workload.Admitted {
 		s.Status, s.Under, s.Tone = "ADMITTED", Printable(workload.SCC), good
 		if s.Errors+s.Warnings > 0 {

@@ -15,7 +15,7 @@
       <failure message="/app/data is not writable" type="unwritable-path">is         root:root drwxr-xr-x&#xA;needed by  CMD → /app/run.sh:3   date &gt; /app/data/started&#xA;set by     layer 3: RUN mkdir /app/data&#xA;fix        RUN chgrp 0 /app/data &amp;&amp; chmod g=u /app/data</failure>
     </testcase>
     <testcase name="numeric-user: USER is the name app" classname="quay.io/shop/web:1.4 linux/amd64">
-      <system-out>needed by  USER   app&#xA;fix        USER 1500</system-out>
+      <system-out>because    USER   app&#xA;fix        USER 1500</system-out>
     </testcase>
   </testsuite>
   <testsuite name="mirror.example/shop/api:2 linux/amd64" tests="3" failures="1" errors="0" skipped="2">
@@ -24,8 +24,8 @@
       <system-out>is         app:app drwxr-xr-x&#xA;needed by  CMD → /app/run.sh:3   date &gt; /app/data/started&#xA;set by     layer 3: RUN mkdir /app/data&#xA;fix        RUN chgrp 0 /app/data &amp;&amp; chmod g=u /app/data&#xA;baseline   known already, so it does not fail the gate</system-out>
     </testcase>
     <testcase name="numeric-user: USER is the name app" classname="mirror.example/shop/api:2 linux/amd64">
-      <skipped message="waived: the vendor&#39;s image (until 2030-05-01)"></skipped>
-      <system-out>needed by  USER   app&#xA;fix        USER 1500&#xA;waived     the vendor&#39;s image (until 2030-05-01)</system-out>
+      <skipped message="waived: the vendor&#39;s image (until 2999-05-01)"></skipped>
+      <system-out>because    USER   app&#xA;fix        USER 1500&#xA;waived     the vendor&#39;s image (until 2999-05-01)</system-out>
     </testcase>
     <testcase name="privileged-port: port 80 cannot be bound" classname="mirror.example/shop/api:2 linux/amd64">
       <failure message="port 80 cannot be bound" type="privileged-port"></failure>
