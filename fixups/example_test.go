@@ -20,12 +20,14 @@ func ExampleRepair() {
 	if err := sample.WriteRegistry(registry + "/shop/web:1"); err != nil {
 		log.Fatal(err)
 	}
+	reference := registry + "/shop/web:1"
+	ctx, client := context.Background(), layers.NewClient(layers.Options{})
 
 	job := fixups.Job{
-		Targets:     []scanner.Target{{Reference: registry + "/shop/web:1", Options: scanner.Options{Writable: []string{"/data"}}}},
-		Destination: registry + "/shop/web:1-uid",
+		Targets:     []scanner.Target{{Reference: reference, Options: scanner.Options{Writable: []string{"/data"}}}},
+		Destination: reference + "-uid",
 	}
-	result, err := fixups.Repair(context.Background(), layers.NewClient(layers.Options{}), job, fixups.Options{})
+	result, err := fixups.Repair(ctx, client, job, fixups.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -89,3 +89,20 @@ func TestGateGuide(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLibraryPageQuotesExamples(t *testing.T) {
+	words := func(code string) string { return strings.Join(strings.Fields(code), " ") }
+	var examples string
+	for _, dir := range []string{"scanner", "scanner/workload", "scanner/trial", "fixups"} {
+		code, err := os.ReadFile("../../../" + dir + "/example_test.go")
+		if err != nil {
+			t.Fatal(err)
+		}
+		examples += words(string(code))
+	}
+	for _, block := range codeBlocks(t, "library.md", "go") {
+		if !strings.Contains(examples, words(block)) {
+			t.Errorf("no Example test holds this code:\n%s", block)
+		}
+	}
+}
