@@ -45,6 +45,9 @@ Exit code 1 means that findings remain in the result, which was written.`,
 				return err
 			}
 		}
+		if f.verify {
+			defer outlastSignals()()
+		}
 		if f.toPrefix != "" {
 			return f.repairFleet(s, targets, options)
 		}
