@@ -99,14 +99,14 @@ func (b baseline) mark(image report.Image) (remark string) {
 	case len(names) == 0:
 		return fmt.Sprintf("the baseline holds no image of %s, so all its findings are new", report.Repository(image.Reference))
 	case len(names) == 1:
-		return fmt.Sprintf("%s is compared with %s of the baseline", image.Reference, names[0])
+		return fmt.Sprintf("compared with %s of the baseline", names[0])
 	default:
-		return fmt.Sprintf("%s is compared with %d images of the baseline, such as %s; only what they all have is known", image.Reference, len(names), names[0])
+		return fmt.Sprintf("compared with %d images of the baseline, such as %s; only what they all have is known", len(names), names[0])
 	}
 }
 
-// applyBaseline marks the findings of r that earlier holds, and returns a notice for each image that it lacks.
-func applyBaseline(r, earlier *report.Report) []report.Notice {
+// applyBaseline marks the findings of r that earlier holds, and adds a note to each image that it lacks.
+func applyBaseline(r, earlier *report.Report) {
 	images := baseline{}
 	for _, image := range earlier.Images {
 		if image.Verdict != report.Failed {
@@ -115,10 +115,9 @@ func applyBaseline(r, earlier *report.Report) []report.Notice {
 			}
 		}
 	}
-	var notices []report.Notice
-	for _, image := range r.Images {
-		if remark := images.mark(image); remark != "" {
-			notices = append(notices, report.Notice{Severity: report.Info, Message: remark})
+	for i, image := range r.Images {
+		if remark := images.mark(image); remark != "" && !slices.Contains(image.Notes, remark) {
+			r.Images[i].Notes = append(slices.Clip(image.Notes), remark) // The names of one digest share their notes.
 		}
 	}
 
@@ -134,5 +133,4 @@ func applyBaseline(r, earlier *report.Report) []report.Notice {
 			workload.Findings[i].InBaseline = workloads[workload.Key()].holds(finding)
 		}
 	}
-	return notices
 }

@@ -58,7 +58,7 @@ func TestBaseline(t *testing.T) {
 func TestBaselineSaysWhichOtherImageItUsed(t *testing.T) {
 	r := reportOf(imageWith("oci:dir:db", closedPath(report.Error, "/data")))
 	scanner.Gate{Baseline: reportOf(imageWith("oci:dir:web"))}.Apply(r)
-	if len(r.Notices) != 1 || !strings.Contains(r.Notices[0].Message, "oci:dir:web") {
-		t.Errorf("notices: %+v", r.Notices)
+	if notes := r.Images[0].Notes; len(notes) != 1 || !strings.Contains(notes[0], "oci:dir:web") {
+		t.Errorf("notes: %q", notes)
 	}
 }

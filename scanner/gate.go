@@ -30,7 +30,7 @@ func (g Gate) Apply(r *report.Report) report.Outcome {
 	}
 	notices = append(notices, applyWaivers(r, g.Waivers, cmp.Or(g.Now, time.Now()))...)
 	if g.Baseline != nil {
-		notices = append(notices, applyBaseline(r, g.Baseline)...)
+		applyBaseline(r, g.Baseline)
 	}
 	for _, notice := range notices {
 		// A stored report may hold the notice from its first pass through the gate.

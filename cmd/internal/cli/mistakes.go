@@ -9,6 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 // notAnImage says what to do about an argument that was plainly not meant for a registry, or returns "".
@@ -69,4 +72,17 @@ func (s *shared) refuseOverwritingInput(args []string) error {
 		}
 	}
 	return nil
+}
+
+// unusedMappings warns of a mistyped --map-image, which leaves the gate judging another copy of the image.
+// The config file's rules, which come first, serve many runs and may well be idle in this one.
+func (s *shared) unusedMappings() (notices []report.Notice) {
+	if len(s.named) == 0 {
+		return nil
+	}
+	for _, from := range s.registry.mapping[len(s.registry.mapping)-s.typedRules:].Unused(s.named) {
+		message := fmt.Sprintf("--map-image is unused: no image's name starts with %q", scanner.Mask(from))
+		notices = append(notices, report.Notice{Severity: report.Warning, Message: message})
+	}
+	return notices
 }

@@ -41,6 +41,9 @@ type shared struct {
 	progress   *progress
 	// unlisted are the results for repositories and catalogs that could not be listed.
 	unlisted []report.Image
+	// named are the images that targets were made for, and typedRules counts the command line's --map-image rules.
+	named      []string
+	typedRules int
 }
 
 // addSharedFlags gives cmd the groups' flags, and a PreRunE that reads the
@@ -80,6 +83,7 @@ func (s *shared) prepare(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
+	s.typedRules = len(s.registry.mapRules)
 	if err := s.applyDefaults(); err != nil {
 		return err
 	}
@@ -125,6 +129,7 @@ func (s *shared) target(name string) scanner.Target {
 
 // targetInPod is target for an image that containers run in a known pod. The flags are laid over the pod.
 func (s *shared) targetInPod(name string, pod report.Pod, usedBy []report.ContainerRef) scanner.Target {
+	s.named = append(s.named, name)
 	target := scanner.Target{Reference: s.registry.mapping.Apply(name), UsedBy: usedBy}
 	if target.Reference != name {
 		target.Requested = name

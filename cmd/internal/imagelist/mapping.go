@@ -3,6 +3,7 @@ package imagelist
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -41,6 +42,17 @@ func (m Mapping) Apply(image string) string {
 		}
 	}
 	return mapped
+}
+
+// Unused returns the FROM of each rule that rewrites none of the images.
+func (m Mapping) Unused(images []string) []string {
+	var unused []string
+	for _, rule := range m {
+		if !slices.ContainsFunc(images, func(image string) bool { return Mapping{rule}.Apply(image) != image }) {
+			unused = append(unused, rule.from)
+		}
+	}
+	return unused
 }
 
 // cutName removes a prefix that ends where a part of the name does: "shop" is no prefix of "shopping".

@@ -12,9 +12,42 @@ import (
 // writeMarkdown writes for a pull request: the answer first, then the detail of whatever has any.
 // All text from outside stands in code spans and fenced blocks, where no link, mention or tag is live.
 func writeMarkdown(o *output, r *report.Report, options Options) error {
-	view := overviewOf(r)
 	workloads, images := sections(r, options)
 	all := slices.Concat(workloads, images)
+	page := captured(func(o *output) { o.markdownHead(r, all) })
+	// The worst come first, so that they are not the ones to be left out.
+	slices.SortStableFunc(all, func(a, b section) int { return b.Tone.Gravity() - a.Tone.Gravity() })
+	leftOut := 0
+	for i, s := range all {
+		if len(all) > 1 && s.Tone == good && len(s.Findings)+len(s.Events)+len(s.Remarks) == 0 {
+			continue
+		}
+		if detail := captured(func(o *output) { o.markdownSection(s) }); i == 0 || leftOut == 0 && len(page)+len(detail) <= commentBytes {
+			page += detail
+		} else {
+			leftOut++
+		}
+	}
+	if leftOut > 0 {
+		page += fmt.Sprintf("\nThe detail of %d more does not fit in a comment. The other formats have it.\n", leftOut)
+	}
+	_, err := o.WriteString(page)
+	return err
+}
+
+// commentBytes stays below the 65,536 characters that GitHub allows in a comment.
+const commentBytes = 60_000
+
+func captured(write func(*output)) string {
+	var text strings.Builder
+	out := newOutput(&text)
+	write(out)
+	_ = out.Flush() // A Builder takes everything.
+	return text.String()
+}
+
+func (o *output) markdownHead(r *report.Report, all []section) {
+	view := overviewOf(r)
 	o.line("## uidready")
 	o.line()
 	o.line(view.Gate.Tone.Mark(), " **", view.Gate.Title, "**")
@@ -31,12 +64,6 @@ func writeMarkdown(o *output, r *report.Report, options Options) error {
 	for _, notice := range noticeItems(r.Notices) {
 		o.line("- ", notice.Tone.Mark(), " ", codeSpan(notice.Title))
 	}
-	for _, s := range all {
-		if len(all) == 1 || s.Tone != good || len(s.Findings)+len(s.Events)+len(s.Remarks) > 0 {
-			o.markdownSection(s)
-		}
-	}
-	return nil
 }
 
 func (o *output) markdownOverview(view overview) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -171,7 +172,7 @@ func TestTextFitsATerminalButLeavesCommandsWhole(t *testing.T) {
 			t.Fatal(err)
 		}
 		for line := range strings.SplitSeq(text.String(), "\n") {
-			whole := strings.Contains(line, image.Findings[0].Advice) || strings.Contains(line, "--to ") || strings.Contains(line, "exec bits")
+			whole := strings.Contains(line, image.Findings[0].Advice) || strings.Contains(line, "--to ")
 			if utf8.RuneCountInString(line) > width && !whole || strings.HasPrefix(strings.TrimSpace(line), "::") {
 				t.Fatalf("at width %d: %q", width, line)
 			}
@@ -179,5 +180,18 @@ func TestTextFitsATerminalButLeavesCommandsWhole(t *testing.T) {
 		if !strings.Contains(text.String(), image.Findings[0].Advice) {
 			t.Fatalf("at width %d the fix is broken up:\n%s", width, &text)
 		}
+	}
+}
+
+func TestMarkdownOfAFleetFitsInAComment(t *testing.T) {
+	r := &report.Report{}
+	for i := range 200 {
+		image := shopWeb()
+		image.Reference += strconv.Itoa(i)
+		r.Images = append(r.Images, image)
+	}
+	got := rendered(t, "markdown", r)
+	if len(got) > 65536 || !strings.Contains(got, "web:1.4199`") || !strings.Contains(got, "does not fit in a comment") {
+		t.Errorf("%d bytes, which end in %q", len(got), got[len(got)-200:])
 	}
 }

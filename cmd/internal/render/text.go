@@ -67,7 +67,7 @@ func (o *output) section(s section, alone bool) {
 		for _, c := range s.Checks {
 			checks = append(checks, o.mark(c.Tone)+" "+c.Name)
 		}
-		o.line(strings.Join(checks, "  "))
+		o.flow(checks[0], checks[1:]...)
 	}
 	o.facts(s.About)
 	for i, event := range s.Events {
@@ -87,7 +87,12 @@ func (o *output) section(s section, alone bool) {
 	switch {
 	case s.Repair != "":
 		o.line()
-		o.line(s.Tally, "  ", repairLead(s), " ", o.bold.Render(s.Repair), " ", s.RepairNote)
+		lead, command := s.Tally+"  "+repairLead(s), o.bold.Render(s.Repair)+" "+s.RepairNote
+		if o.fits(lead + " " + command) {
+			o.line(lead, " ", command)
+		} else {
+			o.line(lead, "\n", indent, command)
+		}
 	case len(s.Findings) > 0 || alone && s.Tally != "":
 		o.line()
 		o.line(s.Tally)

@@ -35,8 +35,10 @@ type section struct {
 	Name, Platform, Digest string
 	// Status is such as "NOT READY", and Under the profile or SCC that it holds under.
 	Status, Under string
-	Tone          tone
-	Checks        []check
+	// LeastSCC is the narrowest stock SCC that would admit a rejected workload.
+	LeastSCC string
+	Tone     tone
+	Checks   []check
 	// About says what was judged, and Remarks what else the reader should know.
 	About, Remarks []fact
 	Findings       []item

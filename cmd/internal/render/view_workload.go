@@ -22,6 +22,7 @@ func workloadSection(workload report.Workload) section {
 	s.About = addFact(s.About, "at", locationText(workload.Location))
 	s.About = addFact(s.About, "account", workload.ServiceAccount)
 	if workload.LeastSCC != workload.SCC {
+		s.LeastSCC = Printable(workload.LeastSCC)
 		s.About = addFact(s.About, "least SCC", workload.LeastSCC)
 	}
 	return s

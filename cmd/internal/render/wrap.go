@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 )
 
@@ -23,6 +22,24 @@ func terminalWidth(w io.Writer) int {
 	return 0
 }
 
+func (o *output) fits(line string) bool {
+	return o.width == 0 || lipgloss.Width(strings.TrimRight(line, " ")) <= o.width
+}
+
+// flow writes the parts side by side, on as few lines as they fit.
+func (o *output) flow(first string, rest ...string) {
+	line := first
+	for _, part := range rest {
+		if o.fits(line + "  " + part) {
+			line += "  " + part
+		} else {
+			o.line(line)
+			line = part
+		}
+	}
+	o.line(line)
+}
+
 // wrapped breaks printable text at spaces, to fit a terminal beside a margin. A path is never split.
 func (o *output) wrapped(text string, margin int) []string {
 	if o.width == 0 {
@@ -31,7 +48,7 @@ func (o *output) wrapped(text string, margin int) []string {
 	lines := []string{""}
 	for word := range strings.SplitAfterSeq(text, " ") {
 		last := &lines[len(lines)-1]
-		if word != " " && strings.TrimSpace(*last) != "" && margin+ansi.StringWidth(*last+strings.TrimSpace(word)) > o.width {
+		if word != " " && strings.TrimSpace(*last) != "" && margin+lipgloss.Width(*last+strings.TrimSpace(word)) > o.width {
 			lines = append(lines, Printable(word)) // It starts a line now, which has dangers of its own.
 		} else {
 			*last += word
@@ -51,7 +68,7 @@ func (o *output) tagged(line, tag string) {
 	column := tagColumn
 	if o.width > 0 {
 		column = max(min(column, o.width-lipgloss.Width(tag)), 0)
-		if lipgloss.Width(padded(line, column)+tag) > o.width {
+		if !o.fits(padded(line, column) + tag) {
 			o.line(line)
 			line = ""
 		}
