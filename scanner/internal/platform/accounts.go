@@ -74,6 +74,10 @@ func (a Accounts) User(spec string) User {
 	return found
 }
 
+func (a Accounts) hasUser(name string) bool {
+	return name == "root" || slices.ContainsFunc(a.users, func(u user.User) bool { return u.Name == name })
+}
+
 func isNumber(text string) bool {
 	_, err := strconv.ParseUint(text, 10, 32)
 	return err == nil

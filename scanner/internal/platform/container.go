@@ -135,7 +135,8 @@ func (c *Container) setEnv() {
 		}
 	}
 	c.HomeIsSet = c.Env["HOME"] != ""
-	c.Masker = secrets.NewMasker(hidden...)
+	// The name of an account is all over a report and its paths. To hide it there would tell that it is a password.
+	c.Masker = secrets.NewMasker(slices.DeleteFunc(hidden, c.Accounts.hasUser)...)
 	c.Masker.PublicPrefix = c.existingPrefix
 }
 

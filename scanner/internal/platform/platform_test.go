@@ -130,9 +130,9 @@ func TestPortsAndCapabilities(t *testing.T) {
 }
 
 func TestMaskerKnowsTheEnvironment(t *testing.T) {
-	image := testimages.Image{Env: []string{"DB_PASSWORD=tiger", "DB_URL=mysql://app:zebra@db/", "MODE=fast"}}
+	image := testimages.Image{Env: []string{"DB_PASSWORD=tiger", "DB_URL=mysql://app:zebra@db/", "MODE=fast", "ADMIN_PASSWORD=root"}}
 	c := start(t, image, "", report.Pod{Env: []report.EnvVar{{Name: "TENANT", Value: "acme", Private: true}}}, accounts...)
-	if got := c.Masker.Mask("tiger zebra acme fast"); got != "*** *** *** fast" {
+	if got := c.Masker.Mask("tiger zebra acme fast root"); got != "*** *** *** fast root" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -70,7 +70,10 @@ func isPodSetting(remedy report.Remedy) bool {
 // finish says who can cure a finding, and takes the secrets out of it.
 func (p *pass) finish(finding *report.Finding) {
 	// A path that is made of a hidden value is neither shown nor baked into an image.
-	finding.Path = p.Masker.Mask(finding.Path)
+	if masked := p.Masker.Mask(finding.Path); masked != finding.Path {
+		// Pasted into a build, the mask would be a pattern.
+		finding.Path, finding.Advice = masked, "a hidden value is part of this path: give group 0 access to the directory above it, or mount a volume there"
+	}
 	finding.Remedies = slices.DeleteFunc(finding.Remedies, func(r report.Remedy) bool { return p.Masker.Mask(r.Path) != r.Path })
 	for i := range finding.Remedies {
 		if remedy := &finding.Remedies[i]; remedy.Kind == report.Grant && p.Masker.Mask(remedy.Name) != remedy.Name {

@@ -54,7 +54,8 @@ var marked = []string{
 	"CREATE USER a PASSWORD '«hunter2»';", "CREATE USER a IDENTIFIED BY '«hunter2»';", "admin:«$2y$10$abcdefghijklmnopqrstuv»",
 	"https://«0123456789abcdef01234567»@example.com/a", "postgres://app:«ab/cd»@db/shop", "https://example.com/?token=«hunter2»",
 	"blob «" + strings.Repeat("Ab3+", 16) + "»", `k="«-----BEGIN PRIVATE KEY-----\nMIIE\n-----END PRIVATE KEY-----»"`, "PASSWORD=«hunter2»\r\nA=b",
-	`printf 'a' "password: «hunter2»" 'b'`, "token: «/Ab3/xY9»", `curl -H "X-Api-Key: «hunter2»" a`,
+	`printf 'a' "password: «hunter2»" 'b'`, "token: «/Ab3/xY9»",
+	`app "--token=«two words»" --port 80`, `ARGS="--token=«hunter2» --dir /data"`, `curl -H "X-Api-Key: «hunter2»" a`,
 }
 
 func TestMaskHidesExactlyTheSecret(t *testing.T) {
@@ -89,6 +90,13 @@ const passwdFile = "root:x:0:0:root:/root:/bin/bash\nkeycloak:x:1000:0:keycloak 
 
 func TestMaskerHidesKnownValues(t *testing.T) {
 	if got, want := NewMasker("1", "tiger", "tiger-lily").Mask("1 tiger-lily, 1 tiger"), "1 ***, 1 ***"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestMaskerInPaths(t *testing.T) {
+	masker := NewMasker("mysql", "Acme", "north south", "k3y9")
+	if got, want := masker.Mask("/run/mysqld /a/acme /b/south /c/xk3y9x, ACME in the south"), "/run/mysqld /a/*** /b/*** /c/x***x, ACME in the south"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

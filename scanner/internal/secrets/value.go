@@ -16,7 +16,7 @@ func (f *finder) value(name, at int) {
 	case len(rest) <= 2 && startsWith(rest, "|", ">") && f.follows(at, ": "):
 		f.block()
 	case isSyntax(rest), rest[0] == '#' && !f.follows(at, "="), isCall(rest):
-	case f.opensLine(name) && f.restOfLine(name, at):
+	case f.opensLine(name) && f.restOfLine(name, at), f.restOfFlag(name, at):
 	default:
 		word := strings.TrimRight(rest[:wordLength(rest)], ",")
 		if slash := strings.LastIndexByte(word, '/'); slash > 0 && len(word)-slash <= 2 && f.follows(name, "/") {
@@ -73,6 +73,15 @@ func (f *finder) restOfLine(name, at int) bool {
 	}
 	f.literal(at, at+len(value))
 	return true
+}
+
+// restOfFlag hides the value of a flag that is quoted together with it, as in "--password=two words".
+func (f *finder) restOfFlag(name, at int) bool {
+	if f.text[name] != '-' || !f.follows(name, ` "`, `["`, ` '`) {
+		return false
+	}
+	value, _, closed := strings.Cut(f.rest(at), f.text[name-1:name])
+	return closed && !holds(value, " -", "$", "`", `\`) && f.literal(at, at+len(value))
 }
 
 // isPartOfMore reports whether a line's end continues on the next line, or closes what an earlier one opened.
