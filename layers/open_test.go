@@ -159,6 +159,21 @@ func TestIndexCannotPassWindowsOffAsLinux(t *testing.T) {
 	checkSays(t, err, "only Linux", "windows")
 }
 
+func TestOpenRefusesHostileSettings(t *testing.T) {
+	long, volumes := strings.Repeat("/a", 2049), `"/v":{}`
+	for i := range 6000 {
+		volumes += fmt.Sprintf(`,"/v%d":{}`, i)
+	}
+	for settings, want := range map[string]string{
+		`"WorkingDir":"` + long + `"`: "4096 bytes", `"Env":["HOME=` + long + `"]`: "4096 bytes", `"Volumes":{"` + long + `":{}}`: "4096 bytes",
+		`"Volumes":{` + volumes + `}`: "32 KiB", `"Cmd":["` + strings.Repeat(long, 256) + `"]`: "1 MiB",
+	} {
+		l := newRawLayout(t)
+		_, err := newClient().Open(t.Context(), l.list(l.add(ociManifest, l.manifest(`{"config":{`+settings+`}}`))), "")
+		checkSays(t, err, want)
+	}
+}
+
 func TestOpenRefuses(t *testing.T) {
 	config := configFor("amd64")
 	layoutOf := func(entry func(rawLayout) string) string {

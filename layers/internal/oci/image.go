@@ -5,9 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/uidready/uidready/layers/internal/limits"
 )
 
 // ErrNotImage marks a manifest of something else, such as a chart or a signature.
@@ -40,6 +44,33 @@ type Config struct {
 	}
 }
 
+// Limits on a config. Real images stay far below them, and the kernel would not start a process far above them.
+const (
+	// maxPathsBytes bounds WORKDIR, HOME and the VOLUMEs together.
+	maxPathsBytes = 32 << 10
+	// maxStartBytes bounds the environment and the command together.
+	maxStartBytes = 1 << 20
+)
+
+func (c *Config) checkLimits() error {
+	settings := c.Config
+	paths := append(slices.Collect(maps.Keys(settings.Volumes)), settings.WorkingDir)
+	for _, pair := range settings.Env {
+		if home, ok := strings.CutPrefix(pair, "HOME="); ok {
+			paths = append(paths, home)
+		}
+	}
+	switch {
+	case len(strings.Join(paths, " ")) > maxPathsBytes:
+		return limits.Exceeded("the paths of its VOLUMEs take more than %d KiB", maxPathsBytes>>10)
+	case slices.ContainsFunc(paths, func(path string) bool { return len(path) > limits.PathBytes }):
+		return limits.Exceeded("its WORKDIR, HOME or a VOLUME is longer than %d bytes", limits.PathBytes)
+	case len(strings.Join(slices.Concat(settings.Env, settings.Entrypoint, settings.Cmd), " ")) > maxStartBytes:
+		return limits.Exceeded("its environment and command take more than %d MiB", maxStartBytes>>20)
+	}
+	return nil
+}
+
 // Image reads the manifest at node, and its config.
 func (l *Loader) Image(ctx context.Context, node *Node) (*Image, error) {
 	if err := l.load(ctx, node); err != nil {
@@ -58,6 +89,9 @@ func (l *Loader) Image(ctx context.Context, node *Node) (*Image, error) {
 	}
 	config, err := Decode[Config](doc.Raw)
 	if err != nil {
+		return nil, fmt.Errorf("config %s: %w", Short(doc.Digest), err)
+	}
+	if err := config.checkLimits(); err != nil {
 		return nil, fmt.Errorf("config %s: %w", Short(doc.Digest), err)
 	}
 	if got, want := len(config.RootFS.DiffIDs), len(manifest.Layers); got != want {

@@ -19,6 +19,9 @@ import (
 // UnknownValue stands for text that cannot be known, such as a variable that comes from a Secret.
 const UnknownValue = "\uE000"
 
+// maxPath is the kernel's PATH_MAX.
+const maxPath = 4096
+
 const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // Container is an image as one pod starts it.
@@ -142,6 +145,7 @@ func (c *Container) setEnv() {
 
 // existingPrefix returns the longest start of a path that is in the image.
 func (c *Container) existingPrefix(name string) string {
+	name = name[:min(len(name), maxPath)]
 	for name != "" && c.Image.Tree.ResolveParent(name).Node == nil {
 		name = name[:max(0, strings.LastIndexByte(name, '/'))]
 	}

@@ -116,6 +116,10 @@ func (p *pass) plain(text string) string {
 
 // excerpt masks before it cuts, since half a secret is no longer recognised.
 func (p *pass) excerpt(text string) string {
+	// A step of megabytes would otherwise be masked again for each finding.
+	if far := 30 * maxQuote; len(text) > far {
+		text = text[:strings.LastIndexAny(text[:far], " \n")+1] + "…"
+	}
 	text = strings.Join(strings.Fields(p.plain(text)), " ")
 	if len(text) > maxQuote {
 		return strings.ToValidUTF8(text[:maxQuote], "") + "…"

@@ -13,8 +13,10 @@ const Hidden = "***"
 
 // Mask hides URL passwords, private keys and the values of secret names.
 // Quotes, references to variables and the count of lines survive, so a masked script still parses.
-func Mask(text string) string {
-	found := find(text)
+func Mask(text string) string { return without(text, find(text)) }
+
+// without puts Hidden in place of each span, and keeps the line breaks that it held.
+func without(text string, found []span) string {
 	if len(found) == 0 {
 		return text
 	}

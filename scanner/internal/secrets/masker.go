@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -17,53 +18,62 @@ const (
 
 // Masker hides what Mask hides, and some known values wherever they stand. Its zero value knows none.
 type Masker struct {
-	values []string
-	// derived are what a script may make of the values, and are hidden only where it would put them: after a slash.
-	derived []string
+	// known holds the values by their first bytes, the longest first.
+	known map[string][]knownValue
 	// PublicPrefix, if set, returns the part of a path that is in the image anyway. It stays readable,
 	// or a password such as "postgres" would garble every path below /var/lib/postgres and so give itself away.
 	PublicPrefix func(path string) string
 }
 
+// knownValue is hidden where it follows lead.
+type knownValue struct{ lead, text string }
+
 var pathInText = regexp.MustCompile(`/[\w./-]+`)
 
 // NewMasker returns a Masker for values such as those given with --env.
 func NewMasker(values ...string) Masker {
-	var m Masker
+	m := Masker{known: map[string][]knownValue{}}
 	for _, value := range values {
 		// A log shows a value of several lines one line at a time, and a script may pick the password out of a URL.
 		for _, part := range append(Within(value), strings.Split(value, "\n")...) {
 			part = strings.TrimSpace(part)
-			m.values = append(m.values, part)
-			m.derived = append(append(m.derived, strings.ToUpper(part), strings.ToLower(part)), strings.Fields(part)...)
+			m.add("", part)
+			// What a script may make of a value is hidden only where it would put that: in a path.
+			for _, derived := range append(strings.Fields(part), strings.ToUpper(part), strings.ToLower(part)) {
+				m.add("/", derived)
+			}
 		}
 	}
-	m.values, m.derived = longestFirst(m.values), longestFirst(m.derived)
+	for _, list := range m.known {
+		slices.SortFunc(list, func(a, b knownValue) int { return cmp.Compare(len(b.text), len(a.text)) })
+	}
 	return m
 }
 
-func longestFirst(values []string) []string {
-	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < minLiteral })
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
-	return slices.Compact(values)
+func (m Masker) add(lead, text string) {
+	if len(text) >= minLiteral {
+		m.known[text[:minLiteral]] = append(m.known[text[:minLiteral]], knownValue{lead, text})
+	}
 }
 
 // Mask returns text without its secrets.
 func (m Masker) Mask(text string) string {
-	for _, value := range m.values {
-		text = m.hideValue(text, "", value)
+	public := sync.OnceValue(func() []bool { return m.publicBytes(text) })
+	var found []span
+	for at := 0; at+minLiteral <= len(text); at++ {
+		for _, value := range m.known[text[at:at+minLiteral]] {
+			end := at + len(value.text)
+			if strings.HasPrefix(text[at:], value.text) && strings.HasSuffix(text[:at], value.lead) &&
+				!isChance(text, at, end) && (!public()[at] || !public()[end-1]) {
+				found, at = append(found, span{at, end}), end-1
+				break
+			}
+		}
 	}
-	for _, value := range m.derived {
-		text = m.hideValue(text, "/", value)
-	}
-	return Mask(text)
+	return Mask(without(text, found))
 }
 
-// hideValue hides value where it follows lead.
-func (m Masker) hideValue(text, lead, value string) string {
-	if !strings.Contains(text, value) {
-		return text
-	}
+func (m Masker) publicBytes(text string) []bool {
 	public := make([]bool, len(text))
 	if m.PublicPrefix != nil {
 		for _, at := range pathInText.FindAllStringIndex(text, -1) {
@@ -72,19 +82,7 @@ func (m Masker) hideValue(text, lead, value string) string {
 			}
 		}
 	}
-	var out strings.Builder
-	for at := 0; at < len(text); {
-		end := at + len(value)
-		if strings.HasPrefix(text[at:], value) && strings.HasSuffix(text[:at], lead) &&
-			(!public[at] || !public[end-1]) && !isChance(text, at, end) {
-			out.WriteString(Hidden)
-			at = end
-		} else {
-			out.WriteByte(text[at])
-			at++
-		}
-	}
-	return out.String()
+	return public
 }
 
 // isChance spots a plain word inside a longer one, such as the password "mysql" in /run/mysqld.
