@@ -115,3 +115,16 @@ func TestScanSurvivesAPanic(t *testing.T) {
 		t.Errorf("got %+v", images)
 	}
 }
+
+func TestBrokenImageOfAnArchiveIsOneResult(t *testing.T) {
+	archive, err := testimages.Tar(testimages.File("config", 0o644, "{}"),
+		testimages.File("manifest.json", 0o644, `[{"Config":"lost","RepoTags":["a:1"]},{"Config":"config","RepoTags":["b:1"]}]`))
+	path := filepath.Join(t.TempDir(), "two.tar")
+	if err != nil || os.WriteFile(path, archive, 0o600) != nil {
+		t.Fatal("cannot write the archive")
+	}
+	results := scanner.Scan(t.Context(), layers.NewClient(layers.Options{}), []scanner.Target{{Reference: path}}, scanner.Batch{})
+	if len(results) != 2 || results[0].Verdict != report.Failed || !strings.HasSuffix(results[0].Reference, ":a:1") || results[1].Verdict == report.Failed {
+		t.Errorf("got %+v", results)
+	}
+}
