@@ -93,6 +93,10 @@ func (l loader) cannotSee(file, because string) {
 
 // parse adds the directives of a file or, with no name, of a text from the command line.
 func (l loader) parse(parent *setting, file, content string) {
+	// Includes can name one file over and over, and its nodes take far more room than its text.
+	if !l.run.Handle(8 * len(content)) {
+		return
+	}
 	defer func(outer string) { l.current = outer }(l.current)
 	l.current = file
 	nodes, err := conffile.Parse(l.syntax, content)
@@ -104,7 +108,7 @@ func (l loader) parse(parent *setting, file, content string) {
 
 func (l loader) addAll(parent *setting, nodes []*conffile.Node) {
 	for _, node := range nodes {
-		if len(l.settings.list) >= maxSettings {
+		if len(l.settings.list) >= maxSettings || !l.run.Step() {
 			l.cannotSee(l.current, "is too long to follow")
 			return
 		}
@@ -136,6 +140,7 @@ func (l loader) add(parent *setting, node *conffile.Node) {
 	} else {
 		added = l.settings.add(parent, node.Key, words, evidence)
 	}
+	l.run.Handle(len(added.path))
 	l.addAll(added, node.Children)
 	if len(words) > 0 {
 		l.include(parent, added)
@@ -171,6 +176,9 @@ func (l loader) substitute(word string) string {
 			return reference
 		}
 		if found := l.evaluateWith(result{text: groups[1]}, l.lookup); len(found) > 0 {
+			if !l.run.Handle(len(lastText(found))) {
+				return trace.Unknown
+			}
 			return lastText(found)
 		}
 		if len(groups) > 2 && groups[2] != "" {

@@ -137,6 +137,12 @@ func TestLoopsInAnImageEnd(t *testing.T) {
 		{Run: "nginx", Files: map[string]string{
 			"/usr/bin/nginx": "program", "/etc/nginx/nginx.conf": strings.Repeat("include /etc/nginx/*.conf;\n", 20),
 		}},
+		{Run: "nginx", Files: map[string]string{
+			"/usr/bin/nginx": "program", "/etc/nginx/nginx.conf": strings.Repeat("include nginx.conf;\n", 8) + strings.Repeat("#\n", 50_000),
+		}},
+		{Run: "nginx", Files: map[string]string{
+			"/usr/bin/nginx": "program", "/etc/nginx/nginx.conf": strings.Repeat("a", 100_000) + "{" + strings.Repeat("b;", 40_000),
+		}},
 		{Run: "npm start", Dir: "/tmp", Files: map[string]string{
 			"/usr/bin/npm": "program", "/tmp/package.json": `{"scripts": {"start": "npm start"}}`,
 		}},

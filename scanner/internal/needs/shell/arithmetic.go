@@ -55,7 +55,10 @@ func (s *sum) Each(func(string, expand.Variable) bool) {}
 // plain gives an expression with its words expanded.
 func (s *sum) plain(expr syntax.ArithmExpr) syntax.ArithmExpr {
 	value := unknown
-	s.sh.spend(4)
+	defer s.sh.ascend()
+	if !s.sh.descend() || !s.sh.spend(4) {
+		expr = nil
+	}
 	switch expr := expr.(type) {
 	case *syntax.ParenArithm:
 		return s.plain(expr.X)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"runtime/debug"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,9 @@ var explosions = []string{
 	`mkdir /tmp/d; while :; do cp -r /tmp/d /tmp/d/$((i++)); cp -r /tmp/. /tmp/d; done`,
 	`while :; do mkdir -p aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa; cd a*; done`,
 	`f() { if app; then f; else f; fi; }; f`,
+	"f() { echo " + strings.Repeat("${a:-", 900) + "$(f)" + strings.Repeat("}", 900) + "; }; f",
+	"f() { echo $((" + strings.Repeat("!", 1900) + "$(f))); }; f",
+	"f() { case $(date) in " + strings.Repeat("*a*) ;;", 5000) + " *) f;; esac; }; f",
 	strings.Repeat("(", 200000),
 	"echo $((" + strings.Repeat("-(", 14000),
 	strings.Repeat("! ", 100000) + "true",
@@ -28,6 +32,7 @@ var explosions = []string{
 }
 
 func TestWorkIsBounded(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(64 << 20))
 	for _, script := range explosions {
 		t.Run(script[:min(len(script), 40)], func(t *testing.T) {
 			end := start{script: "touch /closed/a || exit 1\n" + script}.follow(t)

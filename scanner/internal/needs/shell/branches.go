@@ -51,6 +51,14 @@ func (sh *shell) armOf(stmts ...*syntax.Stmt) arm {
 	return arm{stmts, func() status { return sh.list(stmts) }}
 }
 
+func (sh *shell) take(a arm) status {
+	defer sh.ascend()
+	if !sh.descend() {
+		return undecided
+	}
+	return a.run()
+}
+
 func emptyArm(result status) arm { return arm{run: func() status { return result }} }
 
 func (sh *shell) ifClause(clause *syntax.IfClause) status {
@@ -128,7 +136,7 @@ func (sh *shell) choose(cond status, yes, no arm) status {
 	result, died := sh.guarded(cond.causes, yes)
 	if died {
 		sh.last = success
-		return no.run()
+		return sh.take(no)
 	}
 	sh.explainFlags(no.stmts, cond.causes)
 	if sh.flow.kind == onward && leaves(no.stmts) {
@@ -147,7 +155,7 @@ func (sh *shell) guarded(causes []*cause, a arm) (result status, died bool) {
 	if len(causes) == 0 {
 		sh.guard.causes = slices.DeleteFunc(slices.Clone(outer.causes), func(c *cause) bool { return c.kind != denied })
 	}
-	result = a.run()
+	result = sh.take(a)
 	reasons := sh.guard.reasons()
 	sh.restoreGuard(outer)
 	if sh.flow.kind != exiting || sh.outer < checked {
@@ -212,7 +220,7 @@ func (sh *shell) tryArm(a arm, survivor bool) outcome {
 	if !survivor {
 		sh.limit = min(sh.limit, trace.Possible)
 	}
-	result := a.run()
+	result := sh.take(a)
 	o := outcome{stray{flow: sh.flow, result: result, vars: sh.vars}, sh.params, sh.dir, sh.stdout.String()}
 	o.errorCheck = sh.flow.kind >= returning && sh.dies(a.stmts) || sh.flow.kind == exiting && result.ok == text.No
 	sh.vars, sh.stdout, sh.params, sh.dir, sh.limit = before.vars, before.stdout, before.params, before.dir, before.limit

@@ -6,17 +6,16 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// The parser recurses, so what it is given is bounded.
 const (
-	maxScript   = 400 << 10
-	maxBrackets = 30000
-	maxQuote    = 240
+	maxScript = 400 << 10
+	maxQuote  = 240
 )
 
 // dialect is a family of shells.
@@ -55,31 +54,20 @@ func (sh *shell) parse(path, source string) *script {
 		source, s.cut = source[:strings.LastIndexByte(source[:maxScript], '\n')+1], true
 	}
 	source = strings.ToValidUTF8(strings.ReplaceAll(source, "\r\n", "\n"), "?")
-	if !sh.spend(len(source)) || strings.Count(source, "(")+strings.Count(source, "{") > maxBrackets {
+	if !sh.spend(len(source)) {
 		return &script{cut: true}
 	}
 	s.lines = strings.Split(source, "\n")
 	source = strings.ReplaceAll(source, secrets.Hidden, given)
-	stmts, complete := statements(source, syntax.LangBash)
+	stmts, complete := parse.Statements(source, syntax.LangBash)
 	if !complete {
-		if plain, ok := statements(source, syntax.LangPOSIX); ok {
+		if plain, ok := parse.Statements(source, syntax.LangPOSIX); ok {
 			stmts, complete = plain, true
 		}
 	}
 	s.stmts, s.cut = stmts, s.cut || !complete
 	sh.scripts[key] = s
 	return s
-}
-
-// statements reads up to the first syntax error, as a shell does: archives are often appended to scripts.
-func statements(source string, variant syntax.LangVariant) (stmts []*syntax.Stmt, complete bool) {
-	complete = true
-	for stmt, err := range syntax.NewParser(syntax.Variant(variant)).StmtsSeq(strings.NewReader(source)) {
-		if complete = complete && err == nil; complete {
-			stmts = append(stmts, stmt)
-		}
-	}
-	return stmts, complete
 }
 
 // evaluate runs a script in this shell.

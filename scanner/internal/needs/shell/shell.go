@@ -20,7 +20,7 @@ const (
 	maxWork       = 16 << 20 // in units of about one byte handled
 	stepSize      = 100
 	statementCost = 40
-	maxNesting    = 300 // statements inside one another, calls included
+	maxNesting    = 600 // statements, branches and expressions inside one another, calls included
 	maxLaunches   = 24  // programs that start one another
 	maxFields     = 4096
 	maxPath       = 4096
@@ -156,6 +156,16 @@ func (sh *shell) spend(amount int) bool {
 	}
 	return !sh.spent
 }
+
+// descend enters one more level of nesting, and says whether that is still followed. Each call needs one of ascend.
+func (sh *shell) descend() bool {
+	if sh.nesting++; sh.nesting > maxNesting {
+		sh.note("the script nests too deeply to be followed here")
+	}
+	return sh.nesting <= maxNesting
+}
+
+func (sh *shell) ascend() { sh.nesting-- }
 
 // note says what stayed unknown at the current place.
 func (sh *shell) note(what string) {

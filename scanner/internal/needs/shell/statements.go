@@ -51,13 +51,8 @@ func (sh *shell) list(stmts []*syntax.Stmt) status {
 }
 
 func (sh *shell) statement(stmt *syntax.Stmt) status {
-	sh.nesting++
-	defer func() { sh.nesting-- }()
-	if sh.nesting > maxNesting {
-		sh.note("the script nests too deeply to be followed here")
-		return undecided
-	}
-	if !sh.spend(statementCost) {
+	defer sh.ascend()
+	if !sh.descend() || !sh.spend(statementCost) {
 		return undecided
 	}
 	switch {

@@ -100,7 +100,10 @@ func (p *testParser) primary() status {
 // extendedTest is [[ ]].
 func (sh *shell) extendedTest(expr syntax.TestExpr) status {
 	sh.seen = seen{}
-	sh.spend(statementCost)
+	defer sh.ascend()
+	if !sh.descend() || !sh.spend(statementCost) {
+		return undecided
+	}
 	switch expr := expr.(type) {
 	case *syntax.ParenTest:
 		return sh.extendedTest(expr.X)

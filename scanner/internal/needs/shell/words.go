@@ -47,6 +47,10 @@ const (
 )
 
 func (sh *shell) pieces(parts []syntax.WordPart, q quoting) []piece {
+	defer sh.ascend()
+	if !sh.descend() {
+		return []piece{{text: unknown}}
+	}
 	var all []piece
 	for i, part := range parts {
 		if sh.spent {

@@ -107,7 +107,11 @@ func (r *Run) Glob(pattern string) []string {
 				}
 				continue
 			}
-			for _, name := range r.ReadDir(dir) {
+			names := r.ReadDir(dir)
+			if !r.Handle(len(names) * 16) {
+				return nil
+			}
+			for _, name := range names {
 				hidden := name[0] == '.' && part[0] != '.'
 				if ok, _ := path.Match(strings.ReplaceAll(part, "[!", "[^"), name); ok && !hidden && len(next) < maxGlobMatches {
 					next = append(next, path.Join(dir, name))

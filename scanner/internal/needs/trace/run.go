@@ -14,9 +14,10 @@ import (
 
 // Bounds on the work and on the result, far above what real start scripts take.
 const (
-	maxSteps    = 500_000
-	maxRecords  = 20_000
-	maxUnknowns = 20
+	maxSteps     = 500_000
+	bytesPerStep = 256
+	maxRecords   = 20_000
+	maxUnknowns  = 20
 )
 
 // Run is one imagined start of a container.
@@ -77,9 +78,13 @@ func (r *Run) Result() (Result, error) {
 func (r *Run) Records() []Record { return r.records }
 
 // Step takes one unit of the budget and reports whether work may go on.
-func (r *Run) Step() bool {
-	if r.steps++; r.steps == maxSteps {
-		r.unknowns = append(r.unknowns, "the start scripts were too long to follow to their end")
+func (r *Run) Step() bool { return r.Handle(0) }
+
+// Handle is a Step that reads or builds so many bytes.
+func (r *Run) Handle(bytes int) bool {
+	before := r.steps
+	if r.steps = min(before+1+bytes/bytesPerStep, maxSteps); before < maxSteps && r.steps == maxSteps {
+		r.unknowns = append(r.unknowns, "the start scripts and their settings were too long to follow to their end")
 	}
 	return r.steps < maxSteps && r.err == nil && r.ctx.Err() == nil
 }

@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
 )
 
 // companions are the commands that go with chown in a container that only prepares a volume.
@@ -44,11 +46,11 @@ func Chown(container *corev1.Container) (runs, only bool) {
 
 // callsOf lists the commands of a script, and whether it redirects output into a file.
 func callsOf(script string) (calls [][]string, writes bool) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
+	stmts, complete := parse.Statements(script, syntax.LangBash)
+	if !complete {
 		return nil, false
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
+	syntax.Walk(&syntax.File{Stmts: stmts}, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Redirect:
 			writes = writes || node.Op != syntax.DplOut && node.Word.Lit() != "/dev/null"
