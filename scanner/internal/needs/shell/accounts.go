@@ -12,7 +12,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
-// account is who a script believes it is. After a switch of user, files are still judged for the container's identity.
+// account is who a script believes it is. After a switch of user, files are not judged for it: see trace.Run.LeaveRoot.
 type account struct {
 	uid    string
 	groups []string

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
@@ -53,6 +54,8 @@ func administrator(name string) tool {
 		return (*shell).hostname
 	case "update-ca-certificates":
 		return rewrites("/etc/ssl/certs")
+	case "ldconfig":
+		return (*shell).ldconfig
 	case "update-ca-trust":
 		return rewrites("/etc/pki/ca-trust/extracted")
 	}
@@ -62,9 +65,24 @@ func administrator(name string) tool {
 	return nil
 }
 
+// onlyAsks says whether a program that takes root is called in a way that changes nothing.
+func onlyAsks(args []string) bool {
+	o := options.Leading(args[1:], "t")
+	switch args[0] {
+	case "mount":
+		return len(o.Operands) == 0 && !o.Has("a all")
+	case "passwd":
+		return o.Has("S status")
+	case "apt", "apt-get", "apk":
+		return options.Parse(args[1:], "o t").Has("s simulate dry-run help version")
+	case "sudo", "doas":
+		return o.Has("V version help")
+	}
+	return o.Has("help version")
+}
+
 func (t rootTask) run(sh *shell, args []string) status {
-	asks := len(args) == 1 && args[0] == "mount" || slices.Contains(args, "--help") || slices.Contains(args, "--version")
-	if asks || t.verbs != "" && !slices.ContainsFunc(args[1:], func(arg string) bool { return among(arg, t.verbs) }) {
+	if onlyAsks(args) || t.verbs != "" && !slices.ContainsFunc(args[1:], func(arg string) bool { return among(arg, t.verbs) }) {
 		sh.print(unknown)
 		return undecided
 	}
@@ -102,4 +120,12 @@ func (sh *shell) hostname(args []string) status {
 		return sh.println(someWord)
 	}
 	return sh.asRoot("SYS_ADMIN", "sets the host name", "set the pod's hostname field instead")
+}
+
+// ldconfig replaces /etc/ld.so.cache. Opening /etc for that would be unsafe, so it counts as root's work.
+func (sh *shell) ldconfig(args []string) status {
+	if len(args) > 1 || !sh.run.Can("/etc/ld.so.cache", rootfs.Read) || sh.run.Can("/etc", rootfs.Write) {
+		return sh.opaqueOutput(nil)
+	}
+	return sh.asRoot("", "rebuilds the library cache with ldconfig", doAtBuild+onlyAsRoot)
 }

@@ -22,12 +22,14 @@ func always(result status) tool { return func(*shell, []string) status { return 
 
 func builtin(name string) tool {
 	switch name {
-	case ":", "trap", "alias", "unalias", "disown", "times":
+	case ":", "alias", "unalias", "disown", "times":
 		return always(success)
 	case "wait", "ulimit", "jobs":
 		return (*shell).opaqueOutput
 	case ".", "source":
 		return (*shell).source
+	case "trap":
+		return (*shell).trap
 	case "eval":
 		return (*shell).eval
 	case "exec":

@@ -30,7 +30,7 @@ type copier struct {
 
 func (sh *shell) cp(args []string) status {
 	o := options.Parse(args[1:], "t target-directory S suffix")
-	c := copier{sh: sh, recursive: o.Has("r R recursive a archive"), keeps: o.Has("n no-clobber ignore-existing"),
+	c := copier{sh: sh, recursive: o.Has("r R recursive a archive"), keeps: o.Has("n no-clobber ignore-existing u update"),
 		replaces: o.Has("f force remove-destination"), preserve: o.Has("p preserve a archive")}
 	if args[0] == "rsync" {
 		o = options.Parse(args[1:], "e rsh exclude include exclude-from f filter")
@@ -165,9 +165,9 @@ func archiver(name string) tool {
 			return result.and(sh.makeDir(dir, 0o755, true)).then(func() status { return sh.fillDir(dir) })
 		}
 	case "curl":
-		return writesTo("-o --output")
+		return (*shell).curl
 	case "wget":
-		return writesTo("-O -qO --output-document")
+		return (*shell).wget
 	case "openssl":
 		return writesTo("-out -keyout")
 	case "dd":

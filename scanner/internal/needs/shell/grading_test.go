@@ -68,6 +68,17 @@ func TestDenialsAreGradedByWhatFollows(t *testing.T) {
 		{`set -e; if [ -w /closed ]; then touch /closed/a; fi; app`, ""},
 		{`[ -w /closed ] || { echo no; exit 1; }; app`, "certain write /closed"},
 		{`set -e; exec app; touch /closed/a`, ""},
+		{`set -e; trap 'touch /closed/a' EXIT; echo`, certain},
+		{`set -e; trap 'touch /closed/a' EXIT; app`, possible},
+		{`trap 'touch /closed/a' 0; echo`, possible},
+		{`set -e; trap 'touch /closed/a' EXIT; exec app`, ""},
+		{`set -e; trap 'touch /closed/a' EXIT TERM; (echo); trap - EXIT`, ""},
+		{`trap 'echo failed; exit 1' ERR; touch /closed/a; app`, certain},
+		{`trap 'echo failed' ERR; touch /closed/a; app`, possible},
+		{`trap 'exit 1' ERR; f() { touch /closed/a; echo; }; f; app`, possible},
+		{`set -E; trap 'exit 1' ERR; f() { touch /closed/a; echo; }; f; app`, certain},
+		{`set -e; (sleep 5; touch /closed/a) & exec app`, possible},
+		{`while :; do date > /closed/a; sleep 9; done & exec app`, likely},
 	}, start{}, followed.denials)
 }
 
@@ -101,6 +112,26 @@ func TestRootTests(t *testing.T) {
 		expect(t, []scriptCase{{guarded, "1500"}}, capable, func(f followed) string { return f.denials() + f.shown() })
 		expect(t, []scriptCase{{guarded, "certain root; certain root"}}, start{pod: report.Pod{UID: &root}}, followed.denials)
 	}
+}
+
+func TestAccountThatRootSwitchesTo(t *testing.T) {
+	data := dir("data", 0o700)
+	data.UID = 1500
+	hardened := start{files: []rootfs.Entry{data}, pod: report.Pod{UID: new(int64), Capabilities: []string{"SETUID", "SETGID"}}}
+	expect(t, []scriptCase{
+		{`exec gosu app touch /data/a`, ""},
+		{`gosu app true; touch /data`, "certain write /data"},
+	}, hardened, followed.denials)
+}
+
+func TestInitScripts(t *testing.T) {
+	const script = `#!/bin/sh
+check() { if ! sh -ec 'mkdir -p /closed/a$DIR; chown app /closed/a'; then return 1; fi; }
+do_start() { if check; then app; else return 2; fi; }
+do_start
+case $? in 2) exit 1;; esac`
+	expect(t, []scriptCase{{`DIR=/b service demo start && app`, "certain create /closed/a; certain root"}},
+		start{files: []rootfs.Entry{file("etc/init.d/demo", 0o755, script)}}, followed.denials)
 }
 
 func TestRefusals(t *testing.T) {

@@ -67,7 +67,7 @@ func (sh *shell) model(name, file string) tool {
 func (sh *shell) isProgram(args []string) bool {
 	_, isFunction := sh.funcs[args[0]]
 	name := path.Base(args[0])
-	return !isFunction && builtin(name) == nil && utility(name) == nil || name == "exec" && len(args) > 1
+	return !isFunction && builtin(name) == nil && utility(name) == nil && editor(args) == nil || name == "exec" && len(args) > 1
 }
 
 // launch starts a program.
@@ -91,6 +91,9 @@ func (sh *shell) launch(args []string) status {
 		sh.passOver(passedOver)
 	}
 	run := sh.model(name, file)
+	if run == nil {
+		run = editor(args)
+	}
 	result := success
 	switch {
 	case file != "" && known(file):
@@ -180,6 +183,9 @@ func (sh *shell) offer(file string, args []string) bool {
 	if sh.atStake() == ignored && len(args) > 1 && args[1] == "config" {
 		level = min(level, trace.Possible) // as with git config, the script goes on without the setting
 	}
+	if slices.Contains(args, "start") {
+		level = max(level, sh.serviceLimit) // an init script is there to start this, however it treats the status
+	}
 	return sh.run.Inspect(trace.Command{
 		Args: args, Path: sh.resolve(file), Env: sh.environment(), Dir: sh.dir, Origin: sh.here, Level: level, Depth: sh.depth,
 	})
@@ -187,7 +193,7 @@ func (sh *shell) offer(file string, args []string) bool {
 
 // opaque is the end of a program that is not followed any further.
 func (sh *shell) opaque(args []string) status {
-	sh.guard.worked = true
+	sh.guard.worked, sh.startedProgram = true, true
 	sh.dependOn(slices.Concat(args, slices.Collect(maps.Values(sh.environment()))))
 	sh.handOver(args[1:])
 	return sh.opaqueOutput(nil)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"regexp"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -97,3 +98,18 @@ var (
 )
 
 func (sh *shell) complains(stmts []*syntax.Stmt) bool { return sh.mentions(stmts, complaint) }
+
+// isChore says whether a statement only calls utilities, and does not loop.
+func (sh *shell) isChore(stmt *syntax.Stmt) bool {
+	chore := true
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.WhileClause:
+			chore = false
+		case *syntax.CallExpr:
+			chore = chore && (len(node.Args) == 0 || utility(path.Base(node.Args[0].Lit())) != nil)
+		}
+		return sh.spend(4) && chore
+	})
+	return chore
+}

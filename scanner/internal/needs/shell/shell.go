@@ -67,6 +67,8 @@ type session struct {
 	temps    int
 	sleeps   int
 	spent    bool
+	// startedProgram is set once anything has been started that is not followed to its end.
+	startedProgram bool
 }
 
 // shell is one process. A program that is no shell uses only the part up to the streams.
@@ -99,6 +101,9 @@ type shell struct {
 	options map[string]bool
 	frames  []*frame
 	dirs    []string
+	onExit  *exitTrap
+	// diesOnError is set by an ERR trap that exits.
+	diesOnError bool
 	// tested is set where set -e is suspended, and serving inside a loop that never ends.
 	tested, serving bool
 	last            status
@@ -132,6 +137,7 @@ func (sh *shell) subshell() *shell {
 		child.frames[n-1] = &frame{name: sh.frames[n-1].name, stakes: fatal}
 	}
 	child.limit, child.strays, child.dirs = sh.ceiling(), nil, slices.Clip(sh.dirs)
+	child.onExit, child.diesOnError = nil, sh.diesOnError && sh.options["errtrace"]
 	child.stakes, child.outer = fatal, sh.atStake()
 	return &child
 }

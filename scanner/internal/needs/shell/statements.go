@@ -83,12 +83,15 @@ func (sh *shell) condition(at stakes, run func() status) status {
 	return sh.within(at, run)
 }
 
-// background runs a job. Nobody waits for it, but it is there to do the container's work.
+// background runs a job. Nobody waits for it, but unless it is a chore it is there to do the container's work.
 func (sh *shell) background(stmt *syntax.Stmt) {
 	child := sh.subshell()
 	child.stdin, child.limit = &input{}, min(child.limit, trace.Likely)
 	if sh.outer >= ignored {
 		child.outer = fatal
+		if sh.isChore(stmt) {
+			child.outer = ignored
+		}
 	}
 	child.finish(child.checked(stmt))
 }
@@ -98,7 +101,7 @@ func (sh *shell) checked(stmt *syntax.Stmt) status {
 	if isCompound(stmt.Cmd) {
 		return sh.redirected(stmt)
 	}
-	errexit, at := sh.options["errexit"] && !sh.tested, sh.stakes
+	errexit, at := sh.exitsOnError(), sh.stakes
 	if errexit {
 		at = fatal
 	}
@@ -181,6 +184,7 @@ func (sh *shell) command(cmd syntax.Command) status {
 
 // finish ends a process, and gives its exit status.
 func (sh *shell) finish(result status) status {
+	defer sh.springExitTrap(result)
 	for _, s := range sh.strays {
 		if !s.errorCheck || result.ok == text.Yes {
 			result = result.either(s.result)
@@ -230,6 +234,9 @@ type frame struct {
 // call runs the body of a function or a sourced file, up to its return.
 func (sh *shell) call(name string, body func() status) status {
 	f, outerGuard, mark := &frame{name: name, stakes: sh.stakes}, sh.guard, len(sh.strays)
+	if name == "do_start" && sh.serviceLimit > trace.Tolerated {
+		f.stakes = checked // Debian's init scripts look at its status in a case, later on
+	}
 	sh.frames = append(slices.Clip(sh.frames), f)
 	result := sh.rejoin(mark, returning, body())
 	for name, v := range f.hidden {

@@ -157,6 +157,7 @@ func (sh *shell) filter(args []string) status {
 		sh.spend(len(content) / 16)
 		return result
 	})
+	result = result.and(each(job.Writes, sh.scribble))
 	out, ok := apply(content)
 	if job.Output != "" {
 		return result.and(sh.write(job.Output, out))

@@ -56,6 +56,9 @@ func (sh *shell) become(with, spec string, level trace.Level, next func(child *s
 		child := sh.subshell()
 		line, _ := sh.findUser(user)
 		child.user = account{idOf(user, sh.findUser), []string{cmp.Or(idOf(group, sh.findGroup), line.gid, "0")}}
+		if sh.run.Container.Has("SETUID") && known(child.user.uid) && child.user.uid != "0" {
+			defer sh.run.LeaveRoot()()
+		}
 		return next(child)
 	})
 }
@@ -77,6 +80,9 @@ func (sh *shell) gosu(args []string) status {
 }
 
 func (sh *shell) su(args []string) status {
+	if onlyAsks(args) {
+		return sh.opaqueOutput(nil)
+	}
 	const valued = "c command session-command s shell g group G supp-group u user w"
 	if o := options.Leading(args[1:], valued); o.Has("u user") {
 		return sh.launchAs(args[0], o.Value("u user"), trace.Certain, o.Operands)
@@ -94,6 +100,9 @@ func (sh *shell) su(args []string) status {
 }
 
 func (sh *shell) sudo(args []string) status {
+	if onlyAsks(args) {
+		return sh.opaqueOutput(nil)
+	}
 	o := options.Leading(args[1:], "u user g group p prompt C D h R T U")
 	command := o.Operands
 	if strings.Contains(o.Operand(0), "=") {

@@ -153,5 +153,9 @@ func (sh *shell) service(args []string) status {
 		sh.print(unknown)
 		return undecided
 	}
-	return sh.launch([]string{"/etc/init.d/" + path.Base(args[1]), "start"})
+	// The init script gets neither the environment nor the directory of its caller.
+	child := sh.subshell()
+	child.vars, child.openEnv, child.dir = map[string]variable{}, false, "/"
+	child.export("PATH", sh.value("PATH"))
+	return child.launch([]string{"/etc/init.d/" + path.Base(args[1]), "start"})
 }

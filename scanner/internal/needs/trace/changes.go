@@ -114,3 +114,14 @@ func (r *Run) Copy(from, to string) {
 		}
 	}
 }
+
+// LeaveRoot is for the time that a root process runs as an account of the image, which the image and its script
+// have prepared. Modes and owners are then no obstacle, whatever root itself was refused, but low ports are closed.
+func (r *Run) LeaveRoot() (back func()) {
+	root, switched := r.Container, *r.Container
+	switched.Identity.OverridesModes, switched.Identity.OverridesOwners = true, true
+	r.Container = &switched
+	before := r.leftRoot
+	r.leftRoot = true
+	return func() { r.Container, r.leftRoot = root, before }
+}

@@ -34,6 +34,7 @@ type Run struct {
 	// launched is the file that the runtime itself executes.
 	launched    string
 	passwdAdded bool
+	leftRoot    bool
 	records     []Record
 	unknowns    []string
 	steps       int
@@ -201,7 +202,7 @@ func (r *Run) compareWithOwnUser(record *Record, at rootfs.Resolution) {
 func (r *Run) mayBindLow(cmd Command) bool {
 	const capability = "NET_BIND_SERVICE"
 	c := r.Container
-	if c.Has(capability) {
+	if c.Has(capability) && !r.leftRoot {
 		return true
 	}
 	file := r.tree.Resolve(cmd.Path)

@@ -15,7 +15,9 @@ var (
 	// awkProgram is the one shape that start scripts mostly use: an optional condition, and a print of fields.
 	awkProgram = regexp.MustCompile(`^\s*(?:/((?:[^/\\]|\\.)+)/|(` + awkTerm + `)\s*([=!]=)\s*(` + awkTerm + `))?\s*` +
 		`\{\s*print\b((?:\s*(?:` + awkTerm + `|,))*)\s*;?\s*(exit)?\s*;?\s*\}\s*$`)
-	awkItem = regexp.MustCompile(awkTerm + `|,`)
+	// awkRedirect is a print into a named file or a variable, in an action that has no condition but BEGIN or END.
+	awkRedirect = regexp.MustCompile(`(?:^|\})\s*(?:BEGIN|END)?\s*\{\s*printf?\b(?:[^"(>;}]|"(?:[^"\\]|\\.)*")*>>?\s*("[^"\\]+"|\w+)\s*[;}]`)
+	awkItem     = regexp.MustCompile(awkTerm + `|,`)
 )
 
 func awk(args []string) Job {
@@ -24,6 +26,7 @@ func awk(args []string) Job {
 	if o.Has("f") {
 		job.Files = o.Operands
 	}
+	job.Writes = awkTargets(o.Operand(0), o.Values("v"))
 	parts := awkProgram.FindStringSubmatch(o.Operand(0))
 	if parts == nil || !o.Only("F") {
 		return job
@@ -58,6 +61,22 @@ func awk(args []string) Job {
 		return Bounded(out.String()), Yes
 	}
 	return job
+}
+
+// awkTargets gives the files that a program surely prints to. Variables are those given with -v.
+func awkTargets(program string, assignments []string) []string {
+	var files []string
+	for _, match := range awkRedirect.FindAllStringSubmatch(program[:min(len(program), maxPattern)], -1) {
+		if name, quoted := strings.CutPrefix(match[1], `"`); quoted {
+			files = append(files, strings.TrimSuffix(name, `"`))
+		}
+		for _, assignment := range assignments {
+			if name, ok := strings.CutPrefix(assignment, match[1]+"="); ok {
+				files = append(files, name)
+			}
+		}
+	}
+	return files
 }
 
 func awkSplitter(separator string) func(string) []string {

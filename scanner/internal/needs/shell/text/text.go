@@ -46,6 +46,8 @@ type Job struct {
 	InPlace bool
 	// Output is a file that takes the output.
 	Output string
+	// Writes are further files that get unknown text.
+	Writes []string
 	// Apply gives the output for an input, and whether the filter succeeds.
 	Apply func(input string) (string, Truth)
 }
