@@ -127,11 +127,11 @@ func (sh *shell) choose(cond status, yes, no arm) status {
 		return cond
 	}
 	sh.last = cond
-	if cond.ok == text.Maybe {
-		return sh.explore(yes, no)
-	}
 	if cond.ok == text.No {
 		yes, no = no, yes
+	}
+	if sh.noteFirstRun(yes, no); cond.ok == text.Maybe {
+		return sh.explore(yes, no)
 	}
 	result, died := sh.guarded(cond.causes, yes)
 	if died {

@@ -206,16 +206,6 @@ func (s status) hasNeed() bool {
 	return slices.ContainsFunc(s.causes, func(c *cause) bool { return c.kind != missingValue })
 }
 
-// mustMakeItself notes that a path which the process was denied to make cannot be made for it in advance.
-func (sh *shell) mustMakeItself(resolved string) {
-	for _, c := range sh.causes[max(0, len(sh.causes)-maxCauses):] {
-		made := c.record.Op == trace.Create || c.record.Op == trace.Write
-		if made && c.record.Path == resolved && sh.atStake() >= checked && sh.run.Container.Tree.Lookup(resolved) == nil {
-			c.record.Fresh = true
-		}
-	}
-}
-
 // whyMissing gives the denials that kept a path from being made.
 func (sh *shell) whyMissing(name string) []*cause {
 	var causes []*cause

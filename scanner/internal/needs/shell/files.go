@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
@@ -201,19 +199,14 @@ func (sh *shell) makeDir(name string, mode uint32, parents bool) status {
 		return failure
 	}
 	full := sh.abs(name)
-	fresh := !parents && sh.atStake() >= checked && !sh.absent[sh.resolve(name)] || sh.absent[sh.resolve(name)] && setsUp(sh.guard.stmts)
+	fresh := !parents && sh.atStake() >= checked
+	if sh.absent[sh.resolve(name)] {
+		fresh = sh.marksFirstRun(name)
+	}
 	return sh.attempt(trace.Need{Op: trace.Create, Path: name, Dir: true, Fresh: fresh}, func() {
 		if exists != text.Yes {
 			sh.run.SetMode(full, mode)
 		}
-	})
-}
-
-// setsUp says whether a branch does more than make directories, so that it must not be skipped.
-func setsUp(stmts []*syntax.Stmt) bool {
-	return slices.ContainsFunc(stmts, func(stmt *syntax.Stmt) bool {
-		name, _, _ := ending([]*syntax.Stmt{stmt})
-		return name != "" && !among(name, "mkdir install chown chgrp chmod echo printf log")
 	})
 }
 

@@ -13,7 +13,8 @@ func (sh *shell) fileTest(test byte, name string) status {
 	}
 	switch exists {
 	case text.No:
-		sh.absent[sh.resolve(name)] = true
+		sh.lastAbsent = sh.resolve(name)
+		sh.absent[sh.lastAbsent] = true
 		return sh.missing(name)
 	case text.Maybe:
 		return undecided

@@ -67,7 +67,7 @@ func (sh *shell) touch(args []string) status {
 		}
 		return sh.inExistingDir(name).then(func() status {
 			need := trace.Need{Op: trace.Write, Path: name, Dir: sh.isDir(name)}
-			need.Fresh = args[0] == "mkfifo" || exists == text.No && sh.absent[sh.resolve(name)] && len(sh.guard.stmts) > 1
+			need.Fresh = args[0] == "mkfifo" || exists == text.No && sh.absent[sh.resolve(name)] && sh.marksFirstRun(name)
 			return sh.attempt(need, func() {
 				if exists == text.No && args[0] == "touch" {
 					sh.run.SetContent(full, "")

@@ -53,9 +53,12 @@ type session struct {
 	unmade   []*cause
 	recorded map[recordKey]trace.Level
 	// absent holds the paths that a test found missing, and handed those that a program may have filled.
-	absent  map[string]bool
-	handed  []string
-	scripts map[string]*script
+	absent map[string]bool
+	handed []string
+	// firstRun holds the absent paths on which a setup depends, and lastAbsent is the one that the latest test found.
+	firstRun   map[string]bool
+	lastAbsent string
+	scripts    map[string]*script
 	// pipes holds the output of each process substitution by its name.
 	pipes   map[string]string
 	running []string
@@ -116,8 +119,11 @@ type shell struct {
 
 func newShell(run *trace.Run, cmd trace.Command, budget int) *shell {
 	sh := &shell{
-		session: &session{run: run, budget: budget, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{}, absent: map[string]bool{}, pipes: map[string]string{}},
-		dir:     cmd.Dir, umask: 0o022, depth: cmd.Depth, vars: map[string]variable{},
+		session: &session{
+			run: run, budget: budget, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{},
+			absent: map[string]bool{}, firstRun: map[string]bool{}, pipes: map[string]string{},
+		},
+		dir: cmd.Dir, umask: 0o022, depth: cmd.Depth, vars: map[string]variable{},
 		limit: cmd.Level, stakes: fatal, outer: fatal, here: cmd.Origin, stdin: &input{}, stdout: &output{},
 	}
 	sh.user, sh.openEnv = sh.containerAccount(), run.Container.Pod.MoreEnv

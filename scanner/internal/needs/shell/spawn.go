@@ -14,7 +14,7 @@ import (
 func (sh *shell) spawn(file string) *shell {
 	child := &shell{
 		session: sh.session, user: sh.user, dir: sh.dir, umask: sh.umask, depth: sh.depth, vars: map[string]variable{},
-		openEnv: sh.openEnv, limit: sh.ceiling(), stakes: fatal, outer: sh.atStake(), here: sh.here,
+		openEnv: sh.openEnv, limit: sh.ceiling(), serviceLimit: sh.serviceLimit, stakes: fatal, outer: sh.atStake(), here: sh.here,
 		stdin: sh.stdin, stdout: sh.stdout, silenced: sh.silenced, funcs: map[string]function{}, options: map[string]bool{},
 	}
 	for name, value := range sh.environment() {
