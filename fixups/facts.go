@@ -69,20 +69,16 @@ func (pl *planner) startText() []string {
 }
 
 func (pl *planner) policy(ctx context.Context, p *plan.Plan) (*policy.Policy, error) {
-	image := policy.Image{Env: map[string][]string{}, Volumes: p.Config.Volumes, Keys: pl.keys}
+	// The image runs elsewhere too, with its own search paths. A pod's PGDATA may lie below the image's, though.
+	env := slices.DeleteFunc(slices.Clone(p.Config.Env), func(variable string) bool { return strings.HasPrefix(variable, "PGDATA=") })
 	for _, target := range pl.targets {
-		env := slices.Clone(p.Config.Env)
+		inPod := slices.Clone(p.Config.Env)
 		for _, variable := range target.Options.Pod.Env {
-			env = append(env, variable.Name+"="+variable.Value)
+			inPod = append(inPod, variable.Name+"="+variable.Value)
 		}
 		for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "PGDATA"} {
-			inPod, _ := plan.Getenv(env, name)
-			image.Env[name] = append(image.Env[name], inPod)
-			// The image runs elsewhere too, with its own search paths. A pod's PGDATA may lie below the image's, though.
-			if name != "PGDATA" {
-				inImage, _ := plan.Getenv(p.Config.Env, name)
-				image.Env[name] = append(image.Env[name], inImage)
-			}
+			value, _ := plan.Getenv(inPod, name)
+			env = append(env, name+"="+value)
 		}
 	}
 	for _, name := range loaderConfigs(p.Tree) {
@@ -92,11 +88,11 @@ func (pl *planner) policy(ctx context.Context, p *plan.Plan) (*policy.Policy, er
 		}
 		for line := range strings.Lines(string(content)) {
 			if line, _, _ = strings.Cut(line, "#"); path.IsAbs(strings.TrimSpace(line)) {
-				image.LibraryDirs = append(image.LibraryDirs, strings.Split(strings.TrimSpace(line), ":")...)
+				env = append(env, "LD_LIBRARY_PATH="+strings.TrimSpace(line))
 			}
 		}
 	}
-	return policy.New(p.Tree, image), nil
+	return policy.New(p.Tree, policy.Image{Env: env, Volumes: p.Config.Volumes, Keys: pl.keys}), nil
 }
 
 // loaderConfigs returns the files in which glibc and musl find their library directories.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/protect"
 )
 
 // File is a file, directory or link of the host that --copy adds.
@@ -91,7 +92,7 @@ func (p *Plan) inherit(name string, entry *rootfs.Entry, old *rootfs.Node) {
 
 // steered fails where the image's links would turn a user's edit against an account, login or cron file.
 func steered(given, resolved string, rules *policy.Policy) error {
-	if refusal := policy.Storable(resolved); refusal != nil {
+	if refusal := protect.Storable(resolved); refusal != nil {
 		return errors.New(refusal.Reason)
 	}
 	if resolved != path.Clean(given) && rules.IsCritical(resolved) {

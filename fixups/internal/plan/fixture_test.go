@@ -77,13 +77,8 @@ func (img image) tree() *rootfs.Tree {
 
 func (img image) planOver(tree *rootfs.Tree, lessons *plan.Lessons) *plan.Plan {
 	p := plan.New(tree, layers.Config{User: img.user, Env: img.env}, lessons)
-	env := map[string][]string{}
-	for _, variable := range img.env {
-		name, value, _ := strings.Cut(variable, "=")
-		env[name] = []string{value}
-	}
 	accounts := policy.NewAccounts([]byte(passwd), []byte(group), img.user, func() []string { return []string{img.script} })
-	p.Guard(policy.New(p.Tree, policy.Image{Env: env}), accounts)
+	p.Guard(policy.New(p.Tree, policy.Image{Env: img.env}), accounts)
 	return p
 }
 

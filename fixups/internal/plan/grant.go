@@ -110,7 +110,29 @@ func (p *Plan) noteMove(name string, n *rootfs.Node, move policy.Move) {
 	if n.Type == rootfs.File && gained.Has(rootfs.Read) && p.policy.IsSecret(name, n) {
 		p.note(name, "may hold a secret, and group 0 can now read it; a mounted Secret would be safer")
 	}
-	if n.Type == rootfs.Dir && gained.Has(rootfs.Execute) && p.policy.IsShared(name) {
+	if n.Type == rootfs.Dir {
+		p.noteExposure(name, n, gained)
+	}
+}
+
+// noteExposure tells what an opened directory lays bare although its own mode stays.
+func (p *Plan) noteExposure(name string, dir *rootfs.Node, gained rootfs.Access) {
+	if gained.Has(rootfs.Execute) && p.policy.IsShared(name) {
 		p.note(name, "group 0 can now reach whatever in it is open to others")
 	}
+	for _, base := range dir.Names() {
+		child, n := join(name, base), dir.Child(base)
+		if gained.Has(rootfs.Execute) && p.isBareSecret(child, n) {
+			p.note(child, "may hold a secret, and group 0 can now reach it; a mounted Secret would be safer")
+		}
+		if gained.Has(rootfs.Write) && dir.Mode&rootfs.Sticky == 0 && p.policy.IsSearched(child) {
+			p.note(child, "on PATH or the library path and still closed, but group 0 can now put another directory in its place")
+		}
+	}
+}
+
+// isBareSecret reports whether a path looks like a secret that only the directory above keeps from group 0.
+func (p *Plan) isBareSecret(name string, n *rootfs.Node) bool {
+	isOpen := n.Type <= rootfs.Dir && policy.RootGroupAccess(n.Entry).Has(rootfs.Read)
+	return isOpen && policy.KindOf(name, n) != policy.Code && p.policy.IsSecret(name, n)
 }

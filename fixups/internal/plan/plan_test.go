@@ -79,13 +79,20 @@ func runRemedies(t *testing.T, severity report.Severity, cases map[string]remedy
 
 func TestGrants(t *testing.T) {
 	runRemedies(t, report.Error, map[string]remedyCase{
-		"read gives no write":            {image: image{paths: "/f 660 0:4"}, remedy: grant("/f", "r"), want: "/f 640 0:0"},
-		"group 0 keeps others' bits":     {image: image{paths: "/f 604 33:33"}, remedy: grant("/f", "x"), want: "/f 654 33:0"},
-		"a program on PATH":              {image: image{paths: "/usr/bin/x 744 0:0"}, remedy: grant("/usr/bin/x", "rx"), want: "/usr/bin/x 754 0:0"},
-		"the sticky bit stays":           {image: image{paths: "/d/ 1755 0:0"}, remedy: grant("/d", "rwx"), want: "/d/ 1775 0:0"},
-		"a missing WORKDIR":              {remedy: grant("/w", "rwx"), want: "/w/ 775 0:0"},
-		"hashes stay unreadable":         {remedy: grant("/etc/shadow", "r"), note: "password hashes"},
-		"root's home stays closed":       {remedy: grant("/root", "rwx"), note: "--writable opens it"},
+		"read gives no write":        {image: image{paths: "/f 660 0:4"}, remedy: grant("/f", "r"), want: "/f 640 0:0"},
+		"group 0 keeps others' bits": {image: image{paths: "/f 604 33:33"}, remedy: grant("/f", "x"), want: "/f 654 33:0"},
+		"a program on PATH":          {image: image{paths: "/usr/bin/x 744 0:0"}, remedy: grant("/usr/bin/x", "rx"), want: "/usr/bin/x 754 0:0"},
+		"the sticky bit stays":       {image: image{paths: "/d/ 1755 0:0"}, remedy: grant("/d", "rwx"), want: "/d/ 1775 0:0"},
+		"a missing WORKDIR":          {remedy: grant("/w", "rwx"), want: "/w/ 775 0:0"},
+		"hashes stay unreadable":     {remedy: grant("/etc/shadow", "r"), note: "password hashes"},
+		"root's home stays closed":   {remedy: grant("/root", "rwx"), note: "--writable opens it"},
+		"a secret behind the door": {
+			image: image{paths: "/d/ 700 0:0\n/d/.aws/ 755 0:0"}, remedy: grant("/d", "rx"), want: "/d/ 750 0:0", note: "/d/.aws: may hold a secret",
+		},
+		"the parent of a PATH directory": {
+			image:  image{env: []string{"PATH=/d/bin"}, paths: "/d/ 755 0:0\n/d/bin/ 755 0:0"},
+			remedy: grant("/d", "rwx"), want: "/d/ 775 0:0", note: "/d/bin: on PATH",
+		},
 		"a needed key is reported":       {image: image{paths: "/tls.key 600 0:0"}, remedy: grant("/tls.key", "r"), want: "/tls.key 640 0:0", note: "may hold a secret"},
 		"the one member of a root image": {image: image{paths: "/f 640 0:33"}, remedy: grant("/f", "r"), want: "/f 440 33:0"},
 		"the member that is switched to": {

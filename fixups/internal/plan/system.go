@@ -3,8 +3,8 @@ package plan
 import (
 	"maps"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/protect"
 )
 
 const tempMode = rootfs.Sticky | 0o777
@@ -78,7 +78,7 @@ func (p *Plan) createPasswd(c cause) {
 
 func (p *Plan) dropCapability(name string, c cause) {
 	n := p.Tree.Lookup(name)
-	if n == nil || n.Xattrs[rootfs.CapabilityXattr] == "" || policy.Storable(name) != nil {
+	if n == nil || n.Xattrs[rootfs.CapabilityXattr] == "" || protect.Storable(name) != nil {
 		return
 	}
 	entry := *n.Entry

@@ -29,7 +29,6 @@ var (
 	stateDirs  = set("data log logs cache caches tmp temp run pids state storage uploads sessions spool work var db instance output backups")
 	cacheDirs  = set("cache caches tmp temp work")
 
-	sharedLibrary = regexp.MustCompile(`\.so(\.\d+)*$`)
 	statePlace    = regexp.MustCompile(`^(/var/(lib|log|cache|spool|opt)|/run)/[^/]+`)
 	pidOrLogName  = regexp.MustCompile(`(^|[._-])(pid|log)$|\.(err|out)$`)
 	exclusiveName = regexp.MustCompile(`(^|[._-])(sock|socket|lock|lck|fifo|ctl)$|^\.s\.PGSQL`)
@@ -47,10 +46,6 @@ func plainName(name string) string {
 	return strings.ToLower(strings.TrimPrefix(path.Base(name), "."))
 }
 
-func isProgram(name string, n *rootfs.Node) bool {
-	return n.Mode&0o111 != 0 || sharedLibrary.MatchString(name)
-}
-
 // KindOf classes one file or directory by itself.
 func KindOf(name string, n *rootfs.Node) Kind {
 	base := strings.ToLower(path.Base(name))
@@ -62,7 +57,7 @@ func KindOf(name string, n *rootfs.Node) Kind {
 		return Config
 	case n.Type != rootfs.File:
 		return Data
-	case codeSuffixes[suffix] || isProgram(name, n) && !IsPidOrLog(name):
+	case codeSuffixes[suffix] || (n.Mode&0o111 != 0 || strings.Contains(base, ".so.")) && !IsPidOrLog(name):
 		return Code
 	case configSuffixes[suffix] || strings.HasSuffix(base, "rc") || strings.HasPrefix(name, "/etc/"):
 		return Config

@@ -13,6 +13,7 @@ import (
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/secrets"
+	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -60,6 +61,19 @@ type Container struct {
 	Masker secrets.Masker
 
 	mounts []Mount
+	guards *protect.Guards
+}
+
+// Guards knows the places of Tree that no repair opens.
+func (c *Container) Guards() *protect.Guards {
+	if c.guards == nil {
+		var env []string
+		for name, value := range c.Env {
+			env = append(env, name+"="+value)
+		}
+		c.guards = protect.New(c.Tree, env)
+	}
+	return c.guards
 }
 
 // Setup works out the container that a pod gets from an image. The empty profile is restricted-v2.

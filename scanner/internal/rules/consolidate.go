@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -70,7 +71,7 @@ func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
 	type family struct{ rule, dir string }
 	members, hasHead := map[family][]string{}, map[family]bool{}
 	rolls := func(f report.Finding) bool {
-		return f.Severity == report.Error && (f.Rule == unwritablePath.name || f.Rule == unreadablePath.name) && !isShared(path.Dir(f.Path))
+		return f.Severity == report.Error && (f.Rule == unwritablePath.name || f.Rule == unreadablePath.name) && !protect.Shared(path.Dir(f.Path))
 	}
 	for _, f := range findings {
 		hasHead[family{f.Rule, f.Path}] = hasHead[family{f.Rule, f.Path}] || f.Severity == report.Error

@@ -90,7 +90,7 @@ func (p *pass) finish(finding *report.Finding) {
 	switch {
 	case slices.ContainsFunc(finding.Remedies, isPodSetting):
 		finding.Cure = report.CurePod
-	case slices.ContainsFunc(finding.Remedies, isAutomatic):
+	case p.isRepairable(finding):
 		finding.Cure = report.CureFix
 	default:
 		finding.Cure = report.CurePerson

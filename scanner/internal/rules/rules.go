@@ -94,7 +94,7 @@ func (p *pass) denied(op trace.Op, complete func(*report.Finding, trace.Record))
 		if severity, counts := severityOf(record); counts && record.Op == op {
 			finding := report.Finding{Severity: severity, Evidence: []report.Evidence{record.Evidence}}
 			complete(&finding, record)
-			findings = append(findings, withSuggestions(finding, record))
+			findings = append(findings, p.withSuggestions(finding, record))
 		}
 	}
 	return findings
@@ -112,20 +112,21 @@ func (p *pass) obstructed(complete func(*report.Finding, trace.Record, trace.Obs
 			finding := p.about(obstacle.Path, obstacle.Node)
 			finding.Severity, finding.Evidence = severity, []report.Evidence{record.Evidence}
 			complete(&finding, record, obstacle)
+			p.heedGuards(&finding)
 			if record.Why != "" && record.Op != trace.Own {
 				finding.Message += "; the process " + record.Why
 			}
-			findings = append(findings, withSuggestions(finding, record))
+			findings = append(findings, p.withSuggestions(finding, record))
 		}
 	}
 	return findings
 }
 
 // withSuggestions adds the edit that the source of the need knows. Where a layer cures the finding too, that comes first.
-func withSuggestions(finding report.Finding, record trace.Record) report.Finding {
+func (p *pass) withSuggestions(finding report.Finding, record trace.Record) report.Finding {
 	switch {
 	case record.Advice == "":
-	case slices.ContainsFunc(finding.Remedies, isAutomatic):
+	case p.isRepairable(&finding):
 		finding.Advice += "   # or: " + record.Advice
 	default:
 		finding.Advice = record.Advice

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -43,6 +44,7 @@ func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool)
 			f.Evidence = []report.Evidence{{Source: "--writable", Text: tree.top}}
 		}
 		p.grant(&f, strings.ReplaceAll(tree.lost.String(), "-", ""), true)
+		p.heedGuards(&f)
 		for i := range f.Remedies {
 			f.Remedies[i].Declared = tree.declared
 		}
@@ -73,6 +75,9 @@ func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
 			return true
 		}
 		if current == nil || !rootfs.Within(name, current.top) || declaredTop != "" && !current.declared {
+			if p.staysReadOnly(name, node, lost) {
+				return true
+			}
 			current = &lostTree{top: p.topOf(name, node, declaredTop), declared: declaredTop != ""}
 			trees = append(trees, current)
 		}
@@ -88,7 +93,7 @@ func (p *pass) topOf(name string, node *rootfs.Node, declaredTop string) string 
 	if declaredTop != "" {
 		return declaredTop
 	}
-	for dir := path.Dir(name); !isShared(dir) && (p.Tree.Lookup(dir).UID == node.UID || node.Type != rootfs.Dir && dir == path.Dir(name)); dir = path.Dir(dir) {
+	for dir := path.Dir(name); !protect.Shared(dir) && (p.Tree.Lookup(dir).UID == node.UID || node.Type != rootfs.Dir && dir == path.Dir(name)); dir = path.Dir(dir) {
 		name, node = dir, p.Tree.Lookup(dir)
 		if node.UID != p.Own.UID {
 			break

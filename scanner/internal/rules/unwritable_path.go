@@ -8,6 +8,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -47,7 +48,7 @@ func (p *pass) unwritable(f *report.Finding, need trace.Record, obstacle trace.O
 	case obstacle.Path == p.Tree.Resolve(platform.PasswdFile).Path || obstacle.Path == p.Tree.Resolve(platform.GroupFile).Path:
 		f.Advice = "write there only when the UID has no entry (getent passwd \"$(id -u)\"); CRI-O adds one"
 	case obstacle.Node.Type == rootfs.Dir:
-		p.open(f, need.Tree)
+		p.grant(f, "rwx", need.Tree)
 	default:
 		p.grant(f, "rw", false)
 	}
@@ -71,31 +72,22 @@ func (p *pass) retarget(f *report.Finding, name string) {
 	f.Path, f.State, f.SetBy = moved.Path, moved.State, moved.SetBy
 }
 
-// open asks for write on the finding's directory, unless that would let the process replace the system's files.
-func (p *pass) open(f *report.Finding, recursive bool) {
-	if f.Path == "/" || f.Path == "/etc" || isShared(f.Path) && (rootfs.Within(f.Path, "/usr") || strings.HasSuffix(f.Path, "bin")) {
-		f.Advice = "write to a directory of the application's own; opening " + f.Path + " would let the process replace the system's files"
-		return
-	}
-	p.grant(f, "rwx", recursive)
-}
-
 // needsParent handles a path that cannot be made or removed. Making it in advance opens the least,
 // but an empty directory of the application's is plainly meant to be filled.
 func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Obstacle) {
 	direct := path.Dir(need.Path) == parent.Path
 	mount := p.MountAt(parent.Path)
 	inParent := need.Fresh || need.Op == trace.Replace ||
-		!need.Declared && !isShared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !isPidOrLog(need.Path))
+		!need.Declared && !protect.Shared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !isPidOrLog(need.Path))
 	if direct && inParent || mount != nil && !mount.FromImage {
 		f.Message = fmt.Sprintf("%s is not writable, so %s cannot be made or replaced there", parent.Path, path.Base(need.Path))
-		p.open(f, false)
+		p.grant(f, "rwx", false)
 		if len(f.Remedies) == 1 && !need.Fresh && need.Op != trace.Replace {
 			if f.Remedies[0].Name = path.Base(need.Path); need.Dir {
 				f.Remedies[0].Name += "/"
 			}
 		}
-		if isShared(parent.Path) {
+		if protect.Shared(parent.Path) {
 			f.Path = need.Path
 		}
 		return

@@ -49,7 +49,7 @@ func resolveFor(tree *rootfs.Tree, op Op, name string) rootfs.Resolution {
 }
 
 // obstacles lists all that stands between an identity and a need, not only the first thing.
-func obstacles(tree *rootfs.Tree, id rootfs.Identity, need Need, at rootfs.Resolution) []Obstacle {
+func (r *Run) obstacles(tree *rootfs.Tree, id rootfs.Identity, need Need, at rootfs.Resolution) []Obstacle {
 	var found []Obstacle
 	if at.Node == nil && (need.Op < Write || need.Op == Own) {
 		return nil
@@ -87,12 +87,12 @@ func obstacles(tree *rootfs.Tree, id rootfs.Identity, need Need, at rootfs.Resol
 		if ok := has.Has(withSearch(rootfs.Read, at.Node)); !ok || !need.Tree {
 			return unless(ok, Unreadable)
 		}
-		return append(found, closedInside(tree, id, at.Path, rootfs.Read, UnreadableInside)...)
+		return append(found, r.closedInside(tree, id, need, at.Path, UnreadableInside)...)
 	case Write:
 		if ok := has.Has(withSearch(rootfs.Write, at.Node)); !ok || !need.Tree {
 			return unless(ok, Unwritable)
 		}
-		return append(found, closedInside(tree, id, at.Path, rootfs.Write, UnwritableInside)...)
+		return append(found, r.closedInside(tree, id, need, at.Path, UnwritableInside)...)
 	}
 	return found
 }
@@ -105,18 +105,33 @@ func withSearch(access rootfs.Access, node *rootfs.Node) rootfs.Access {
 }
 
 // closedInside finds the first path below top that grants its owner an access, but not the identity.
-func closedInside(tree *rootfs.Tree, id rootfs.Identity, top string, access rootfs.Access, kind ObstacleKind) []Obstacle {
+func (r *Run) closedInside(tree *rootfs.Tree, id rootfs.Identity, need Need, top string, kind ObstacleKind) []Obstacle {
+	access := rootfs.Read
+	if kind == UnwritableInside {
+		access = rootfs.Write
+	}
 	var found []Obstacle
 	tree.Walk(top, func(name string, node *rootfs.Node) bool {
 		want := withSearch(access, node)
 		placeholder := node.Type == rootfs.File && node.Size == 0 && strings.HasPrefix(path.Base(name), ".") // such as .gitkeep
 		counts := found == nil && node.Type <= rootfs.Dir && !placeholder
-		if counts && rootfs.Access(node.Mode>>6).Has(want) && !id.Access(node.Entry).Has(want) {
+		if counts && rootfs.Access(node.Mode>>6).Has(want) && !id.Access(node.Entry).Has(want) && !r.isExempt(need, name, node) {
 			found = []Obstacle{{kind, name, node}}
 		}
 		return found == nil
 	})
 	return found
+}
+
+// isExempt reports whether a path in a declared tree is one that must stay closed, such as a .bashrc or a directory on PATH.
+// A whole tree that cannot be opened, such as a database's, is likely what the user meant, and counts.
+func (r *Run) isExempt(need Need, name string, node *rootfs.Node) bool {
+	if !need.Declared {
+		return false
+	}
+	guards := r.Container.Guards()
+	frozen := guards.Change(name, node)
+	return guards.Write(name, node) != nil && (frozen == nil || !frozen.Below)
 }
 
 // addPlatformObstacles adds the refusals that no mode explains.

@@ -162,7 +162,7 @@ func (r *Run) needPath(cmd Command, record *Record) bool {
 		at.Searched = at.Searched[min(len(r.tree.Resolve(cmd.Dir).Searched), len(at.Searched)):]
 	}
 	record.Path = at.Path
-	record.Obstacles = obstacles(r.tree, r.Container.Identity, record.Need, at)
+	record.Obstacles = r.obstacles(r.tree, r.Container.Identity, record.Need, at)
 	r.addPlatformObstacles(record, at)
 	record.InHome = !r.Container.HomeIsSet && cmd.Env["HOME"] == "/" && fromHome(given, record.Evidence.Text)
 	r.compareWithOwnUser(record, at)
@@ -193,7 +193,7 @@ func (r *Run) compareWithOwnUser(record *Record, at rootfs.Resolution) {
 	if len(record.Obstacles) > 0 {
 		shallow := record.Need
 		shallow.Tree = false
-		record.OwnUserMay = len(obstacles(c.Tree, c.Own.Identity, shallow, ownAt)) == 0
+		record.OwnUserMay = len(r.obstacles(c.Tree, c.Own.Identity, shallow, ownAt)) == 0
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 	"github.com/uidready/uidready/scanner/trial/internal/places"
@@ -73,7 +74,7 @@ func needOf(write watch.Write) trace.Need {
 	// Some things must not be made in advance: a program insists on owning its private directory, and takes a lock file for a rival's.
 	ext := path.Ext(write.Path)
 	exclusive := write.Private || write.Action == watch.Made && (ext == ".pid" || ext == ".lock")
-	need.Fresh = write.Socket || ext == ".sock" || exclusive && !places.Shared(path.Dir(write.Path))
+	need.Fresh = write.Socket || ext == ".sock" || exclusive && !protect.Shared(path.Dir(write.Path))
 	verb := "changed "
 	switch {
 	case write.Action == watch.Made:
@@ -144,7 +145,7 @@ func (r *Result) naming(write watch.Write, target string) []logs.Denial {
 			switch {
 			case rootfs.Within(at.Path, target), !path.IsAbs(given) && path.Base(given) == path.Base(target):
 				return true
-			case write.Action == watch.Touched, places.Shared(dir):
+			case write.Action == watch.Touched, protect.Shared(dir):
 				return false
 			}
 			// The line may name the directory, or a temporary file that was to take the write's place.

@@ -10,17 +10,12 @@ import (
 )
 
 var (
-	shared = regexp.MustCompile(`^/(|etc|home|media|mnt|opt|root|run|run/lock|srv|tmp|usr(/local)?(/(etc|share|src|var))?|` +
-		`var(/(cache|db|lib|local|lock|log|opt|run|spool|tmp))?)$`)
 	programs = regexp.MustCompile(`^(/usr(/local)?)?/(s?bin|lib|lib64|libexec)(/|$)`)
 	optional = regexp.MustCompile(`/(__pycache__|hsperfdata_[^/]*|\.?fontconfig|\.pytest_cache|v8-compile-cache[^/]*|node-compile-cache|\.oracle_jre_usage)(/|$)|` +
 		`(\.py[co]|_history|/\.(lesshst|viminfo|rnd|wget-hsts|uuid)|/\.(java|attach)_pid\d+|/ld\.so\.cache|/aux-cache)$`)
 	fleeting = regexp.MustCompile(`/(\.?cache|te?mp|run|locks?|logs?|\.config|\.local|\.npm)(/|$)|\.(pid|lock|log|sock|socket)$`)
 	lasting  = regexp.MustCompile(`^/var/(lib|db|spool|mail)/|/(data|db|storage|uploads?|state)(/|$)|\.(db|sqlite3?|rdb|aof|mdb|wal)$`)
 )
-
-// Shared reports whether a directory belongs to the system rather than to one application.
-func Shared(dir string) bool { return shared.MatchString(dir) || programs.FindString(dir) == dir }
 
 // System reports whether a path is among the system's programs and settings, which only root's steps tend to change.
 func System(name string) bool {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/places"
 )
@@ -70,10 +71,10 @@ func mountPoint(c *platform.Container, w Written) (dir string, ok bool) {
 		dir = path.Dir(dir)
 	}
 	// A directory that the process makes is best left to it, in a parent that is there to be filled.
-	if at := c.Tree.Resolve(dir); at.Node == nil && !places.Shared(at.Parent.Path) && len(filesIn(c, at.Parent.Path)) == 0 {
+	if at := c.Tree.Resolve(dir); at.Node == nil && !protect.Shared(at.Parent.Path) && len(filesIn(c, at.Parent.Path)) == 0 {
 		dir = at.Parent.Path
 	}
-	indispensable := dir == "/" || dir == "/usr" || places.Shared(dir) && places.System(dir) && dir != "/root"
+	indispensable := dir == "/" || dir == "/usr" || protect.Shared(dir) && places.System(dir) && dir != "/root"
 	return dir, !places.Optional(w.Path) && !indispensable
 }
 
