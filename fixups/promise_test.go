@@ -63,6 +63,16 @@ func TestWhatMustStayClosedDoesNotFailAWritableTree(t *testing.T) {
 	}
 }
 
+func TestWhatARepairAddsNeedsNoSecondRepair(t *testing.T) {
+	fixed := repair(t, app(), fixups.Options{}, writable("/run/app/app.pid", "/var/lib/app/data"))
+	if image := fixed.Images[0]; image.Verdict != report.Ready {
+		t.Errorf("it remains %s: %+v", image.Verdict, image.Findings)
+	}
+	seeded := app(ti.Dir("/data", 0o775).Owned(1500, 0), ti.File("/data/seed.db", 0o644, "old").Owned(1500, 0))
+	options := fixups.Options{Copy: []fixups.Copy{{Source: hostFile(t, "seed.db", "new"), Destination: "/data/seed.db"}}}
+	repair(t, seeded, options).wantLayer(t, "data/ 775 1500:0", "data/seed.db 664 1500:0 new")
+}
+
 func TestARefusedPushNamesTheDestinationsFlag(t *testing.T) {
 	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="test"`)

@@ -115,8 +115,8 @@ func (p *Plan) create(r rootfs.Resolution, kind rootfs.Type, c cause) *touch {
 		case isTemp(dir):
 			entry.Mode = tempMode
 		case p.policy.IsShared(dir) || p.policy.Write(dir, nil, c.intent) != nil:
-		case c.intent == policy.Declared:
-			entry.UID = owner
+		case c.intent == policy.Declared && !p.accounts.MayFill(r.Parent.Node.Entry):
+			// Only the declared path was asked for, and nobody but root could have made this one.
 		default:
 			// The program would have made this one too, and may put more in it.
 			entry.UID, entry.Mode = owner, 0o775

@@ -16,10 +16,14 @@ func TestWritable(t *testing.T) {
 			image: image{paths: "/d/ 750 33:33\n/d/run.sh 700 33:33\n/d/l -> /etc/passwd\n/d/ro 400 0:0"},
 			path:  "/d", want: "/d/ 770 33:0; /d/ro 440 0:0; /d/run.sh 770 33:0",
 		},
-		"a missing directory": {image: image{user: "app"}, path: "/var/lib/a/b", want: "/var/lib/a/ 755 1500:0; /var/lib/a/b/ 775 1500:0"},
-		"a missing pid file":  {path: "/run/a.pid", want: "/run/a.pid 664 0:0"},
-		"a missing /tmp":      {path: "/tmp", want: "/tmp/ 1777 0:0"},
-		"a shared directory":  {path: "/run", want: "/run/ 775 0:0"},
+		"a missing directory": {image: image{user: "app"}, path: "/var/lib/a/b", want: "/var/lib/a/ 755 0:0; /var/lib/a/b/ 775 1500:0"},
+		"a parent that the user could have made": {
+			image: image{user: "app", paths: "/d/ 755 1500:1500"}, path: "/d/a/b", want: "/d/a/ 775 1500:0; /d/a/b/ 775 1500:0",
+		},
+		"a parent that any UID could have made": {image: image{paths: "/tmp/ 1777 0:0"}, path: "/tmp/a/b", want: "/tmp/a/ 775 0:0; /tmp/a/b/ 775 0:0"},
+		"a missing pid file":                    {path: "/run/a.pid", want: "/run/a.pid 664 0:0"},
+		"a missing /tmp":                        {path: "/tmp", want: "/tmp/ 1777 0:0"},
+		"a shared directory":                    {path: "/run", want: "/run/ 775 0:0"},
 		"the own user keeps its group's access": {
 			image: image{user: "app", paths: "/d/ 750 0:1500\n/d/f 640 0:1500"},
 			path:  "/d", want: "/d/ 570 1500:0; /d/f 460 1500:0", note: "now owned by app",
@@ -197,6 +201,10 @@ func TestReviewTakesBackWhatDidHarm(t *testing.T) {
 		"the program must own the directory": {
 			remedyCase{image: image{paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateDir, "/a/b"), want: "/a/ 775 0:0"},
 			report.Finding{Rule: "owner-required", Severity: report.Error, Path: "/a/b"},
+		},
+		"the start appends to a passwd that is open to all": {
+			remedyCase{image: image{paths: "/etc/passwd 666 0:0"}, remedy: remedy(report.CloseAccounts, "/etc/passwd"), want: "/etc/passwd 664 0:0"},
+			report.Finding{Rule: "unwritable-path", Severity: report.Error, Path: "/etc/passwd"},
 		},
 		"the start appends to passwd": {
 			remedyCase{image: image{paths: "/etc/passwd 664 0:0"}, remedy: remedy(report.CloseAccounts, "/etc/passwd"), note: "left writable"},

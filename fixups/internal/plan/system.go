@@ -49,6 +49,11 @@ func (p *Plan) closeAccounts(name string, c cause) {
 	case n == nil || n.Type != rootfs.File || n.Mode&0o022 == 0 || !p.isAccountFile(name):
 	case p.lessons.staysOpen[name]:
 		p.note(name, "left writable: the image writes to it at start, and would fail if it were closed")
+		if own := p.accounts.Own; n.GID == 0 && n.Mode&0o022 == 0o022 && (own.UID == 0 || own.InGroup(0)) {
+			entry := *n.Entry
+			entry.Mode &^= 0o002 // whoever starts the image does with the group's bit
+			p.replace(name, n, &entry, c.reason)
+		}
 	default:
 		entry := *n.Entry
 		entry.Mode &^= 0o022

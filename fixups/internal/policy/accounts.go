@@ -192,6 +192,11 @@ func hasUID(uid uint32) func(Account) bool {
 	return func(account Account) bool { return account.UID == uid }
 }
 
+// MayFill reports whether a directory is meant for an account other than root to make things in.
+func (a *Accounts) MayFill(dir *rootfs.Entry) bool {
+	return dir.UID != 0 || RootGroupAccess(dir).Has(rootfs.Write) || a.Own.UID != 0 && a.Own.Access(dir).Has(rootfs.Write)
+}
+
 // Maker returns the owner for a new path in a directory: the account that would have made it at run time.
 func (a *Accounts) Maker(name string, parent *rootfs.Entry) uint32 {
 	if a.Own.UID != 0 {

@@ -71,7 +71,7 @@ func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
 		}
 		made := declaredTop != "" || node.UID == owner && owner != 0 && name != "/"
 		lost := rootfs.Access(node.Mode>>6&7) &^ p.Identity.Access(node.Entry)
-		if !made || node.Type > rootfs.Dir || node.Layer < 0 || lost == 0 || !hasFault(node.Entry) || isSkeleton(name) {
+		if !made || node.Type > rootfs.Dir || p.isRuntimes(name, node) || lost == 0 || !hasFault(node.Entry) || isSkeleton(name) {
 			return true
 		}
 		if current == nil || !rootfs.Within(name, current.top) || declaredTop != "" && !current.declared {
@@ -86,6 +86,15 @@ func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
 		return true
 	})
 	return trees
+}
+
+// isRuntimes reports whether the runtime made a path. What a planned repair adds has no layer yet either, but counts.
+func (p *pass) isRuntimes(name string, node *rootfs.Node) bool {
+	if node.Layer >= 0 {
+		return false
+	}
+	inImage := p.Image.Tree.Lookup(name)
+	return inImage == nil || inImage.Entry != node.Entry || node.UID == 0
 }
 
 // topOf rolls a path up to the tree that it is part of: a lone file to its application directory.
