@@ -20,6 +20,8 @@ type Finding struct {
 	Port int    `json:"port,omitempty"`
 	// State is how the path is now, such as "root:root drwxr-xr-x".
 	State string `json:"state,omitempty"`
+	// Purpose says what the process does with the path, where that is known.
+	Purpose string `json:"purpose,omitempty"`
 	// Evidence says how we know, the most direct piece first.
 	Evidence []Evidence `json:"evidence"`
 	// SetBy is the layer that last set the path.

@@ -129,6 +129,7 @@ func findingItem(finding report.Finding, evidenceLabel string) item {
 	if slices.Contains([]string{"numeric-user", "root-group", "group-mode"}, finding.Rule) {
 		evidenceLabel = "because" // These rules rest on the guideline, not on a need.
 	}
+	it.Facts = addFact(it.Facts, "why", finding.Purpose)
 	it.Facts = addFact(it.Facts, evidenceLabel, evidenceLines(finding)...)
 	it.Facts = addFact(it.Facts, "set by", originText(finding.SetBy))
 	it.Facts = addFact(it.Facts, "fix", splitLines(finding.Advice)...)

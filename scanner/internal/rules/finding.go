@@ -95,7 +95,7 @@ func (p *pass) finish(finding *report.Finding) {
 	default:
 		finding.Cure = report.CurePerson
 	}
-	finding.Message, finding.Advice = p.plain(finding.Message), p.plain(finding.Advice)
+	finding.Message, finding.Purpose, finding.Advice = p.plain(finding.Message), p.plain(finding.Purpose), p.plain(finding.Advice)
 	if finding.SetBy != nil {
 		finding.SetBy.Step = p.excerpt(finding.SetBy.Step)
 	}

@@ -114,7 +114,7 @@ func (p *pass) obstructed(complete func(*report.Finding, trace.Record, trace.Obs
 			complete(&finding, record, obstacle)
 			p.heedGuards(&finding)
 			if record.Why != "" && record.Op != trace.Own {
-				finding.Message += "; the process " + record.Why
+				finding.Purpose = "the process " + record.Why
 			}
 			findings = append(findings, p.withSuggestions(finding, record))
 		}
@@ -127,7 +127,7 @@ func (p *pass) withSuggestions(finding report.Finding, record trace.Record) repo
 	switch {
 	case record.Advice == "":
 	case p.isRepairable(&finding):
-		finding.Advice += "   # or: " + record.Advice
+		finding.Advice += "\nor " + record.Advice
 	default:
 		finding.Advice = record.Advice
 	}

@@ -80,7 +80,7 @@ func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Ob
 	inParent := need.Fresh || need.Op == trace.Replace ||
 		!need.Declared && !protect.Shared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !isPidOrLog(need.Path))
 	if direct && inParent || mount != nil && !mount.FromImage {
-		f.Message = fmt.Sprintf("%s is not writable, so %s cannot be made or replaced there", parent.Path, path.Base(need.Path))
+		f.Message = parent.Path + " is not writable"
 		p.grant(f, "rwx", false)
 		if len(f.Remedies) == 1 && !need.Fresh && need.Op != trace.Replace {
 			if f.Remedies[0].Name = path.Base(need.Path); need.Dir {
@@ -88,7 +88,7 @@ func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Ob
 			}
 		}
 		if protect.Shared(parent.Path) {
-			f.Path = need.Path
+			f.Path, f.Message = need.Path, fmt.Sprintf("%s cannot be made or replaced in %s", need.Path, parent.Path)
 		}
 		return
 	}
