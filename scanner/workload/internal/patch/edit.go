@@ -175,6 +175,7 @@ func (p *Patch) cure(v scc.Violation) {
 		p.dropCapability(s, corev1.Capability(v.Subject))
 	case scc.CausePrivileged:
 		unset(p, &s.own.Privileged, name, s.name, needsNode)
+		p.dropBidirectional(s)
 	case scc.CauseEscalation:
 		unset(p, &s.own.AllowPrivilegeEscalation, name, s.name, "")
 	case scc.CauseHostNetwork:
@@ -210,6 +211,15 @@ func (p *Patch) dropUser(s scope) {
 	}
 }
 
+// dropBidirectional removes what the API server allows to a privileged container alone.
+func (p *Patch) dropBidirectional(s scope) {
+	for i := range s.container.VolumeMounts {
+		if mode := &s.container.VolumeMounts[i].MountPropagation; ptr.Deref(*mode, "") == corev1.MountPropagationBidirectional {
+			unset(p, mode, "mountPropagation", s.name, "its mounts no longer reach the node")
+		}
+	}
+}
+
 func (p *Patch) dropSeccomp(s scope) {
 	const risk = "the runtime's default profile applies"
 	annotation := scc.ContainerSeccompAnnotation + s.container.Name
@@ -240,6 +250,12 @@ func (p *Patch) dropCapability(s scope, name corev1.Capability) {
 		return
 	}
 	capabilities.Add = slices.DeleteFunc(capabilities.Add, func(added corev1.Capability) bool { return added == name })
+	// An SCC compares names literally, and the default one allows this capability in one spelling.
+	if bare := corev1.Capability(strings.TrimPrefix(strings.ToUpper(string(name)), "CAP_")); bare == "NET_BIND_SERVICE" && bare != name {
+		capabilities.Add = append(capabilities.Add, bare)
+		p.step("", "spell capability %s of %s as %s", name, s.name, bare)
+		return
+	}
 	risk := "the program may need it"
 	// A scan of the image shows whether the everyday ones are missed.
 	if slices.Contains(scc.RuntimeCapabilities, strings.TrimPrefix(string(name), "CAP_")) {

@@ -115,8 +115,8 @@ func (d differ) values(key string, before, after any) any {
 		case d.wholeLists:
 		case slices.Contains(byName, key):
 			return d.namedLists(old, after)
-		case key == "ports":
-			// Two ports may share the number by which they would be matched.
+		case key == "ports", key == "volumeMounts":
+			// A merge would keep the removed fields, and two ports may share the number by which they are matched.
 			return append([]any{object{"$patch": "replace"}}, after...)
 		}
 	}
