@@ -141,7 +141,7 @@ func (r *Result) grant(account manifest.Key, constraints *scc.Constraints, serve
 		comments = append(comments, "Every pod without an account of its own gets this one. Better give the workload its own, and emit again.")
 	}
 	meta := metav1.ObjectMeta{Name: "uidready-scc-" + account.Name, Namespace: account.Namespace}
-	if account.Namespace == "default" {
+	if account.Namespace == "default" && r.cluster.Inventory.Namespace == "default" && !r.cluster.Live {
 		meta.Namespace = "" // it stood for whichever project the manifests go to
 	}
 	rbacKind := func(kind string) metav1.TypeMeta {

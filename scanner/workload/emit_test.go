@@ -165,6 +165,35 @@ func TestWhatWouldNotBeAdmittedIsNotEmitted(t *testing.T) {
 	}
 }
 
+func TestThePatchLeavesAValidPodWithWhatItMayKeep(t *testing.T) {
+	manifest := app{container: "securityContext: {privileged: true, capabilities: {add: [CAP_NET_BIND_SERVICE]}}, " +
+		"volumeMounts: [{name: v, mountPath: /v, mountPropagation: Bidirectional}]"}.String()
+	after := patched(t, manifest, emitted(t, audit(t, manifest).Patch).YAML)
+	if strings.Contains(after, "Bidirectional") || !strings.Contains(after, "mountPath: /v") || !strings.Contains(after, "- NET_BIND_SERVICE") {
+		t.Errorf("the patch leaves\n%s", after)
+	}
+}
+
+func TestAnSCCForDefaultIsAdmittedUnderAnotherNamespace(t *testing.T) {
+	manifest := strings.Replace(withPod("runAsUser: 0"), "metadata: {", "metadata: {namespace: default, ", 1)
+	if grants := string(emitted(t, audit(t, manifest).SCCs).YAML); !audit(t, manifest, grants).Workloads[0].Admitted {
+		t.Errorf("it is refused with\n%s", grants)
+	}
+}
+
+func TestABindingForAnotherNamespaceIsPointedOut(t *testing.T) {
+	elsewhere := binding("ClusterRole", "system:openshift:scc:anyuid", "{kind: ServiceAccount, name: app, namespace: store}")
+	for _, test := range []struct {
+		binding string
+		want    bool
+	}{{elsewhere, true}, {grant("nonroot-v2"), false}, {strings.Replace(elsewhere, "name: app", "name: other", 1), false}} {
+		advice := audit(t, withPod("runAsUser: 0"), test.binding).Workloads[0].Findings[0].Advice
+		if strings.Contains(advice, "-n store") != test.want {
+			t.Errorf("with %s the advice is\n%s", test.binding, advice)
+		}
+	}
+}
+
 func TestRiskyStepsAreMarked(t *testing.T) {
 	if out := emitted(t, audit(t, withPod("runAsUser: 1000, fsGroup: 1000")).Patch); len(out.Notices) > 0 {
 		t.Errorf("removing IDs gives %+v", out.Notices)

@@ -98,6 +98,7 @@ func TestWhatCannotBeCheckedIsNamed(t *testing.T) {
 		"no containers":    {object("apps/v1", "Deployment", "x", "spec: {replicas: 2}"), report.Error, "spec.template.spec.containers", 1},
 		"removed API":      {object("batch/v1beta1", "CronJob", "x", ""), report.Warning, "batch/v1beta1 was removed in OpenShift 4.12", 1},
 		"custom resource":  {object("argoproj.io/v1alpha1", "Rollout", "x", "spec: {template: {spec: {containers: []}}}"), report.Warning, "Rollout x was not checked", 1},
+		"operator's kind":  {object("db.example.com/v1", "Cluster", "x", "spec: {instances: 3}"), report.Info, "Cluster x was not checked", 1},
 		"patch":            {strings.Replace(rootPod, "      image: app:1\n", "", 1), report.Warning, "a patch to Pod shop/web was not applied", 1},
 		"misspelled kind":  {strings.Replace(rootPod, "Pod", "pod", 1), report.Error, `no kind "pod"`, 1},
 		"values":           {"replicas: 3", report.Info, "not a Kubernetes object", 1},

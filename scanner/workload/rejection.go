@@ -124,6 +124,11 @@ func explain(c *traps.Case, attempt admission.Attempt) []string {
 			break
 		}
 	}
+	// Charts often write the release's namespace into a binding's subjects, and none into the workload.
+	if other := c.Cluster.Authorizer.NamesakeOf(c.ServiceAccount()); other.Binding != nil && other.Namespace != c.Namespace && !c.NamespaceGiven {
+		lines = append(lines, fmt.Sprintf("%s %s grants an SCC to account %s of namespace %s; if that is this one, audit with -n %[4]s.",
+			other.Binding.Kind, other.Binding.Name, c.ServiceAccount(), other.Namespace))
+	}
 	if c.Kind == "Pod" {
 		lines = append(lines, "The SCCs of whoever creates a bare Pod count too, so it may work for an administrator and for nobody else.")
 	}

@@ -57,6 +57,9 @@ func writeEmitted(name string, emit func() (workload.Emitted, error), next strin
 	if emitted.Workloads == 0 {
 		// kustomize refuses a patch without objects, and an earlier cure in the file may be why nothing is rejected.
 		notice.Message = fmt.Sprintf("%s was not written: there is nothing to put in it", name)
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+			notice.Message += ". It still holds what an earlier run wrote; delete it unless your deployment uses it"
+		}
 	} else if err = textfile.Write(name, emitted.YAML); err == nil {
 		notice.Message = fmt.Sprintf("wrote %s, for %d of the rejected workloads; "+next, name, emitted.Workloads, name)
 	}

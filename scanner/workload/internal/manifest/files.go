@@ -49,7 +49,7 @@ func (inv *Inventory) read(ctx context.Context, documents []document) error {
 	for worker := range workers {
 		group.Go(func() error {
 			for i := worker; i < len(documents) && ctx.Err() == nil; i += workers {
-				results[i] = documents[i].parse(inv.namespace)
+				results[i] = documents[i].parse(inv.Namespace)
 			}
 			return ctx.Err()
 		})

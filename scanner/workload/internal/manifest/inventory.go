@@ -26,7 +26,9 @@ type Inventory struct {
 	Secrets         map[Key]Data
 	Claims          map[Key]*corev1.PersistentVolumeClaim
 	Volumes         map[string]*corev1.PersistentVolume
-	StorageClasses  map[string]*StorageClass
+	// Reserved names, by claim, the volume whose claimRef points to it.
+	Reserved       map[Key]string
+	StorageClasses map[string]*StorageClass
 	// SELinuxMount says for each CSIDriver whether it mounts with a context.
 	SELinuxMount map[string]bool
 	Roles        map[Key]*Role
@@ -35,8 +37,8 @@ type Inventory struct {
 	Notices      []report.Notice
 	// Objects counts what was read, of whatever kind.
 	Objects int
-
-	namespace string
+	// Namespace is that of the objects that name none.
+	Namespace string
 }
 
 // Data holds the keys of a ConfigMap or Secret. The value is nil for a Secret's and for binary data.
@@ -75,12 +77,13 @@ func NewInventory(namespace string) *Inventory {
 		Secrets:         map[Key]Data{},
 		Claims:          map[Key]*corev1.PersistentVolumeClaim{},
 		Volumes:         map[string]*corev1.PersistentVolume{},
+		Reserved:        map[Key]string{},
 		StorageClasses:  map[string]*StorageClass{},
 		SELinuxMount:    map[string]bool{},
 		Roles:           map[Key]*Role{},
 		Bindings:        map[Key]*Binding{},
 		SCCs:            map[string]*SCC{},
-		namespace:       namespace,
+		Namespace:       namespace,
 	}
 }
 

@@ -96,7 +96,12 @@ func (p *parser) read(o object) error {
 	case "v1 PersistentVolumeClaim":
 		return keep(p, o, func(inv *Inventory, v *corev1.PersistentVolumeClaim) { inv.Claims[o.Key] = v })
 	case "v1 PersistentVolume":
-		return keep(p, o, func(inv *Inventory, v *corev1.PersistentVolume) { inv.Volumes[o.Name] = v })
+		return keep(p, o, func(inv *Inventory, v *corev1.PersistentVolume) {
+			inv.Volumes[o.Name] = v
+			if claim := v.Spec.ClaimRef; claim != nil {
+				inv.Reserved[Key{claim.Namespace, claim.Name}] = o.Name
+			}
+		})
 	case storage + "StorageClass":
 		return keep(p, o, func(inv *Inventory, v *StorageClass) { inv.StorageClasses[o.Name] = v })
 	case storage + "CSIDriver":

@@ -86,6 +86,9 @@ func (p *parser) unchecked(o object) {
 		why = "audit what it makes: oc process --local -f FILE | uidready audit -"
 	case holdsPods(o.node):
 		why = "it holds pods, but " + o.apiVersion + " " + o.kind + " is not a built-in workload; audit the pods that it makes with --cluster"
+	case !builtIn && cmp.Or(child(o.node, "spec", "replicas"), child(o.node, "spec", "instances"), child(o.node, "spec", "nodeSets"),
+		child(o.node, "spec", strings.ToLower(o.kind), "replicas")) != nil:
+		severity, why = report.Info, "its operator may make pods from it; audit those with --cluster"
 	}
 	if why != "" {
 		p.notice(severity, o.node.Line, "%s was not checked: %s", o, why)

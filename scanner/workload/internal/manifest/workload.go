@@ -174,7 +174,9 @@ func (p *parser) ignored(root *yaml.Node, path, unknown []string) []Field {
 	}
 	var fields []Field
 	for _, field := range candidates {
-		if name := field[strings.LastIndex(field, ".")+1:]; slices.Contains(securityFields, strings.ToLower(name)) {
+		name := field[strings.LastIndex(field, ".")+1:]
+		// Charts leave their own switch, enabled, in a security context. Anything else there was meant to count.
+		if slices.Contains(securityFields, strings.ToLower(name)) || strings.Contains(field, ".securityContext.") && name != "enabled" {
 			_, line := find(root, steps(field)...)
 			fields = append(fields, Field{field, p.line + line - 1})
 		}

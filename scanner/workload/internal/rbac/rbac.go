@@ -54,7 +54,18 @@ type Grant struct {
 // Authorizer holds the grants by the namespace in which they count, "" being all.
 type Authorizer struct {
 	grants map[scope][]Grant
+	// namesakes has, by the bare name of a service account, a binding that gives an SCC to one of that name.
+	namesakes map[string]Namesake
 }
+
+// Namesake is a service account, of whichever namespace, that a binding lets use an SCC.
+type Namesake struct {
+	Namespace string
+	Binding   *manifest.Binding
+}
+
+// NamesakeOf returns the zero value if no binding names such an account with its namespace.
+func (a *Authorizer) NamesakeOf(account string) Namesake { return a.namesakes[account] }
 
 type scope struct {
 	namespace string
@@ -63,7 +74,7 @@ type scope struct {
 
 // New indexes roles and bindings.
 func New(roles map[manifest.Key]*manifest.Role, bindings map[manifest.Key]*manifest.Binding) *Authorizer {
-	a := &Authorizer{grants: map[scope][]Grant{}}
+	a := &Authorizer{grants: map[scope][]Grant{}, namesakes: map[string]Namesake{}}
 	roles = aggregate(roles)
 	uses := map[*manifest.Role]*sccRights{}
 	for _, key := range slices.SortedFunc(maps.Keys(bindings), byKey) {
@@ -81,6 +92,9 @@ func New(roles map[manifest.Key]*manifest.Role, bindings map[manifest.Key]*manif
 			subject := Subject{Group: listed.Kind == rbacv1.GroupKind, Name: listed.Name}
 			if listed.Kind == rbacv1.ServiceAccountKind {
 				subject.Name = accountUser(cmp.Or(listed.Namespace, key.Namespace), listed.Name)
+				if listed.Namespace != "" && (uses[role].all || len(uses[role].names) > 0) {
+					a.namesakes[listed.Name] = Namesake{listed.Namespace, binding}
+				}
 			}
 			where := scope{key.Namespace, subject}
 			a.grants[where] = append(a.grants[where], Grant{Subject: subject, Binding: binding, Role: role, uses: uses[role]})

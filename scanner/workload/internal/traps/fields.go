@@ -22,6 +22,9 @@ var homes = map[string]string{
 func (c *Case) ignoredFields() {
 	for _, field := range c.Ignored {
 		advice := "Only securityContext, in the pod's spec or in a container, holds these settings."
+		if strings.Contains(field.Path, ".securityContext.") {
+			advice = "There is no such field: check its spelling and indentation."
+		}
 		for home, names := range homes {
 			for name := range strings.FieldsSeq(names) {
 				if strings.HasSuffix(strings.ToLower("."+field.Path), strings.ToLower("."+name)) {

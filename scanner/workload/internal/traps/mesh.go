@@ -66,6 +66,10 @@ func (c *Case) proxyUID(field string, proxy *corev1.Container) {
 	case stated && exempt != *uid:
 		finding.Severity = report.Warning
 		finding.Message = fmt.Sprintf("proxy %s runs as UID %d, but the redirection exempts UID %d", proxy.Name, *uid, exempt)
+	case c.Decision.Admitted() && c.applicationRunsAs(*uid):
+		finding.Severity = report.Warning
+		finding.Message = fmt.Sprintf("the application shares UID %d with proxy %s, so its traffic goes past the mesh", *uid, proxy.Name)
+		finding.Advice = "The redirection exempts the proxy by its UID. Give the application's containers another runAsUser that the SCC allows."
 	case !c.Project.Allocation.UIDs.Contains(*uid):
 		finding.Severity = c.obstacle()
 		finding.Message = fmt.Sprintf("proxy %s has the fixed UID %d, which lies outside the namespace's range", proxy.Name, *uid)
@@ -73,6 +77,12 @@ func (c *Case) proxyUID(field string, proxy *corev1.Container) {
 		return
 	}
 	c.Add(finding)
+}
+
+func (c *Case) applicationRunsAs(uid int64) bool {
+	return slices.ContainsFunc(c.Pod.Spec.Containers, func(container corev1.Container) bool {
+		return !IsProxy(&container) && ptr.Equal(scc.Effective(&c.Pod.Spec, &container).RunAsUser, &uid)
+	})
 }
 
 // exemptUID reads the proxy's UID from the arguments of the init container that sets up iptables.

@@ -54,7 +54,8 @@ func fibreID(fc *corev1.FCVolumeSource) string {
 func (c *Case) claimStorage(name string) storage {
 	inv := c.Cluster.Inventory
 	s := storage{id: "claim " + c.Namespace + "/" + name, name: "claim " + name}
-	claim := inv.Claims[manifest.Key{Namespace: c.Namespace, Name: name}]
+	key := manifest.Key{Namespace: c.Namespace, Name: name}
+	claim := inv.Claims[key]
 	for i, template := range c.ClaimTemplates {
 		if c.ClaimName(template.Name) == name {
 			claim = cmp.Or(claim, &c.ClaimTemplates[i])
@@ -63,7 +64,7 @@ func (c *Case) claimStorage(name string) storage {
 	if claim == nil {
 		return s
 	}
-	switch volume := inv.Volumes[claim.Spec.VolumeName]; {
+	switch volume := inv.Volumes[cmp.Or(claim.Spec.VolumeName, inv.Reserved[key])]; {
 	case volume == nil:
 		if class := classOf(inv, claim); class != nil {
 			s.support = c.driverSupport(class.Provisioner)

@@ -45,7 +45,8 @@ func (c *Case) fsGroup() {
 
 // BlameFSGroup says, if the manifest sets fsGroup, why that does not help.
 func (c *Case) BlameFSGroup(why string) {
-	if fsGroup := scc.PodContext(&c.Template.Spec).FSGroup; fsGroup != nil {
+	said := slices.ContainsFunc(c.Findings, func(f report.Finding) bool { return f.Rule == FSGroupVolumesOnly })
+	if fsGroup := scc.PodContext(&c.Template.Spec).FSGroup; fsGroup != nil && !said {
 		c.Add(report.Finding{
 			Rule: FSGroupVolumesOnly, Severity: report.Info, Location: c.Locate("securityContext.fsGroup"),
 			Message: fmt.Sprintf("fsGroup %d changes the ownership of volumes only, and %s", *fsGroup, why),
