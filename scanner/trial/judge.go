@@ -56,7 +56,7 @@ func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting
 	scan.Pod = witness.Container.Pod
 	scan.Observed = func(inferred []trace.Record) []trace.Record {
 		for i, need := range inferred {
-			if !need.Denied || len(refuting) == 0 {
+			if !need.Denied || len(refuting) == 0 || writesToReadOnlyMount(witness, need) {
 				continue
 			}
 			highest := trace.Tolerated
@@ -70,6 +70,12 @@ func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting
 		return append(inferred, observed...)
 	}
 	return scanner.Judge(ctx, t.image, scan)
+}
+
+// writesToReadOnlyMount reports a need that no run can refute: a run has its mounts as a layer, which is writable.
+func writesToReadOnlyMount(witness *compare.Result, need trace.Record) bool {
+	mount := witness.Container.MountAt(need.Path)
+	return mount != nil && mount.ReadOnly && slices.Contains([]trace.Op{trace.Write, trace.Create, trace.Replace}, need.Op)
 }
 
 func subjectOf(need trace.Record) string {

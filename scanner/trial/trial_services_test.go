@@ -144,6 +144,16 @@ lines" ]; [ ! -e /www/index.html ]; date >/www/x; date >/dev/shm/x
 	})
 }
 
+func TestARunDoesNotExcuseAWriteToAReadOnlyMount(t *testing.T) {
+	pod := report.Pod{
+		Entrypoint: []string{"sh", "-c", "echo x >/settings/out"},
+		Mounts:     []report.Mount{{Path: "/settings", Kind: report.MountFiles, ReadOnly: true, Files: []report.MountedFile{{Name: "mode"}}}},
+	}
+	if result := verify(t, busybox(t, "false"), scanner.Options{Pod: pod}, trial.Options{Engine: "podman"}); result.Verdict != report.NotReady {
+		t.Errorf("got %s: %+v", result.Verdict, result.Findings)
+	}
+}
+
 func TestProbesAnImageWithNoShell(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, engine string) {
 		image := testimages.Image{Cmd: []string{"/httpd", "-f", "-p", "8080", "-h", "/www"}, Layers: []testimages.Layer{testimages.Step("COPY . /",
