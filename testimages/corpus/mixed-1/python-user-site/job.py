@@ -1,0 +1,3 @@
+from slugs import slug
+
+print(slug("Opening Hours"))

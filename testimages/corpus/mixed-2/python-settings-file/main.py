@@ -1,0 +1,3 @@
+import settings
+
+print("sending as", settings.load()["mail"]["sender"])
