@@ -39,7 +39,7 @@ func volumeLevel(run *trace.Run, volume string, opaque bool) trace.Level {
 	if !opaque || presence != trace.Present {
 		return trace.Possible
 	}
-	for _, word := range []string{"etc", "conf", "cert", "ssl", "tls", "secret", "www", "html", "static", "input", "plugin", "init"} {
+	for _, word := range []string{"etc", "conf", "cert", "ssl", "tls", "secret", "www", "html", "static", "input", "plugin", "init", "/log"} {
 		if strings.Contains(volume, word) {
 			return trace.Possible
 		}

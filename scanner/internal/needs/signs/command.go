@@ -3,7 +3,6 @@ package signs
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
@@ -34,7 +33,7 @@ func (p *program) readFlags(args []string) {
 		} else if key == "o" {
 			key = "output"
 		}
-		p.readSetting(setting{key: key, values: []string{value}, level: trace.Likely, mayInclude: true})
+		p.gather(setting{key: key, values: []string{value}, origin: fromFlag, level: trace.Likely, mayInclude: true})
 	}
 }
 
@@ -48,8 +47,9 @@ func (p *program) readEnvironment() {
 	for _, name := range slices.Sorted(maps.Keys(p.cmd.Env)) {
 		key, value := splitWords(name), p.cmd.Env[name]
 		first, rest, _ := strings.Cut(key, " ")
-		s := setting{key: key, values: []string{value}, level: trace.Likely, evidence: report.Evidence{Source: "ENV", Text: name + "=" + value}}
-		if slices.Contains(p.names, first) {
+		s := setting{key: key, values: []string{value}, origin: fromVariable, level: trace.Likely}
+		s.evidence = report.Evidence{Source: "ENV", Text: name + "=" + value}
+		if slices.ContainsFunc(p.names, func(own string) bool { return slices.Contains(strings.Fields(splitWords(own)), first) }) {
 			s.key, s.mayInclude = rest, true
 		}
 		if imageEnv[name] != value || p.isPrivate(name) {
@@ -58,31 +58,10 @@ func (p *program) readEnvironment() {
 		if name == "HOME" || runtimeVariables.MatchString(first) || userKey.MatchString(s.key) {
 			continue
 		}
-		p.readSetting(s)
+		p.gather(s)
 	}
 }
 
 func (p *program) isPrivate(name string) bool {
 	return slices.ContainsFunc(p.run.Container.Pod.Env, func(v report.EnvVar) bool { return v.Name == name && v.Private })
-}
-
-// readExpose trusts EXPOSE more when the program's package is known to serve that port and nothing names another.
-func (p *program) readExpose() {
-	exposed := p.run.Container.Image.Config.ExposedPorts
-	if p.listens || len(p.configs) == 0 || len(exposed) == 0 {
-		return
-	}
-	var ports []int
-	for _, spec := range exposed {
-		number, _, _ := strings.Cut(spec, "/")
-		port, err := strconv.Atoi(number)
-		if err != nil || port >= p.run.Container.FirstOpenPort {
-			return
-		}
-		ports = append(ports, port)
-	}
-	for i, port := range ports {
-		evidence := report.Evidence{Source: "EXPOSE", Text: exposed[i] + ", and neither the command nor its config names another port"}
-		p.need(trace.Need{Op: trace.Listen, Port: port}, trace.Likely, evidence)
-	}
 }

@@ -2,7 +2,6 @@ package signs
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,15 +32,47 @@ func (p *program) readDefaultConfig() {
 		}
 	}
 	slices.SortStableFunc(compiled, func(a, b string) int { return len(a) - len(b) })
-	if file := source.FirstFile(p.run, append(candidates, compiled...)...); file != "" {
-		p.readConfigs(file, report.Evidence{})
+	file := source.FirstFile(p.run, append(candidates, compiled...)...)
+	if at := slices.IndexFunc(compiled, p.isDropInDir); file == "" && at >= 0 {
+		file = compiled[at]
+	}
+	// A binary that spells out other paths, but not this one, loads it only when it is told to.
+	level := trace.Likely
+	if p.isNative() && len(p.compiledPaths()) > 0 && p.mentionOf(file) == "" && (path.Dir(file) == "/etc" || p.mentionOf(path.Dir(file)) == "") &&
+		strings.HasPrefix(file, "/etc/") {
+		level = trace.Possible
+	}
+	if file != "" {
+		p.readConfigs(file, level, report.Evidence{})
 	}
 }
 
+func (p *program) isDropInDir(name string) bool { return path.Ext(name) == ".d" && p.isDir(name) }
+
+func (p *program) isDir(name string) bool {
+	e, presence := p.run.Stat(name)
+	return presence == trace.Present && e.Type == rootfs.Dir
+}
+
+// includes follows a setting that names config files, and reports whether it is one.
+func (p *program) includes(s setting) bool {
+	found := false
+	for _, value := range s.values {
+		value, _, _ = strings.Cut(value, ",") // a filter may follow a directory
+		name, isPath := p.asPath(s, value)
+		byLooks := len(s.key) <= 1 && isConfigName(name) && roleOfPath(name) == noRole && (!p.isDir(name) || s.key == "c" || s.key == "f")
+		if s.mayInclude && isPath && (configKey.MatchString(s.key) || byLooks) {
+			p.readConfigs(name, s.level, s.evidence)
+			found = true
+		}
+	}
+	return found
+}
+
 // readConfigs reads a config file, or all that a pattern or a directory holds.
-func (p *program) readConfigs(pattern string, evidence report.Evidence) {
-	if e, presence := p.run.Stat(pattern); presence == trace.Present && e.Type == rootfs.Dir {
-		p.need(trace.Need{Op: trace.Read, Path: pattern}, trace.Likely, evidence)
+func (p *program) readConfigs(pattern string, level trace.Level, evidence report.Evidence) {
+	if p.isDir(pattern) {
+		p.need(trace.Need{Op: trace.Read, Path: pattern, Dir: true, Tree: p.isDropInDir(pattern)}, level, evidence)
 		pattern += "/*.conf"
 	}
 	for _, file := range p.run.Glob(pattern) {
@@ -49,14 +80,14 @@ func (p *program) readConfigs(pattern string, evidence report.Evidence) {
 			continue
 		}
 		p.configs[file] = true
-		p.need(trace.Need{Op: trace.Read, Path: file}, trace.Likely, evidence)
+		p.need(trace.Need{Op: trace.Read, Path: file}, level, evidence)
 		if text, ok := p.run.ReadFile(file); ok {
-			p.readConfig(file, text)
+			p.readConfig(file, text, level)
 		}
 	}
 }
 
-func (p *program) readConfig(file, text string) {
+func (p *program) readConfig(file, text string, level trace.Level) {
 	syntax := map[string]conffile.Syntax{".yml": conffile.YAML, ".yaml": conffile.YAML, ".json": conffile.YAML, ".xml": conffile.XML}[path.Ext(file)]
 	var nodes []*conffile.Node
 	if syntax == "" {
@@ -64,12 +95,12 @@ func (p *program) readConfig(file, text string) {
 	} else {
 		nodes, _ = conffile.Parse(syntax, text) // what it understood before an error still counts
 	}
-	p.readNodes(file, "", nodes)
+	p.readNodes(file, "", nodes, level)
 }
 
-func (p *program) readNodes(file, section string, nodes []*conffile.Node) {
+func (p *program) readNodes(file, section string, nodes []*conffile.Node, level trace.Level) {
 	off := slices.ContainsFunc(nodes, func(n *conffile.Node) bool {
-		return section != "" && strings.HasPrefix(strings.ToLower(n.Key), "enable") && len(n.Words) == 1 && switchOff.MatchString(n.Words[0])
+		return section != "" && isSwitch(splitWords(n.Key), section) && len(n.Words) == 1 && switchOff.MatchString(n.Words[0])
 	})
 	for _, node := range nodes {
 		if off || !p.run.Step() {
@@ -79,49 +110,16 @@ func (p *program) readNodes(file, section string, nodes []*conffile.Node) {
 		if strings.HasPrefix(key, "include") && len(values) > 0 && !path.IsAbs(values[0]) {
 			values = []string{path.Join(path.Dir(file), values[0])}
 		}
-		p.readSetting(setting{
-			key: key, section: section, values: values, level: trace.Likely, mayInclude: !strings.Contains(key, "shell"),
+		p.gather(setting{
+			key: key, section: section, values: values, level: level, mayInclude: !strings.Contains(key, "shell"),
 			evidence: report.Evidence{Source: file, Line: node.Line, Text: node.Text},
 		})
-		p.readNodes(file, strings.TrimSpace(section+" "+key), node.Children)
+		p.readNodes(file, strings.TrimSpace(section+" "+key), node.Children, level)
 	}
 }
 
-var (
-	looseComment = regexp.MustCompile(`^\s*(?:#|;|//|/\*|\*|--)|\s(?:#|//)`)
-	looseWord    = regexp.MustCompile(`"[^"]*"|'[^']*'|[^\s=,;(){}"']+`)
-	looseSection = regexp.MustCompile(`^\[+([^\]]+)\]+$`)
-)
-
-// looseNodes reads a file of unknown syntax as one directive a line: a key, then values, however they are set apart.
-func looseNodes(text string) []*conffile.Node {
-	top := &conffile.Node{}
-	section := top
-	for number, line := range strings.Split(text, "\n") {
-		code := line
-		if at := looseComment.FindStringIndex(line); at != nil {
-			code = line[:at[0]]
-		}
-		code = strings.TrimSpace(code)
-		if match := looseSection.FindStringSubmatch(code); match != nil {
-			section = &conffile.Node{Key: match[1]}
-			top.Children = append(top.Children, section)
-			continue
-		}
-		words := looseWord.FindAllString(code, 32)
-		if len(words) == 0 {
-			continue
-		}
-		node := &conffile.Node{Key: words[0], Line: number + 1, Text: strings.TrimSpace(line)}
-		for _, word := range words[1:] {
-			if word != ":" && word != "+" && word != "[" && word != "]" {
-				node.Words = append(node.Words, strings.Trim(word, `"'`))
-			}
-		}
-		if len(node.Words) == 0 && strings.HasSuffix(code, "=") {
-			node.Words = []string{""}
-		}
-		section.Children = append(section.Children, node)
-	}
-	return top.Children
+// isSwitch reports whether a key turns its whole section on or off, as "enabled" does, or "control-enable" in "remote-control".
+func isSwitch(key, section string) bool {
+	subject, isSuffix := strings.CutSuffix(strings.TrimSuffix(key, "d"), "enable")
+	return isSuffix && strings.HasSuffix(section+" ", subject)
 }

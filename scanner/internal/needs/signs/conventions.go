@@ -2,6 +2,7 @@ package signs
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,10 +24,7 @@ func (p *program) readConventions(hints []hint) {
 		}
 	}
 	// What the settings placed is fixed now: one default must not displace the next.
-	placed := map[role]bool{}
-	for role, ok := range p.placed {
-		placed[role] = ok
-	}
+	placed := maps.Clone(p.placed)
 	for _, h := range hints {
 		p.readHint(h, placed)
 	}
@@ -49,9 +47,12 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 	}
 	level := trace.Possible
 	switch mention := p.mentionOf(h.dir); {
+	case role == stateRole && p.isNamedAfter(h.dir) && p.run.Resolve(h.dir) == p.run.Resolve(p.cmd.Dir) && p.isHandedOver(entry):
+		// Nobody starts a program in its state directory but for the files that it makes there.
+		level, h.evidence = trace.Likely, report.Evidence{Source: h.dir, Text: "is its working directory, and is named after it"}
 	case mention != "":
 		h.evidence = report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention}
-		if role == stateRole && p.isNamedAfter(h.dir) || role == logRole && p.isHandedOver(entry) {
+		if role == stateRole && p.isNamedAfter(h.dir) || role == logRole && p.isHandedOver(entry) && !p.logsToConsole {
 			level = trace.Likely
 		}
 	case p.isNative():
@@ -67,7 +68,11 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 // mentionOf returns a compiled-in path at or below a directory, or "".
 func (p *program) mentionOf(dir string) string {
 	for _, mention := range p.compiledPaths() {
-		if strings.HasPrefix(mention, dir) || strings.HasPrefix(mention, "/var"+dir) {
+		rest, ok := strings.CutPrefix(mention, dir)
+		if !ok {
+			rest, ok = strings.CutPrefix(mention, "/var"+dir)
+		}
+		if ok && !strings.HasPrefix(rest, ".") { // /run/a.pid is not in /run/a
 			return mention
 		}
 	}

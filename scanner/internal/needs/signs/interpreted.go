@@ -108,11 +108,25 @@ func (s *Signs) readScript(cmd trace.Command, language source.Language, script s
 		return
 	}
 	s.run.NoteUnknown("the libraries that " + resolved + " uses were not read")
+	if result.WritesUnknown || result.ListensUnknown {
+		p.readLeads(result, args)
+	}
+}
+
+// readLeads is for a script with a write or a port that could not be followed.
+// A setting that sounds like it, in the arguments, the code or a config file that the code reads, is the best lead.
+func (p *program) readLeads(result source.Result, args []string) {
+	p.readFlags(args)
+	for _, file := range result.Configs {
+		p.readConfigs(file.Value, trace.Likely, file.Evidence)
+	}
 	if !result.WritesUnknown {
+		for _, s := range p.settings {
+			p.readPort(s)
+		}
 		return
 	}
-	// Some write could not be followed, so a name that sounds like its target is the best lead.
-	p.readFlags(args)
+	p.weigh()
 	for _, bound := range result.Settings {
 		if key := splitWords(bound.Name); roleOfKey(key) != noRole && roleOfKey(key) != inputRole {
 			p.readPath(setting{key: key, level: trace.Likely, evidence: bound.Evidence}, bound.Value)
@@ -148,6 +162,8 @@ func pythonRoots(cmd trace.Command) []string {
 	return roots
 }
 
+var applicationKey = regexp.MustCompile(`^(?:module|wsgi|wsgi file)$`)
+
 // readHosted finds the application among a server's arguments: a file, or a Python module with an optional ":name".
 func (s *Signs) readHosted(cmd trace.Command, name string, args []string) {
 	host := hosts[name]
@@ -157,10 +173,19 @@ func (s *Signs) readHosted(cmd trace.Command, name string, args []string) {
 	if host.language == source.Python {
 		s.readUserPackages(cmd)
 	}
+	var configured []string
 	if strings.HasPrefix(name, "uwsgi") || host.language != source.Python {
-		s.newProgram(cmd, name).readFlags(args)
+		p := s.newProgram(cmd, name)
+		p.readFlags(args)
+		for _, setting := range p.settings {
+			if applicationKey.MatchString(setting.key) {
+				configured = append(configured, setting.values[0])
+			}
+		}
+		p.weigh()
+		cmd.Dir = p.base
 	}
-	candidates := slices.Concat(args, []string{cmd.Env["FLASK_APP"]}, host.defaults)
+	candidates := slices.Concat(args, configured, []string{cmd.Env["FLASK_APP"]}, host.defaults)
 	for i, arg := range candidates {
 		if flag, value, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "-") {
 			if arg = value; (flag == "--chdir" || flag == "--app-dir") && value == "" && i+1 < len(candidates) {

@@ -48,13 +48,10 @@ var (
 			persist persistence work working lease history repo repository filesystem meta`)},
 	}
 
-	configKey  = anyWord(`conf config configuration cfg include ini settings`)
-	listenKey  = regexp.MustCompile(`(?:^| )(?:listen\w*|bind\w*|ports?|addr|address|interface|socket|https?)(?: |$)`)
-	surelyOurs = regexp.MustCompile(`(?:^| )(?:listen\w*|bind)(?: |$)|^(?:(?:http|https|server|web|app|dns|local|tcp) )*(?:port|addr|address|socket)$`)
-	theirsKey  = anyWord(`upstream backend proxy remote connect client forward forwarder target peer smtp mail ldap db database redis
+	configKey = anyWord(`conf config configuration cfg include ini settings`)
+	theirsKey = anyWord(`upstream backend proxy remote connect client forward forwarder target peer smtp mail ldap db database redis
 		advertise advertised public external acl allow safe ssl relay master parent dest destination outgoing query url host nameserver`)
 	userKey    = regexp.MustCompile(`^(?:\w+ )?(?:user|username|run as|run as user|setuid|uid|effective user)$`)
-	portValue  = regexp.MustCompile(`^(?:(?:tcp|udp|https?)[46]?://)?(?:(?:[\w.*-]*|\[[\w:]*\])[:@])?(\d{1,5})(?:/(?:tcp|udp)?|,.*)?$`)
 	embedded   = regexp.MustCompile(`^(?:[a-z]+:(?://)?|[\w-]+=)(/.*)`)
 	switchOff  = regexp.MustCompile(`(?i)^(?:|-|none|off|no|false|null|stdout|stderr|console|syslog|stdio:/dev/\w+|/dev/.*|/proc/.*)$`)
 	notLiteral = regexp.MustCompile(`[$%{}*<>|@]`)
@@ -92,6 +89,39 @@ func roleOfPath(name string) role {
 		}
 	}
 	return noRole
+}
+
+// roleOfSetting goes by the key, then by the section. An extension such as .pid says more than either.
+func roleOfSetting(s setting, name string) role {
+	role, looks := roleOfKey(s.key), roleOfPath(name)
+	if inSection := roleOfKey(s.section); role == noRole && inSection != inputRole {
+		role = inSection
+	}
+	switch {
+	case looks == logRole, looks == pidRole, looks == socketRole && role != inputRole:
+		return looks
+	case role == noRole && listenKey.MatchString(s.key) && path.Ext(name) != "" && (strings.HasPrefix(name, "/run/") || strings.HasPrefix(name, "/var/run/")):
+		return socketRole
+	}
+	return role
+}
+
+// roleOfName goes by what the last two parts of a path are called, as in /data/queue. It never says inputRole.
+func roleOfName(name string) role {
+	if role := roleOfKey(splitWords(path.Base(path.Dir(name)) + " " + path.Base(name))); role == stateRole || role == logRole {
+		return role
+	}
+	return noRole
+}
+
+var (
+	afterCrash = anyWord(`core coredump crash heapdump panic`)
+	overflow   = anyWord(`upload tmp temp`)
+)
+
+// isOccasional spots the places that a program writes only when it crashes, or when a request outgrows its memory.
+func isOccasional(key, name string) bool {
+	return afterCrash.MatchString(key) || overflow.MatchString(key) && strings.HasPrefix(name, "/var/cache/")
 }
 
 func isConfigName(name string) bool {

@@ -3,7 +3,6 @@ package signs
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
@@ -17,6 +16,7 @@ type setting struct {
 	// key and section are spelled by splitWords.
 	key, section string
 	values       []string
+	origin       origin
 	evidence     report.Evidence
 	// level is the most that the setting can show.
 	level trace.Level
@@ -25,19 +25,15 @@ type setting struct {
 }
 
 func (p *program) readSetting(s setting) {
-	if len(s.values) == 0 {
-		return
-	}
 	switch first := s.values[0]; {
-	case userKey.MatchString(s.key) && s.section == "" || userKey.MatchString(s.key) && !theirsKey.MatchString(s.section):
-		p.readUser(s, first)
+	case userKey.MatchString(s.key):
+		if !theirsKey.MatchString(s.section + " " + s.key) {
+			p.readUser(s, first)
+		}
 	case strings.HasSuffix(s.key, "chroot") && path.IsAbs(first) && p.run.Container.Own.UID == 0:
 		p.need(trace.Need{Op: trace.Root, Capability: "SYS_CHROOT", Why: "calls chroot", Advice: "turn the chroot off"}, s.level, s.evidence)
 	case switchOff.MatchString(first):
 		p.placed[roleOfKey(s.key)] = true
-	case s.key == "directory" || s.key == "chdir":
-		p.base = p.cmd.Abs(first)
-		fallthrough
 	default:
 		p.readPort(s)
 		for _, value := range s.values {
@@ -57,31 +53,6 @@ func (p *program) readUser(s setting, name string) {
 	}
 }
 
-func (p *program) readPort(s setting) {
-	for i, value := range s.values {
-		match := portValue.FindStringSubmatch(value)
-		if match == nil || i > 0 && value == match[1] && s.values[i-1] != "port" {
-			continue
-		}
-		port, _ := strconv.Atoi(match[1])
-		theirs := theirsKey.MatchString(s.key) || theirsKey.MatchString(s.section)
-		named := listenKey.MatchString(s.key) || len(s.key) == 1 && (value != match[1] || s.key == "p")
-		ours := surelyOurs.MatchString(s.key) && (s.section == "" || surelyOurs.MatchString(s.section+" port") || slices.Contains(p.names, s.section)) ||
-			strings.HasPrefix(value, ":") || strings.HasPrefix(value, "0.0.0.0:") || strings.HasPrefix(value, "[::]:")
-		if ours && !theirs && (named || s.key == "") || named && p.exposes(port) && (!theirs || strings.Contains(s.key, "listen")) {
-			p.listens = true
-			p.need(trace.Need{Op: trace.Listen, Port: port}, s.level, s.evidence)
-		}
-	}
-}
-
-func (p *program) exposes(port int) bool {
-	return slices.ContainsFunc(p.run.Container.Image.Config.ExposedPorts, func(exposed string) bool {
-		number, _, _ := strings.Cut(exposed, "/")
-		return number == strconv.Itoa(port)
-	})
-}
-
 // readPath weighs a value that may be a path, by its key first and by its own looks second.
 func (p *program) readPath(s setting, value string) {
 	if file, ok := source.SQLitePath(value); ok {
@@ -98,33 +69,40 @@ func (p *program) readPath(s setting, value string) {
 	}
 	entry, presence := p.run.Stat(name)
 	isDir := presence == trace.Present && entry.Type == rootfs.Dir
-	role := roleOfKey(s.key)
-	if role == noRole && s.section != "" {
-		if role = roleOfKey(s.section); role == inputRole {
-			role = noRole
-		}
-	}
-	looks := roleOfPath(name)
-	if looks >= logRole && looks <= socketRole && (role != inputRole || looks != socketRole) {
-		role = looks
+	role := roleOfSetting(s, name)
+	if isOccasional(s.key, name) {
+		s.level = min(s.level, trace.Possible)
 	}
 	switch {
-	case s.mayInclude && (configKey.MatchString(s.key) || role == noRole && len(s.key) <= 1 && !isDir && isConfigName(name)):
-		p.readConfigs(name, s.evidence)
-	case role == noRole && isDir && (looks != noRole || p.isHandedOver(entry) && !p.holdsFiles(name) || p.isVolume(name) && !p.holdsFiles(name)):
-		p.writes(max(looks, stateRole), name, true, s.level, s.evidence)
-	case role == noRole && looks != noRole && presence == trace.Absent:
-		p.writes(looks, name, path.Ext(name) == "", min(s.level, p.levelIn(name)), s.evidence)
-	case role == noRole || role == inputRole:
-		if isDir && role == noRole && p.run.Can(name, rootfs.Write) {
-			p.placed[stateRole] = true
-		}
+	case role == noRole:
+		p.readUnexplained(s, name)
+	case role == inputRole:
 		p.need(trace.Need{Op: trace.Read, Path: name}, s.level, s.evidence)
 	case role == stateRole && presence == trace.Present && entry.UID == 0 && p.holdsFiles(name):
 		// Data that root put there is as often read as written.
 		p.writes(role, name, isDir, min(s.level, trace.Possible), s.evidence)
 	default:
 		p.writes(role, name, isDir || presence == trace.Absent && namesDirectory(s.key, role, name), s.level, s.evidence)
+	}
+}
+
+// readUnexplained weighs a path whose key, such as -d, does not say what it is for.
+func (p *program) readUnexplained(s setting, name string) {
+	entry, presence := p.run.Stat(name)
+	isDir := presence == trace.Present && entry.Type == rootfs.Dir
+	isEmpty := isDir && !p.holdsFiles(name)
+	toBeMade := presence == trace.Absent && path.Ext(name) == ""
+	switch looks, called := roleOfPath(name), roleOfName(name); {
+	case isDir && looks != noRole:
+		p.writes(looks, name, true, s.level, s.evidence)
+	case presence == trace.Absent && looks != noRole:
+		p.writes(looks, name, toBeMade, min(s.level, p.levelIn(name)), s.evidence)
+	case isEmpty && (p.isHandedOver(entry) || p.isVolume(name)), p.keepsState && (isEmpty || toBeMade) && called != noRole:
+		p.writes(max(called, stateRole), name, true, s.level, s.evidence)
+	default:
+		// Whoever names an open directory has most likely moved the state there.
+		p.placed[stateRole] = p.placed[stateRole] || (isDir || toBeMade) && p.isOpen(name)
+		p.need(trace.Need{Op: trace.Read, Path: name}, s.level, s.evidence)
 	}
 }
 

@@ -42,8 +42,12 @@ type program struct {
 	// configs holds the config files that were read.
 	configs map[string]bool
 	// base is the directory that relative paths in its config start from.
-	base    string
-	listens bool
+	base string
+	// settings are those that were gathered and not yet weighed.
+	settings               []setting
+	listens, logsToConsole bool
+	// keepsState is set for an application, as opposed to a tool that works on the paths that it is given.
+	keepsState bool
 }
 
 var (
@@ -66,8 +70,10 @@ func (s *Signs) Program(cmd trace.Command) {
 	case s.interpreted(cmd, content):
 	case shellLine.Match(content) || !compiled:
 		// The shell package follows it.
-	case tools.MatchString(name):
-		s.newProgram(cmd, name).readFlags(cmd.Args[1:])
+	case tools.MatchString(name) && !slices.Contains(cmd.Args, "--daemon"):
+		p := s.newProgram(cmd, name)
+		p.readFlags(cmd.Args[1:])
+		p.weigh()
 	case name == "java" || name == "dotnet":
 		s.run.NoteUnknown("the application that " + name + " runs is compiled, and no recipe describes it")
 		s.newProgram(cmd, launcherNames(cmd)...).readAll(cmd.Args[1:])
@@ -113,13 +119,14 @@ func launcherNames(cmd trace.Command) []string {
 
 // readAll reads every sign of an opaque program, the most direct first: a place that a setting names overrides a default.
 func (p *program) readAll(args []string) {
-	p.opaque = true
+	p.opaque, p.keepsState = true, true
+	hints := p.packageHints()
 	p.readFlags(args)
 	p.readEnvironment()
-	hints := p.packageHints()
 	if len(p.configs) == 0 {
 		p.readDefaultConfig()
 	}
+	p.weigh()
 	p.readConventions(hints)
 	p.readExpose()
 }

@@ -26,6 +26,8 @@ const (
 	opens effect = iota + 1
 	writes
 	writesSecond
+	// saves is a vague name, which writes only if it is given something that looks like a path.
+	saves
 	reads
 	makesDir
 	makesDirs
@@ -33,6 +35,7 @@ const (
 	renames
 	makesTemp
 	changesMode
+	givesAway
 	opensDatabase
 	listens
 	looksUpUser
@@ -44,19 +47,21 @@ var effects = map[string]effect{}
 
 func init() {
 	for what, names := range map[effect]string{
-		opens: "open openSync fopen",
+		opens: "open openSync fopen ZipFile GzipFile",
 		writes: "write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync createWriteStream outputFile outputFileSync " +
 			"writeJson writeJsonSync file_put_contents write binwrite write_file spew spew_utf8 to_csv to_parquet savefig " +
-			"FileHandler RotatingFileHandler TimedRotatingFileHandler WatchedFileHandler basicConfig",
-		writesSecond:  "copy copy2 copyfile copyFile copyFileSync cp move_uploaded_file symlink symlinkSync",
-		reads:         "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file parse_ini_file",
+			"FileHandler RotatingFileHandler TimedRotatingFileHandler WatchedFileHandler basicConfig FileLock TinyDB to_json to_excel to_pickle",
+		writesSecond:  "copy copy2 copyfile copyFile copyFileSync cp cpSync cp_r copytree move_uploaded_file symlink symlinkSync urlretrieve nstore",
+		saves:         "save File DailyRotateFile destination multer",
+		reads:         "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file LoadFile parse_ini_file",
 		makesDir:      "mkdir mkdirSync",
 		makesDirs:     "makedirs mkdir_p make_path mkpath ensureDir ensureDirSync mkdirp",
 		removes:       "unlink unlinkSync remove rmtree rm_rf rmSync",
-		renames:       "rename renameSync replace mv",
+		renames:       "rename renameSync replace mv move",
 		makesTemp:     "mkstemp mkdtemp mkdtempSync NamedTemporaryFile TemporaryDirectory tempnam mktmpdir",
 		changesMode:   "chmod chmodSync",
-		opensDatabase: "connect Database SQLite3 sqlite",
+		givesAway:     "chown chownSync chown_R lchown",
+		opensDatabase: "connect Database DatabaseSync SQLite3 sqlite",
 		listens:       "listen run serve bind set HTTPServer ThreadingHTTPServer TCPServer ThreadingTCPServer make_server run_app start_server create_server",
 		looksUpUser:   "getuser getpwuid posix_getpwuid userInfo",
 		switchesUser:  "setuid setgid seteuid setgroups posix_setuid change_privilege chroot",
@@ -103,13 +108,22 @@ func (r *reader) bindOption(c call, v value) {
 // fileModules are the receivers whose vaguely named methods, such as write, are about paths.
 var fileModules = regexp.MustCompile(`^(File|IO|FileUtils|os|shutil|fs|fsp|.*\.promises|require\(\))$`)
 
+// parsers are the receivers whose read method loads a config file.
+var parsers = regexp.MustCompile(`(?i)conf|cfg|parser|settings`)
+
+// takesURL are the names of what opens a database by its URL.
+var takesURL = regexp.MustCompile(`(?i)^(?:new|pdo|sequelize|database)$|connect|engine`)
+
 func (r *reader) apply(c call) {
 	what := effects[c.name]
 	if c.name == "new" {
 		what = effectOfNew(c)
 	}
 	onPath := c.receiver.name == "" && c.receiver.text != "" && c.receiver.text != trace.Unknown
-	vague := slices.Contains([]string{"write", "read", "readlines", "remove", "replace", "copy", "rename"}, c.name)
+	vague := slices.Contains([]string{"write", "read", "readlines", "remove", "replace", "copy", "rename", "move"}, c.name)
+	if c.name == "read" && parsers.MatchString(c.receiver.name) && len(c.listed) > 0 {
+		r.noteConfig(c.listed[0].text, c.line)
+	}
 	if vague && !fileModules.MatchString(c.receiver.name) && (r.language != PHP && r.language != Perl || c.receiver.text != "") &&
 		(!onPath || r.language != Ruby) {
 		return
@@ -117,8 +131,12 @@ func (r *reader) apply(c call) {
 	if onPath || r.language == Python && slices.Contains([]string{"write_text", "write_bytes", "read_text", "read_bytes"}, c.name) {
 		c.listed = append([]value{textValue(c.receiver.text)}, c.listed...)
 	}
-	first, given := c.at(0, "file", "filename", "path")
+	first, given := c.at(0, "file", "filename", "path", "dest")
 	second, _ := c.at(1)
+	if file, ok := SQLitePath(first.text); ok && takesURL.MatchString(c.name) {
+		r.database(file, c.line)
+		return
+	}
 	switch what {
 	case opens:
 		r.open(c, first)
@@ -128,6 +146,12 @@ func (r *reader) apply(c call) {
 		}
 	case writesSecond:
 		r.change(c, trace.Need{Op: trace.Write, Path: second.text})
+	case saves:
+		if strings.Contains(first.text, "/") && (c.name != "File" || r.language == JavaScript) {
+			r.change(c, trace.Need{Op: trace.Write, Path: first.text, Dir: c.name == "multer"})
+		}
+	case givesAway:
+		r.need(c, trace.Need{Op: trace.Root, Capability: "CHOWN", Why: "calls " + c.name})
 	case reads:
 		r.need(c, trace.Need{Op: trace.Read, Path: first.text})
 	case makesDir, makesDirs:
@@ -216,9 +240,7 @@ func (r *reader) makeTemp(c call) {
 }
 
 func (r *reader) openDatabase(c call, file value) {
-	if url, ok := SQLitePath(file.text); ok {
-		r.database(url, c.line)
-	} else if _, readOnly := c.at(-1, "readonly", "uri"); !readOnly && file.text != ":memory:" && file.text != "" &&
+	if _, readOnly := c.at(-1, "readonly", "uri"); !readOnly && file.text != ":memory:" && file.text != "" &&
 		(c.name != "connect" || strings.Contains(c.receiver.name, "sqlite")) {
 		r.database(file.text, c.line)
 	}
@@ -254,6 +276,8 @@ func (r *reader) listen(c call) {
 	}
 	if number, err := strconv.Atoi(port.text[strings.LastIndexByte(port.text, ':')+1:]); found && err == nil {
 		r.need(c, trace.Need{Op: trace.Listen, Port: number})
+	} else if c.name != "set" {
+		r.result.ListensUnknown = true
 	}
 }
 
@@ -270,7 +294,7 @@ func (r *reader) change(c call, need trace.Need) {
 	if known, _, partly := strings.Cut(need.Path, trace.Unknown); partly {
 		at := strings.LastIndexByte(known, '/')
 		if known == "" || at == 0 {
-			r.result.WritesUnknown = true
+			r.result.WritesUnknown = r.result.WritesUnknown || !r.surroundings(c.line).skipped
 			r.run.NoteUnknown(trace.Place(r.evidence(c.line)) + " writes to a path that could not be worked out")
 			return
 		}
@@ -285,6 +309,9 @@ func (r *reader) need(c call, need trace.Need) {
 		return
 	}
 	around := r.surroundings(c.line)
+	if need.Op == trace.Read && !around.skipped {
+		r.noteConfig(need.Path, c.line)
+	}
 	need.Level, need.Evidence = around.level(need.Op), r.evidence(c.line)
 	if c.silenced {
 		need.Level = min(need.Level, trace.Possible)

@@ -72,6 +72,7 @@ func (r *reader) importPath(c call, target value) {
 	if !path.IsAbs(name) {
 		name = path.Join(path.Dir(cmp.Or(r.file, r.root+"/-")), name)
 	}
+	r.noteConfig(name, c.line)
 	if file := FirstFile(r.run, name, name+".js", name+".ts", name+".rb", name+"/index.js"); file != "" && !strings.Contains(file, "/vendor/") {
 		r.readFile(file, r.evidence(c.line), trace.Likely)
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -16,8 +17,8 @@ type value struct {
 	name string
 	// unset is the result of looking up a variable that the environment lacks.
 	unset bool
-	// ofEnvironment is set for what such a look-up gave, set or not.
-	ofEnvironment bool
+	// decided is set for what such a look-up gave, set or not, and for a test of the file system. Other values may change.
+	decided bool
 }
 
 var unknown = value{text: trace.Unknown}
@@ -141,6 +142,14 @@ func (r *reader) noteSetting(name string, v value, line int) {
 		r.database(file, line)
 	} else if name == "NAME" && strings.Contains(v.text, ".sqlite") { // Django's DATABASES
 		r.database(v.text, line)
+	}
+}
+
+var configExtensions = strings.Fields(".json .yml .yaml .toml .ini .conf .cfg")
+
+func (r *reader) noteConfig(name string, line int) {
+	if r.records && slices.Contains(configExtensions, path.Ext(name)) && path.Base(name) != "package.json" {
+		r.result.Configs = append(r.result.Configs, Setting{Value: r.cmd.Abs(name), Evidence: r.evidence(line)})
 	}
 }
 

@@ -42,7 +42,11 @@ type Setting struct {
 type Result struct {
 	// WritesUnknown is set when the code writes to a path that could not be worked out.
 	WritesUnknown bool
-	Settings      []Setting
+	// ListensUnknown is the same for a port.
+	ListensUnknown bool
+	Settings       []Setting
+	// Configs are the config files that the code reads, each as a Value.
+	Configs []Setting
 }
 
 // application is the state that the files of one program share.

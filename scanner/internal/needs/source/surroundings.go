@@ -33,16 +33,12 @@ func (s surroundings) level(op trace.Op) trace.Level {
 }
 
 var (
-	condition    = regexp.MustCompile(`(?:^|[\s}])(?:if|elif|elsif|unless)\b(.*)`)
 	attempt      = regexp.MustCompile(`^(?:try\b|begin\b|(?:.*= *)?eval\s*\{)`)
 	handler      = regexp.MustCompile(`^\}?\s*(?:except|catch|rescue)\b(.*)`)
 	definition   = regexp.MustCompile(`^(?:async )?(?:def|function|sub) (\w+)`)
-	accessTest   = regexp.MustCompile(`gete?uid|\.e?uid\b|\$[<>]|os\.access|accessSync|writable|-w `)
-	existence    = regexp.MustCompile(`(?i)exist|is_?dir|directory\?`)
 	givesUp      = regexp.MustCompile(`\b(?:raise|throw|exit|die|abort|reject|50\d)\b|next\(`)
 	otherFailure = regexp.MustCompile(`Exists|NotFound|ValueError|KeyError|KeyboardInterrupt|ImportError|JSON|ENOENT|EEXIST|Interrupt`)
 	anyFailure   = regexp.MustCompile(`OSError|IOError|Permission|\bException|EACCES|SystemCallError|StandardError`)
-	plainTest    = regexp.MustCompile(`^[\s(]*(.*?)(?:\s*===?\s*["'](\w*)["'])?[\s:{]*$`)
 )
 
 func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
@@ -54,7 +50,7 @@ func (r *reader) surroundings(line int) surroundings {
 	}
 	own := r.lines[line-1]
 	s.guarded = strings.Contains(own, " rescue ") || strings.Contains(own, "or warn") || strings.Contains(own, ".catch(() =>")
-	r.weighCondition(&s, own)
+	r.weighCondition(&s, own, true)
 	depth := indentation(own)
 	for at := line - 2; at >= max(0, line-maxBlockLines) && depth > 0; at-- {
 		header := strings.TrimSpace(r.lines[at])
@@ -62,7 +58,8 @@ func (r *reader) surroundings(line int) surroundings {
 			continue
 		}
 		depth = indentation(r.lines[at])
-		r.weighCondition(&s, header)
+		r.weighCondition(&s, header, true)
+		r.weighEarlierBranches(&s, at)
 		name := definition.FindStringSubmatch(header)
 		switch {
 		case attempt.MatchString(header):
@@ -81,29 +78,6 @@ func (r *reader) surroundings(line int) surroundings {
 // isHook spots the functions that a server calls by name.
 func isHook(name string) bool {
 	return strings.Contains(name, "app") || strings.Contains(name, "handler") || name == "main"
-}
-
-func (r *reader) weighCondition(s *surroundings, line string) {
-	match := condition.FindStringSubmatch(line)
-	if match == nil {
-		return
-	}
-	test := match[1]
-	s.guarded = s.guarded || accessTest.MatchString(test)
-	s.testsExistence = s.testsExistence || existence.MatchString(test)
-	if strings.Contains(test, "__main__") {
-		s.skipped = s.skipped || !r.isMain()
-	} else if parts := plainTest.FindStringSubmatch(test); parts != nil && !strings.Contains(match[0], "unless") {
-		inner := *r
-		inner.tokens, inner.at, inner.records = tokenize(r.language, parts[1]), 0, false
-		v := inner.expression()
-		for inner.accept(")") {
-			continue
-		}
-		if inner.at == len(inner.tokens) && v.ofEnvironment && trace.Known(v.text) {
-			s.skipped = s.skipped || parts[2] == "" && v.text == "" || parts[2] != "" && v.text != parts[2]
-		}
-	}
 }
 
 // isMain reports whether Python runs the file as a script, rather than a server importing it.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 )
 
@@ -22,7 +23,7 @@ func (r *reader) environment(name string) value {
 	if !set && r.run.Container.Pod.MoreEnv {
 		return unknown
 	}
-	return value{text: text, unset: !set, ofEnvironment: true}
+	return value{text: text, unset: !set, decided: true}
 }
 
 func (r *reader) variable(name string) value {
@@ -98,7 +99,7 @@ func (r *reader) helper(c call) (value, bool) {
 		if c.name == "getenv" || c.name == "env" || isEnvironment(c.receiver.name) {
 			v := r.environment(first.text)
 			if fallback, ok := c.at(1, "default"); ok && v.unset {
-				fallback.ofEnvironment = true
+				fallback.decided = true
 				return fallback, true
 			}
 			return v, true
@@ -132,6 +133,11 @@ func (r *reader) helper(c call) (value, bool) {
 		return textValue(strings.TrimPrefix(first.text, prefix.text)), true
 	case "format", "sprintf":
 		return withoutPlaceholders(first), true
+	case "exists", "existsSync", "exist?", "exists?", "file?", "directory?", "file_exists", "is_file", "isfile", "is_dir", "isdir":
+		return r.existence(first), true
+	case "lower", "downcase", "toLowerCase", "strtolower":
+		first.text = strings.ToLower(first.text)
+		return first, len(operands) > 0
 	case "home", "homedir":
 		return textValue(r.cmd.Env["HOME"]), true
 	case "cwd", "getcwd", "pwd":
@@ -140,6 +146,14 @@ func (r *reader) helper(c call) (value, bool) {
 		return r.tempDir(), true
 	}
 	return unknown, false
+}
+
+// existence is true for a path that the process can see. That one is missing decides nothing, since the code may make it.
+func (r *reader) existence(of value) value {
+	if of.text != "" && r.run.Can(r.cmd.Abs(of.text), 0) && r.run.Can(path.Dir(r.cmd.Abs(of.text)), rootfs.Execute) {
+		return value{text: "1", decided: true}
+	}
+	return unknown
 }
 
 func (r *reader) tempDir() value { return textValue(cmp.Or(r.cmd.Env["TMPDIR"], "/tmp")) }
