@@ -28,7 +28,7 @@ func (p *program) readFlags(args []string) {
 		if strings.HasPrefix(key, "-D") && joined {
 			key = key[2:] // a Java property
 		}
-		if key = splitWords(key); key == "u" && !tools.MatchString(p.cmd.Args[0]) {
+		if key = splitWords(key); key == "u" {
 			key = "user"
 		} else if key == "o" {
 			key = "output"

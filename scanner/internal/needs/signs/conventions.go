@@ -41,8 +41,10 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 	if presence != trace.Present || entry.Type != rootfs.Dir || role == noRole || isSystemDir(p.run.Resolve(h.dir)) {
 		return
 	}
-	isRun := rootfs.Within(p.run.Resolve(h.dir), "/run")
-	if placed[role] || isRun && placed[pidRole] || role == cacheRole && placed[stateRole] {
+	if rootfs.Within(p.run.Resolve(h.dir), "/run") {
+		role = pidRole
+	}
+	if placed[role] || role == cacheRole && placed[stateRole] {
 		return
 	}
 	level := trace.Possible

@@ -27,7 +27,8 @@ type setting struct {
 func (p *program) readSetting(s setting) {
 	switch first := s.values[0]; {
 	case userKey.MatchString(s.key):
-		if !theirsKey.MatchString(s.section + " " + s.key) {
+		// A tool's user is the one that it logs in as.
+		if !p.isTool && !theirsKey.MatchString(s.section+" "+s.key) {
 			p.readUser(s, first)
 		}
 	case strings.HasSuffix(s.key, "chroot") && path.IsAbs(first) && p.run.Container.Own.UID == 0:

@@ -46,8 +46,8 @@ type program struct {
 	// settings are those that were gathered and not yet weighed.
 	settings               []setting
 	listens, logsToConsole bool
-	// keepsState is set for an application, as opposed to a tool that works on the paths that it is given.
-	keepsState bool
+	// isTool is set for one of tools, and keepsState for an application whose code cannot be read.
+	isTool, keepsState bool
 }
 
 var (
@@ -72,6 +72,7 @@ func (s *Signs) Program(cmd trace.Command) {
 		// The shell package follows it.
 	case tools.MatchString(name) && !slices.Contains(cmd.Args, "--daemon"):
 		p := s.newProgram(cmd, name)
+		p.isTool = true
 		p.readFlags(cmd.Args[1:])
 		p.weigh()
 	case name == "java" || name == "dotnet":

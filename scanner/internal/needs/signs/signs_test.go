@@ -85,6 +85,62 @@ func TestDefaults(t *testing.T) {
 	)
 }
 
+func TestPrecedence(t *testing.T) {
+	const stored = "---\nstorage:\n  root-directory: /var/lib/widget\n"
+	check(t,
+		daemon{name: "variable over file", config: stored, env: []string{"WIDGET_STORAGE_ROOTDIRECTORY=/tmp"}},
+		daemon{name: "variable for another key", config: stored, env: []string{"WIDGET_CACHE_DIR=/tmp"}, want: state},
+		daemon{name: "flag over file", config: stored, args: "--storage-root-directory /tmp"},
+		daemon{name: "short port flag", config: "port 80", args: "-p 8080"},
+		daemon{name: "short pid flag", config: "pidfile /var/lib/widget/a.pid", args: "-P /tmp/a.pid"},
+		daemon{name: "later line", config: "port 80\nlogfile /var/log/widget/a.log\nport 8080\nlogfile /dev/stderr"},
+		daemon{name: "listeners add up", config: "listen :80\nlisten :8080", want: port},
+	)
+}
+
+func TestLookAlikes(t *testing.T) {
+	cache := ti.Dir("/var/cache/widget", 0o755).Owned(ti.AppID, 5)
+	check(t,
+		daemon{name: "crash dumps", config: "coredump_dir /var/lib/widget"},
+		daemon{name: "large requests", config: "upload-dirs = /var/cache/widget", files: []ti.Entry{cache}},
+		daemon{name: "log directory", config: "logdir /var/log/widget", want: logs},
+		daemon{name: "log directory left over", config: "logdir /var/log/widget\naccesslog -"},
+		daemon{name: "attached to the terminal", config: "logdir /var/log/widget", args: "--no-daemon"},
+		daemon{name: "port in a block", config: "backend default {\n  .port = \"80\";\n}"},
+		daemon{name: "port after a block", config: "backend default {\n}\nport 80", want: port},
+		daemon{name: "port in the main section", config: "[Global]\nPorts = 80", want: port},
+		daemon{name: "section turned off", config: "remote-control:\n  control-enable: no\n  log: /var/log/widget/a.log"},
+		daemon{name: "file that the binary does not know", compiled: "\x00/etc/hosts\x00", config: "port 80"},
+		daemon{name: "state moved by a short flag", compiled: "\x00/var/lib/widget\x00", args: "-n /tmp/widget"},
+	)
+}
+
+func TestUnexplainedPaths(t *testing.T) {
+	private := ti.File("/etc/widget.d/a.ldif", 0o600, "a b").Owned(ti.AppID, 5)
+	check(t,
+		daemon{name: "directory of config files", args: "-c /etc/own", files: []ti.Entry{ti.File("/etc/own/a.conf", 0o644, "Port 80")}, want: port},
+		daemon{name: "compiled-in drop-in directory", compiled: "\x00/etc/widget.d\x00", files: []ti.Entry{private},
+			want: []string{"error unreadable-path /etc/widget.d"}},
+	)
+	program := ti.Program("/opt/widgetd")
+	scantest.Run(t, scantest.Errors,
+		scantest.Case{
+			Name: "empty directory called data", Image: ti.Image{User: "0", Cmd: []string{"/opt/widgetd", "-sd", "/data"}},
+			Files: []ti.Entry{program, ti.Dir("/data", 0o755)}, Want: []string{"error unwritable-path /data"},
+		},
+		scantest.Case{
+			Name: "started in its state directory", Image: ti.Image{User: "app", WorkingDir: "/var/lib/widget", Cmd: []string{"/opt/widgetd"}},
+			Files: []ti.Entry{program, ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, 5)}, Want: state,
+		},
+	)
+}
+
+func TestToolLogsIn(t *testing.T) {
+	scantest.Run(t, scantest.Rule("needs-root"), scantest.Case{
+		Name: "user flag", Image: ti.Image{Cmd: []string{"/opt/psql", "--username", "app"}}, Files: []ti.Entry{ti.Program("/opt/psql")},
+	})
+}
+
 func TestCompiledPathsAcrossChunks(t *testing.T) {
 	for offset := 64<<10 - 100; offset < 64<<10+10; offset++ {
 		got := signs.CompiledPaths(strings.NewReader(strings.Repeat("\x00", offset) + "/var/run/a.pid\x00/usr/bin\x00/etc/a.conf"))

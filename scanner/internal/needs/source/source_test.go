@@ -85,6 +85,34 @@ func TestRubyPerlAndPHP(t *testing.T) {
 	)
 }
 
+func TestConditions(t *testing.T) {
+	const write = "\n    open('data/x', 'w')"
+	scantest.Run(t, scantest.Errors,
+		app("python3", "made in advance", "if not os.path.exists('shop.db'):"+write),
+		app("python3", "not made in advance", "if not os.path.exists('other.db'):"+write, data),
+		app("python3", "else of a true test", "if os.getenv('SPOOL'):\n    pass\nelse:"+write),
+		app("python3", "else of a false test", "if os.getenv('DEBUG'):\n    pass\nelse:"+write, data),
+		app("python3", "else of an unknown test", "if busy():\n    pass\nelse:"+write, data),
+		app("python3", "unequal", "if os.getenv('MODE', 'Memory').lower() != 'memory':"+write),
+		app("node", "made in advance", "if (!fs.existsSync('shop.db')) {\n  fs.writeFileSync('data/x', '');\n}"),
+		app("node", "else", "if (process.env.SPOOL) {\n  send();\n} else {\n  fs.writeFileSync('data/x', '');\n}"),
+		app("ruby", "unless", "File.write('data/x', '') unless File.exist?('shop.db')"),
+		app("perl", "file test", "unless (-e 'shop.db') {\n  open(my $fh, '>', 'data/x');\n}"),
+	)
+}
+
+func TestLibraryWrites(t *testing.T) {
+	configured := app("node", "port from a config file", "const config = require('./config.json');\napp.listen(config.port);", port)
+	configured.Files = append(configured.Files, ti.File("/app/config.json", 0o644, `{"port": 80, "dataDir": "/app/data"}`))
+	scantest.Run(t, scantest.Errors, configured,
+		app("php", "database URL", "<?php\n$db = new PDO('sqlite:' . __DIR__ . '/data/a.db');", data),
+		app("python3", "upload", "upload.save(os.path.join('data', name))", data),
+		app("python3", "record", "record.save('now')"),
+		app("python3", "chown", "os.chown('/spool', 33, 33)", "error needs-root"),
+		app("node", "log transport", "new winston.transports.File({ filename: 'data/a.log' });", data),
+	)
+}
+
 func FuzzReadInline(f *testing.F) {
 	f.Add(uint8(0), "def f(a):\n  try:\n    open(f'{a}/{b[0]}' % x, mode='w')\n  except: pass\nfrom . import y as z")
 	f.Add(uint8(1), "if (process.env.A) {\n  fs.mkdirSync(`${a.b}`, {recursive: true})\n}")
