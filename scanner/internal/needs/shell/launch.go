@@ -94,6 +94,9 @@ func (sh *shell) launch(args []string) status {
 	if run == nil {
 		run = editor(args)
 	}
+	if name == "rsync" && slices.Contains(args, "--daemon") {
+		run = nil // a server, not a copy
+	}
 	result := success
 	switch {
 	case file != "" && known(file):

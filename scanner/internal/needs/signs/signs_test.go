@@ -135,6 +135,13 @@ func TestUnexplainedPaths(t *testing.T) {
 	)
 }
 
+func TestToolAsDaemon(t *testing.T) {
+	scantest.Run(t, scantest.Errors, scantest.Case{
+		Name: "default config", Image: ti.Image{Cmd: []string{"/usr/bin/rsync", "--daemon"}}, Want: port,
+		Files: []ti.Entry{ti.Program("/usr/bin/rsync"), ti.File("/etc/rsync.conf", 0o644, "port = 80")},
+	})
+}
+
 func TestToolLogsIn(t *testing.T) {
 	scantest.Run(t, scantest.Rule("needs-root"), scantest.Case{
 		Name: "user flag", Image: ti.Image{Cmd: []string{"/opt/psql", "--username", "app"}}, Files: []ti.Entry{ti.Program("/opt/psql")},
