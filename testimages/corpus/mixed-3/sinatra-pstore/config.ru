@@ -1,0 +1,2 @@
+require './app'
+run Counter
