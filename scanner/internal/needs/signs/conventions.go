@@ -54,7 +54,9 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 		level, h.evidence = trace.Likely, report.Evidence{Source: h.dir, Text: "is its working directory, and is named after it"}
 	case mention != "":
 		h.evidence = report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention}
-		if role == stateRole && p.isNamedAfter(h.dir) || role == logRole && p.isHandedOver(entry) && !p.logsToConsole {
+		// A file that came with the package is as often read as written.
+		seeded := !p.isDir(mention) && p.holdsFiles(mention)
+		if role == stateRole && p.isNamedAfter(h.dir) && !seeded || role == logRole && p.isHandedOver(entry) && !p.logsToConsole {
 			level = trace.Likely
 		}
 	case p.isNative():

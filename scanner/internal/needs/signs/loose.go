@@ -10,7 +10,7 @@ import (
 const maxLooseDepth = 16
 
 var (
-	looseComment = regexp.MustCompile(`^\s*(?:#|;|//|/\*|\*|--)|\s(?:#|//|--\s)`)
+	looseComment = regexp.MustCompile(`^\s*(?:#|;|//|/\*|\*(?:[\s/]|$)|--)|\s(?:#|//|--\s)`)
 	looseWord    = regexp.MustCompile(`"[^"]*"|'[^']*'|[^\s=,;(){}"']+`)
 	looseSection = regexp.MustCompile(`^\[+([^\]]+)\]+$|^([\w-]+):$`)
 )

@@ -111,6 +111,10 @@ func TestLookAlikes(t *testing.T) {
 		daemon{name: "port in the main section", config: "[Global]\nPorts = 80", want: port},
 		daemon{name: "section turned off", config: "remote-control:\n  control-enable: no\n  log: /var/log/widget/a.log"},
 		daemon{name: "file that the binary does not know", compiled: "\x00/etc/hosts\x00", config: "port 80"},
+		daemon{name: "database that came with the package", compiled: "\x00/var/lib/widget/db\x00",
+			files: []ti.Entry{ti.File("/var/lib/widget/db", 0o644, "a b").Owned(ti.AppID, 5)}},
+		daemon{name: "comment block", config: "/*\n * log /var/log/widget/a.log\n */"},
+		daemon{name: "selector, not a comment", config: "*.* /var/log/widget/a.log", want: logs},
 		daemon{name: "state moved by a short flag", compiled: "\x00/var/lib/widget\x00", args: "-n /tmp/widget"},
 	)
 }
