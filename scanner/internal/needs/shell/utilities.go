@@ -60,6 +60,8 @@ func informer(name string) tool {
 		return (*shell).runParts
 	case "service", "invoke-rc.d":
 		return (*shell).service
+	case "jq":
+		return (*shell).jq
 	case "uname":
 		return (*shell).uname
 	case "tty", "selinuxenabled":
@@ -71,10 +73,18 @@ func informer(name string) tool {
 	case "tput", "logger", "ps", "df", "du", "free", "base64", "od", "xxd", "md5sum", "sha1sum", "sha256sum", "fold", "rev", "paste",
 		"locale", "groups", "sync", "arch", "getopt", "bc", "yes", "stty", "clear", "shuf", "ldd", "lsb_release":
 		return (*shell).opaqueOutput
-	case "pgrep", "pidof", "pkill", "killall", "cmp", "diff", "mountpoint", "ping", "jq", "dpkg-query", "systemctl":
+	case "pgrep", "pidof", "pkill", "killall", "cmp", "diff", "mountpoint", "ping", "dpkg-query", "systemctl":
 		return func(sh *shell, _ []string) status { sh.print(unknown); return undecided }
 	}
 	return nil
+}
+
+// jq answers a question only with -e. Otherwise it does work, and what follows "&&" depends on it.
+func (sh *shell) jq(args []string) status {
+	if result := sh.opaqueOutput(nil); !options.Parse(args[1:], "").Has("e exit-status") {
+		return result
+	}
+	return undecided
 }
 
 func (sh *shell) uname(args []string) status {
