@@ -54,6 +54,8 @@ func administrator(name string) tool {
 		return (*shell).hostname
 	case "update-ca-certificates":
 		return rewrites("/etc/ssl/certs")
+	case "a2enmod", "a2ensite", "a2enconf", "a2dismod", "a2dissite", "a2disconf":
+		return (*shell).apacheSwitch
 	case "ldconfig":
 		return (*shell).ldconfig
 	case "update-ca-trust":

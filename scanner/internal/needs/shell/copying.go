@@ -9,6 +9,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/protect"
 )
 
 // duplicate makes the missing path to a copy of from, as far as that is known.
@@ -111,10 +112,14 @@ func (c *copier) copyFile(from, to string) status {
 
 // preserveTimes is what -p does to a target that was there before. Only busybox lets its failure pass.
 func (c *copier) preserveTimes(to string) status {
-	if !c.preserve || strings.HasPrefix(path.Base(c.sh.resolve(c.sh.findProgram("cp"))), "busybox") {
+	if !c.preserve || c.sh.isApplet("cp") {
 		return success
 	}
 	return c.sh.own(to, "copies times and modes onto it")
+}
+
+func (sh *shell) isApplet(name string) bool {
+	return strings.HasPrefix(path.Base(sh.resolve(sh.findProgram(name))), "busybox")
 }
 
 func (sh *shell) install(args []string) status {
@@ -217,6 +222,11 @@ func (sh *shell) tar(args []string) status {
 		return result.then(func() status {
 			if sh.resolve(dir) == "/" {
 				return presumed
+			}
+			// GNU tar sets the times and mode of ".", which only its owner may. A shared parent cannot be opened for that.
+			whole := len(o.Operands) == 0 && !o.Has("no-overwrite-dir strip-components k keep-old-files skip-old-files")
+			if full := sh.resolve(dir); whole && !protect.Shared(path.Dir(full)) && !sh.isApplet("tar") {
+				sh.mustMakeItself(full)
 			}
 			return sh.fillDir(dir)
 		})

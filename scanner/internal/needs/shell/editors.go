@@ -57,6 +57,8 @@ func editor(args []string) tool {
 		if files := options.Parse(rest, "o out outfile output-file").Values("o out outfile output-file"); len(files) > 0 {
 			return edits(files, (*shell).scribble)
 		}
+	case "sqlite3":
+		return (*shell).sqlite
 	case "dockerize":
 		return (*shell).dockerize
 	}

@@ -44,7 +44,7 @@ func TestEditedFilesAreUnknown(t *testing.T) {
 
 func TestQuestionsTakeNoRoot(t *testing.T) {
 	expect(t, []scriptCase{
-		{`set -e; mount -t nfs; apt-get install -s a; passwd -S; su --version; sudo -V; cp -u /closed/conf /open/conf`, ""},
+		{`set -e; mount -t nfs; apt-get install -s a; passwd -S; su --version; sudo -V; chroot --help; cp -u /closed/conf /open/conf`, ""},
 		{`mount -t nfs a:/ /open`, "certain root"},
 		{`sudo app --version`, "certain root"},
 	}, start{}, followed.denials)

@@ -178,7 +178,7 @@ func (sh *shell) write(name, content string) status {
 // replaceFile puts a new file in the place of an old one, as sed -i does.
 func (sh *shell) replaceFile(name, content string) status {
 	entry, _ := sh.stat(name)
-	if sh.ceiling() < trace.Likely {
+	if sh.ceiling() < trace.Likely && strings.TrimSpace(content) != unknown {
 		content = text.Either(sh.content(name), content)
 	}
 	full := sh.abs(name)

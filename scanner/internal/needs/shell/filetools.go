@@ -38,6 +38,10 @@ func fileTool(name string) tool {
 		return (*shell).chmod
 	case "chown", "chgrp":
 		return (*shell).chown
+	case "patch":
+		return (*shell).patch
+	case "split":
+		return (*shell).splitFile
 	case "find":
 		return (*shell).find
 	}

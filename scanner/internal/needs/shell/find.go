@@ -77,7 +77,7 @@ func (f *finder) search(top string, follows bool) (closed string) {
 	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", maxPath)
 	f.sh.walk(top, func(name string, entry *rootfs.Entry) bool {
 		depth := strings.Count(strings.TrimPrefix(strings.TrimSuffix(name, "/"), strings.TrimSuffix(top, "/")), "/")
-		if f.stopped = f.stopped || len(f.found) >= maxFound || !f.sh.spend(len(f.words)); f.stopped {
+		if f.stopped = f.stopped || len(f.found) >= 2*maxFound || !f.sh.spend(len(f.words)); f.stopped {
 			return false
 		}
 		if follows && entry.Type == rootfs.Symlink {
@@ -144,7 +144,9 @@ func (f *finder) primary(reached text.Truth) text.Truth {
 		f.at = start + len(f.command(start)) + 2
 		fallthrough
 	case "-print", "-print0", "-printf", "-delete":
-		if reached != text.No {
+		// Of very many files, one stands for its directory.
+		n := len(f.found)
+		if reached != text.No && (n < maxFound || path.Dir(f.found[n-1].name) != path.Dir(f.name)) {
 			f.found = append(f.found, found{f.name, f.entry, start, reached == text.Yes})
 		}
 	case "-prune":

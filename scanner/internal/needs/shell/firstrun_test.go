@@ -22,6 +22,9 @@ func TestFirstRunIsNotSkipped(t *testing.T) {
 		{`f() { [ -d $1 ] && return; mkdir -p $1; }; f /closed/d`, "false"},
 		{`die() { exit 1; }; if [ ! -d /closed/d ]; then mkdir -p /closed/d || die; fi`, "false"},
 		{`mkdir -p /closed/d`, "false"},
+		{`set -e; mkdir -p /closed/d; tar -xf /open/conf -C /closed/d`, "true"},
+		{`set -e; mkdir -p /closed/d; tar -xf /open/conf -C /closed/d --strip-components=1`, "false"},
+		{`set -e; mkdir -p /d; tar -xf /open/conf -C /d`, "false"},
 	}, start{}, func(f followed) string {
 		return strconv.FormatBool(slices.ContainsFunc(f.Records, func(r trace.Record) bool { return r.Denied && r.Fresh }))
 	})

@@ -52,6 +52,9 @@ func (sh *shell) search(name string) (file, passedOver string) {
 
 // model gives the tool that stands for a program. A file of the image's own that only shares its name has none.
 func (sh *shell) model(name, file string) tool {
+	if name == "setuser" && (file == "" || strings.Contains(sh.content(file), "os.setuid(")) {
+		return (*shell).gosu // the Python script of Phusion's base image
+	}
 	if run := wrapper(name); run != nil && (file == "" || !strings.HasPrefix(sh.content(file), "#!")) {
 		return run
 	}

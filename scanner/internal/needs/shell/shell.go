@@ -69,6 +69,7 @@ type session struct {
 	nesting  int
 	temps    int
 	sleeps   int
+	fetches  int
 	spent    bool
 	// startedProgram is set once anything has been started that is not followed to its end.
 	startedProgram bool
@@ -105,8 +106,8 @@ type shell struct {
 	frames  []*frame
 	dirs    []string
 	onExit  *exitTrap
-	// diesOnError is set by an ERR trap that exits.
-	diesOnError bool
+	// diesOnError is set by an ERR trap that exits in failure, and quitsOnError by one that exits with 0.
+	diesOnError, quitsOnError bool
 	// tested is set where set -e is suspended, and serving inside a loop that never ends.
 	tested, serving bool
 	last            status
@@ -144,6 +145,7 @@ func (sh *shell) subshell() *shell {
 	}
 	child.limit, child.strays, child.dirs = sh.ceiling(), nil, slices.Clip(sh.dirs)
 	child.onExit, child.diesOnError = nil, sh.diesOnError && sh.options["errtrace"]
+	child.quitsOnError = sh.quitsOnError && sh.options["errtrace"]
 	child.stakes, child.outer = fatal, sh.atStake()
 	return &child
 }

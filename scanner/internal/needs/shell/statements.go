@@ -101,6 +101,13 @@ func (sh *shell) checked(stmt *syntax.Stmt) status {
 	if isCompound(stmt.Cmd) {
 		return sh.redirected(stmt)
 	}
+	if sh.quitsOnError && sh.trapsErrors() && !leaves([]*syntax.Stmt{stmt}) {
+		// The script would end well here. It is followed on, for what it needs once this works.
+		if result := sh.within(min(sh.stakes, ignored), func() status { return sh.redirected(stmt) }); result.ok != text.No || sh.flow.kind != onward {
+			return result
+		}
+		return success
+	}
 	errexit, at := sh.exitsOnError(), sh.stakes
 	if errexit {
 		at = fatal

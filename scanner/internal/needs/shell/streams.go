@@ -140,9 +140,12 @@ func (sh *shell) filter(args []string) status {
 		}
 		return job.Apply(content)
 	}
+	if job.List != nil {
+		return sh.listMatches(job.Files, job.List)
+	}
 	if job.InPlace {
 		return each(job.Files, func(name string) status {
-			content, result := sh.read(name)
+			content, result := sh.readToEdit(name)
 			edited, _ := apply(content)
 			return result.then(func() status { return sh.replaceFile(name, edited) })
 		})

@@ -23,6 +23,10 @@ func switcher(name string) tool {
 		return (*shell).sudo
 	case "setpriv":
 		return (*shell).setpriv
+	case "sg":
+		return (*shell).sg
+	case "s6-applyuidgid":
+		return (*shell).applyUIDGID
 	case "chpst":
 		return (*shell).chpst
 	case "chroot":
@@ -133,7 +137,35 @@ func (sh *shell) chpst(args []string) status {
 	return sh.launchAs(args[0], strings.TrimPrefix(o.Value("u"), ":"), trace.Certain, o.Operands)
 }
 
+func (sh *shell) applyUIDGID(args []string) status {
+	o := options.Leading(args[1:], "u g G")
+	user := o.Value("u")
+	if o.Has("U") {
+		user = cmp.Or(user, sh.environment()["UID"], unknown)
+	}
+	if (user == "" || user == sh.user.uid) && !o.Has("G U") {
+		return sh.launch(o.Operands)
+	}
+	return sh.launchAs(args[0], cmp.Or(user, sh.user.uid), trace.Certain, o.Operands)
+}
+
+// sg takes no privilege to stay in the group that the process has. With its setuid bit in force, /etc/group decides.
+func (sh *shell) sg(args []string) status {
+	words := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return arg == "-" || arg == "-c" })
+	if len(words) < 2 {
+		return presumed
+	}
+	result, c := success, sh.run.Container
+	if gid := idOf(words[0], sh.findGroup); known(gid) && !slices.Contains(sh.user.groups, gid) && (!c.Pod.AllowPrivilegeEscalation || !c.Bounds("SETGID")) {
+		result = sh.asRoot("SETGID", "switches to another group with sg", "start the command without sg, or "+onlyAsRoot)
+	}
+	return result.then(func() status { return sh.launch([]string{"/bin/sh", "-c", words[1]}) })
+}
+
 func (sh *shell) chroot(args []string) status {
+	if onlyAsks(args) {
+		return sh.opaqueOutput(nil)
+	}
 	o := options.Leading(args[1:], "userspec groups")
 	result := sh.asRoot("SYS_CHROOT", "calls chroot", "start the command without chroot, or "+onlyAsRoot)
 	return result.then(func() status {

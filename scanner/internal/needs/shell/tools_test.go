@@ -64,6 +64,7 @@ func TestWhatOnlyRootMay(t *testing.T) {
 		"setpriv --reuid=app --init-groups app", "chpst -u app app", "s6-setuidgid app app", "chroot --userspec=app / app",
 		"start-stop-daemon --start --chuid app --exec /bin/app", "usermod -u 7 app", "adduser -D new", "apk add curl",
 		"apt-get -y install curl", "setcap cap_net_raw+ep /bin/app", "mount -t tmpfs x /open", "sysctl -w a=1", "echo 1 > /proc/sys/a",
+		"setuser app app", "sg app -c app", "s6-applyuidgid -u 1500 -g 1500 app", "env -S 'A=1 gosu app' app",
 	} {
 		expect(t, []scriptCase{{script, "certain root"}}, start{}, followed.denials)
 	}
@@ -73,6 +74,7 @@ func TestWrappersReachTheProgram(t *testing.T) {
 	for _, wrapper := range []string{
 		"tini -g --", "dumb-init -r 15:3", "env -u A B=1", "nohup", "nice -n 5", "timeout -s TERM 9", "flock /tmp/lock", "exec",
 		"command", "setpriv --no-new-privs", "busybox env", "gosu app", "xargs", "start-stop-daemon -S -x show --",
+		"env -S", "env -S'-u A nohup'", "s6-applyuidgid -z",
 	} {
 		command := wrapper + " show -x a"
 		if strings.Contains(wrapper, "show") {

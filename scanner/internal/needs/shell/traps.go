@@ -23,7 +23,9 @@ func (sh *shell) trap(args []string) status {
 				sh.onExit = &exitTrap{action, sh.here}
 			}
 		case name == "ERR" && sh.dialect != dash:
-			sh.diesOnError = sh.dies(sh.parse("", action).stmts)
+			stmts := sh.parse("", action).stmts
+			last, operands, _ := ending(stmts)
+			sh.diesOnError, sh.quitsOnError = sh.dies(stmts), last == "exit" && len(operands) > 0 && operands[0].Lit() == "0"
 		}
 	}
 	return success
@@ -31,7 +33,12 @@ func (sh *shell) trap(args []string) status {
 
 // exitsOnError says whether a failing command ends the script, by set -e or by a trap that exits.
 func (sh *shell) exitsOnError() bool {
-	return !sh.tested && (sh.options["errexit"] || sh.diesOnError && (len(sh.frames) == 0 || sh.options["errtrace"]))
+	return !sh.tested && sh.options["errexit"] || sh.diesOnError && sh.trapsErrors()
+}
+
+// trapsErrors says whether a failure here would spring an ERR trap.
+func (sh *shell) trapsErrors() bool {
+	return !sh.tested && (len(sh.frames) == 0 || sh.options["errtrace"])
 }
 
 // exitTrap is the text of an EXIT trap, and where it was set.

@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,7 +49,20 @@ func wrapper(name string) tool {
 	return switcher(name)
 }
 
+var splitString = regexp.MustCompile(`^(-S|--split-string=?)`)
+
 func (sh *shell) env(args []string) status {
+	if len(args) > 1 && splitString.MatchString(args[1]) {
+		line, rest := splitString.ReplaceAllString(args[1], ""), args[2:]
+		if line == "" && len(rest) > 0 {
+			line, rest = rest[0], rest[1:]
+		}
+		if strings.ContainsAny(line, `'"\$`) && strings.Contains(line, " ") {
+			sh.note("what env -S starts here could not be worked out")
+			return sh.opaqueOutput(nil)
+		}
+		args = slices.Concat(args[:1], strings.Fields(line), rest)
+	}
 	o := options.Leading(args[1:], "u unset C chdir")
 	child, rest := sh.subshell(), o.Operands
 	if o.Has("i ignore-environment") || o.Operand(0) == "-" {
@@ -109,7 +123,8 @@ func (sh *shell) xargs(args []string) status {
 	if items = items[:min(len(items), maxFields)]; len(command) == 0 {
 		return sh.println(strings.Join(items, " "))
 	}
-	if placeholder := o.Value("I"); placeholder != "" {
+	if o.Has("I i replace") {
+		placeholder := cmp.Or(o.Value("I replace"), "{}")
 		return each(items, func(item string) status { return sh.launch(sh.fillIn(command, placeholder, item)) })
 	}
 	if len(items) == 0 && o.Has("r no-run-if-empty") {

@@ -37,6 +37,7 @@ type Run struct {
 	leftRoot    bool
 	records     []Record
 	unknowns    []string
+	bulk        bulk
 	steps       int
 	err         error
 }

@@ -9,13 +9,46 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 )
 
+// Listing is the search of grep -l.
+type Listing struct {
+	Pattern                       *regexp.Regexp
+	Recursive                     bool
+	Include, Exclude, ExcludeDirs []string
+	// End follows each name.
+	End string
+}
+
+func listing(o options.Set, re *regexp.Regexp) *Listing {
+	const understood = "l files-with-matches r R recursive include exclude exclude-dir Z null " +
+		"e regexp E extended-regexp F fixed-strings P i ignore-case s x w a I"
+	if re == nil || !o.Has("l files-with-matches") || !o.Only(understood) {
+		return nil
+	}
+	byLine, err := regexp.Compile("(?m)" + re.String())
+	if err != nil {
+		return nil
+	}
+	list := &Listing{byLine, o.Has("r R recursive"), o.Values("include"), o.Values("exclude"), o.Values("exclude-dir"), "\n"}
+	if o.Has("Z null") {
+		list.End = "\x00"
+	}
+	return list
+}
+
 func grep(args []string) Job {
-	o := options.Parse(args, "e regexp f file m max-count A B C include exclude")
+	o := options.Parse(args, "e regexp f file m max-count A B C include exclude exclude-dir")
 	patterns, files := o.Values("e regexp"), o.Operands
 	if !o.Has("e regexp f file") {
 		patterns, files = []string{o.Operand(0)}, o.After(1)
 	}
 	re := grepPattern(o, patterns)
+	list := listing(o, re)
+	if list != nil && list.Recursive && len(files) == 0 {
+		files = []string{"."}
+	}
+	if list != nil && len(files) > 0 {
+		return Job{Files: files, List: list, Apply: opaque}
+	}
 	understood := "e regexp E extended-regexp F fixed-strings P i ignore-case v invert-match q quiet silent s c count o x w h a m"
 	if re == nil || !o.Only(understood) {
 		return Job{Files: files, Apply: func(string) (string, Truth) { return trace.Unknown, Maybe }}

@@ -48,6 +48,8 @@ type Job struct {
 	Output string
 	// Writes are further files that get unknown text.
 	Writes []string
+	// List is set when the names of the files that match are printed.
+	List *Listing
 	// Apply gives the output for an input, and whether the filter succeeds.
 	Apply func(input string) (string, Truth)
 }
