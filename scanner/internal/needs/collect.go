@@ -54,6 +54,7 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 	} else {
 		run.NoteUnknown("the image has no command: give one with --entrypoint or after --")
 	}
+	start.Origin = report.Evidence{} // what follows does not come by way of the command
 	fromConfig(run, start, general.SawOpaque())
 	result, err := run.Result()
 	if err != nil {

@@ -118,7 +118,11 @@ func dropCovered(findings []report.Finding) []report.Finding {
 			opened[f.Path] = f
 		}
 	}
+	homeFails := slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity == report.Error && setsHome(f) })
 	return slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool {
+		if homeFails && f.Severity != report.Error && setsHome(f) {
+			return true
+		}
 		guideline := f.Rule == rootGroup.name || f.Rule == groupMode.name
 		if same, ok := opened[f.Path]; ok && guideline && rank(same.Severity) >= rank(f.Severity) {
 			return !slices.ContainsFunc(f.Remedies, func(r report.Remedy) bool { return r.Declared })
@@ -137,4 +141,8 @@ func dropCovered(findings []report.Finding) []report.Finding {
 
 func opensTree(finding report.Finding, name string) bool {
 	return slices.ContainsFunc(finding.Remedies, func(r report.Remedy) bool { return r.Recursive && rootfs.Within(name, r.Path) })
+}
+
+func setsHome(finding report.Finding) bool {
+	return slices.ContainsFunc(finding.Remedies, func(r report.Remedy) bool { return r.Kind == report.SetHome })
 }

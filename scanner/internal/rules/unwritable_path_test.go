@@ -30,7 +30,7 @@ func TestUnwritablePath(t *testing.T) {
 			Options: scanner.Options{Profile: report.Kubernetes}},
 		{Name: "sticky directory", Files: []ti.Entry{data.WithMode(0o1777), ti.File("/data/f", 0o666, "x")}, Script: "rm /data/f",
 			Want: []string{"error unwritable-path /data/f"}},
-		{Name: "HOME is /", Script: `mkdir -p "$HOME/.cache/x"`, Want: []string{"error unwritable-path /.cache"}},
+		{Name: "HOME is /", Image: ti.Image{User: "0"}, Script: `mkdir -p "$HOME/.cache/x"`, Want: []string{"error unwritable-path /.cache"}},
 		{Name: "CRI-O makes a missing VOLUME", Image: ti.Image{Volumes: []string{"/data"}}, Script: write},
 		{Name: "containerd leaves it to root", Image: ti.Image{Volumes: []string{"/data"}}, Script: write,
 			Options: scanner.Options{Profile: report.Kubernetes}, Want: closed},
