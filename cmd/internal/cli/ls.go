@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -50,12 +52,14 @@ func (s *shared) list(ctx context.Context, target scanner.Target, dir string, re
 	if err != nil {
 		return nil, errors.New(target.Unreadable(err).Error)
 	}
+	var names []string
 	for _, source := range sources {
 		defer source.Close()
+		names = append(names, source.Reference)
 	}
 	switch {
 	case len(sources) > 1:
-		return nil, errors.New("this holds several images; name one, such as " + sources[0].Reference)
+		return nil, fmt.Errorf("%s holds %d images; say which to list: %s", target.Reference, len(names), strings.Join(names, ", "))
 	case len(sources[0].Images) > 1:
 		return nil, errors.New("ls shows one platform; choose it, as with --platform " + sources[0].Images[0].Platform)
 	}
