@@ -1,13 +1,16 @@
 name: httpd
 match:
-  # BusyBox has an httpd of its own, with neither build settings nor this config file.
+  # BusyBox has an httpd of its own, which has no build settings.
   - programs: [httpd, httpd-prefork, httpd.prefork, httpd.worker, httpd.event, apache2]
     if: $(apache)
 skip:
   - $(has -v|-V|-h|-l|-L)
   - $(flag -k) is stop|graceful-stop|restart|graceful
 vars:
-  apache: [$(built HTTPD_ROOT), $(exists $(main))]
+  apache:
+    - $(built HTTPD_ROOT)
+    - value: $(exists $(main))
+      unless: [$(base $(program)) is busybox.*, $(exists $(dir $(program))/busybox)]
   first-root:
     - $(flag -d)
     - $(built HTTPD_ROOT)
