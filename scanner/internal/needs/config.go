@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/signs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -36,7 +37,7 @@ func fromConfig(run *trace.Run, start trace.Command, opaque bool) {
 // volumeLevel takes a VOLUME for state when an unknown program runs, unless it looks like a place for input.
 func volumeLevel(run *trace.Run, volume string, opaque bool) trace.Level {
 	dir, presence := run.Stat(volume)
-	if !opaque || presence != trace.Present {
+	if !opaque || presence != trace.Present || signs.HoldsSite(run, volume) {
 		return trace.Possible
 	}
 	for _, word := range []string{"etc", "conf", "cert", "ssl", "tls", "secret", "www", "html", "static", "input", "plugin", "init", "/log"} {

@@ -115,7 +115,7 @@ func roleOfName(name string) role {
 }
 
 var (
-	afterCrash = anyWord(`core coredump crash heapdump panic`)
+	afterCrash = anyWord(`core coredump crash heap.?dump panic xx.error`)
 	overflow   = anyWord(`upload tmp temp`)
 )
 

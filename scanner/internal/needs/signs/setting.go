@@ -79,8 +79,8 @@ func (p *program) readPath(s setting, value string) {
 		p.readUnexplained(s, name)
 	case role == inputRole:
 		p.need(trace.Need{Op: trace.Read, Path: name}, s.level, s.evidence)
-	case role == stateRole && presence == trace.Present && entry.UID == 0 && p.holdsFiles(name):
-		// Data that root put there is as often read as written.
+	case role == stateRole && presence == trace.Present && (entry.UID == 0 && p.holdsFiles(name) || HoldsSite(p.run, name)):
+		// Data that root put there is as often read as written, and a site is mostly served.
 		p.writes(role, name, isDir, min(s.level, trace.Possible), s.evidence)
 	default:
 		p.writes(role, name, isDir || presence == trace.Absent && namesDirectory(s.key, role, name), s.level, s.evidence)
@@ -164,6 +164,11 @@ func (p *program) holdsFiles(name string) bool {
 		return !found
 	})
 	return found
+}
+
+// HoldsSite reports whether a directory has a front page, which marks it as content to serve, whoever owns it.
+func HoldsSite(run *trace.Run, dir string) bool {
+	return source.FirstFile(run, dir+"/index.html", dir+"/index.htm") != ""
 }
 
 func isSystemDir(name string) bool {

@@ -102,6 +102,7 @@ func TestLookAlikes(t *testing.T) {
 	cache := ti.Dir("/var/cache/widget", 0o755).Owned(ti.AppID, 5)
 	check(t,
 		daemon{name: "crash dumps", config: "coredump_dir /var/lib/widget"},
+		daemon{name: "heap dumps", args: "-XX:HeapDumpPath=/var/lib/widget -XX:ErrorFile=/var/log/widget/hs.log"},
 		daemon{name: "large requests", config: "upload-dirs = /var/cache/widget", files: []ti.Entry{cache}},
 		daemon{name: "log directory", config: "logdir /var/log/widget", want: logs},
 		daemon{name: "log directory left over", config: "logdir /var/log/widget\naccesslog -"},
@@ -137,6 +138,17 @@ func TestUnexplainedPaths(t *testing.T) {
 			Files: []ti.Entry{program, ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, 5)}, Want: state,
 		},
 	)
+}
+
+func TestServedSite(t *testing.T) {
+	for file, want := range map[string][]string{"index.html": nil, "queue.txt": state} {
+		content := ti.File("/var/lib/widget/"+file, 0o644, "a b")
+		check(t, daemon{name: "data directory with " + file, config: "data_dir /var/lib/widget", files: []ti.Entry{content}, want: want})
+		scantest.Run(t, scantest.Errors, scantest.Case{
+			Name: "volume with " + file, Image: ti.Image{User: "app", Volumes: []string{"/var/lib/widget"}, Cmd: []string{"/opt/other"}},
+			Files: []ti.Entry{ti.Program("/opt/other"), ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, 5), content}, Want: want,
+		})
+	}
 }
 
 func TestToolAsDaemon(t *testing.T) {

@@ -47,7 +47,7 @@ var effects = map[string]effect{}
 
 func init() {
 	for what, names := range map[effect]string{
-		opens: "open openSync fopen ZipFile GzipFile",
+		opens: "open sysopen openSync fopen ZipFile GzipFile",
 		writes: "write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync createWriteStream outputFile outputFileSync " +
 			"writeJson writeJsonSync file_put_contents write binwrite write_file spew spew_utf8 to_csv to_parquet savefig " +
 			"FileHandler RotatingFileHandler TimedRotatingFileHandler WatchedFileHandler basicConfig FileLock TinyDB to_json to_excel to_pickle",
@@ -83,6 +83,9 @@ func (r *reader) call(c call) value {
 	if fallback, ok := c.named["default"]; ok && c.name == "add_argument" && len(c.listed) > 0 {
 		r.bindOption(c, fallback)
 	}
+	if c.name == "add_argument" && c.named["action"].text == "store_true" && len(c.listed) > 0 {
+		r.bindSwitch(c)
+	}
 	if v, ok := r.helper(c); ok {
 		return v
 	}
@@ -90,19 +93,6 @@ func (r *reader) call(c call) value {
 		r.apply(c)
 	}
 	return named(c.name + "()")
-}
-
-// bindOption gives an argparse option the value that the command line has for it, else its default.
-func (r *reader) bindOption(c call, v value) {
-	for i, arg := range r.cmd.Args {
-		flag, given, joined := strings.Cut(arg, "=")
-		if slices.ContainsFunc(c.listed, func(name value) bool { return name.text == flag }) && (joined || i+1 < len(r.cmd.Args)) {
-			if v = textValue(given); !joined {
-				v = textValue(r.cmd.Args[i+1])
-			}
-		}
-	}
-	r.bind(strings.ReplaceAll(strings.TrimLeft(c.listed[len(c.listed)-1].text, "-"), "-", "_"), v, c.line)
 }
 
 // fileModules are the receivers whose vaguely named methods, such as write, are about paths.
@@ -199,18 +189,25 @@ func effectOfNew(c call) effect {
 	return 0
 }
 
-var writeMode = regexp.MustCompile(`^[rbt]*[wax+][bt+]*(:.*)?$|^\+?>|^\+<`)
+var (
+	writeMode = regexp.MustCompile(`^[rbt]*[wax+][bt+]*(:.*)?$|^\+?>|^\+<`)
+	// writeFlag is the first of the flags of open(2), as in File::RDWR | File::CREAT.
+	writeFlag = regexp.MustCompile(`(?:^|[._])(?:WRONLY|RDWR|CREAT|APPEND|TRUNC)$`)
+)
 
 func (r *reader) open(c call, file value) {
 	mode, given := c.at(1, "mode")
-	if r.language == Perl { // open($fh, ">", $file) or open(FH, ">$file")
+	if c.name == "sysopen" {
+		file = mode
+		mode, given = c.at(2)
+	} else if r.language == Perl { // open($fh, ">", $file) or open(FH, ">$file")
 		var three bool
 		if file, three = c.at(2); !three {
 			file = textValue(strings.TrimLeft(mode.text, "+<> "))
 		}
 	}
 	switch {
-	case writeMode.MatchString(mode.text), c.receiver.name == "shelve":
+	case writeMode.MatchString(mode.text), writeFlag.MatchString(mode.name), c.receiver.name == "shelve":
 		r.change(c, trace.Need{Op: trace.Write, Path: file.text})
 	case !given || trace.Known(mode.text) && !strings.Contains(mode.text, "|"):
 		r.need(c, trace.Need{Op: trace.Read, Path: file.text})
@@ -313,7 +310,7 @@ func (r *reader) need(c call, need trace.Need) {
 		r.noteConfig(need.Path, c.line)
 	}
 	need.Level, need.Evidence = around.level(need.Op), r.evidence(c.line)
-	if c.silenced {
+	if c.silenced || r.onlyReportsFailure(c) {
 		need.Level = min(need.Level, trace.Possible)
 	}
 	r.pending = append(r.pending, pendingNeed{Need: need, function: around.function})

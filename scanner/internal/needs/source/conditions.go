@@ -55,6 +55,9 @@ func (r *reader) decide(test string) (holds, known bool) {
 		return false, false
 	}
 	negated, fileTest, code, operator, word := parts[1] != "", parts[2] != "", parts[3], parts[4], parts[5]
+	if operator == "" && r.lacksArgument(code) {
+		return negated, true
+	}
 	inner := *r
 	inner.tokens, inner.at, inner.records = tokenize(r.language, code), 0, false
 	v := inner.expression()

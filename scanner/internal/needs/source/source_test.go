@@ -113,6 +113,45 @@ func TestLibraryWrites(t *testing.T) {
 	)
 }
 
+func TestFailureAsValue(t *testing.T) {
+	const open = "if (open(my $fh, '>', 'data/x')) {\n  print $fh 1;\n}"
+	scantest.Run(t, scantest.Errors,
+		app("node", "callback logs", "fs.writeFile('data/x', '', (err) => {\n  if (err) console.warn(err);\n});\nprocess.exit();"),
+		app("node", "callback throws", "fs.writeFile('data/x', '', (err) => {\n  if (err) throw err;\n});", data),
+		app("node", "callback answers", "fs.writeFile('data/x', '', err => res.end(err ? 'no' : 'ok'));", data),
+		app("perl", "tested open", open),
+		app("perl", "else warns", open+" else {\n  warn $!;\n}"),
+		app("perl", "else dies", open+"\nelse {\n  die $!;\n}", data),
+		app("php", "else tells the visitor", "<?php\nif (file_put_contents('data/x', '')) {\n  echo 'ok';\n} else {\n  echo 'no';\n}", data),
+	)
+}
+
+func TestArguments(t *testing.T) {
+	const write = "\n    open('data/x', 'w')"
+	const parsed = "p.add_argument('-e', '--export', action='store_true')\nargs = p.parse_args()\nif args.export:" + write
+	given := func(c scantest.Case) scantest.Case {
+		c.Image.Cmd = append(c.Image.Cmd, "--export")
+		return c
+	}
+	scantest.Run(t, scantest.Errors,
+		app("python3", "not given", "if '--export' in sys.argv:"+write),
+		given(app("python3", "given", "if '--export' in sys.argv:"+write, data)),
+		app("python3", "switch off", parsed),
+		given(app("python3", "switch on", parsed, data)),
+		app("node", "not given", "if (process.argv.includes('--export')) {\n  fs.writeFileSync('data/x', '');\n}"),
+		app("ruby", "unless given", "File.write('data/x', '') unless ARGV.include?('--dry-run')", data),
+	)
+}
+
+func TestOpenFlags(t *testing.T) {
+	scantest.Run(t, scantest.Errors,
+		app("ruby", "create", "File.open('data/x', File::RDWR | File::CREAT, 0o644)", data),
+		app("ruby", "read", "File.open('data/x', File::RDONLY)"),
+		app("python3", "create", "os.open('data/x', os.O_CREAT | os.O_WRONLY)", data),
+		app("perl", "create", "sysopen(my $fh, 'data/x', O_WRONLY | O_CREAT) or die;", data),
+	)
+}
+
 func FuzzReadInline(f *testing.F) {
 	f.Add(uint8(0), "def f(a):\n  try:\n    open(f'{a}/{b[0]}' % x, mode='w')\n  except: pass\nfrom . import y as z")
 	f.Add(uint8(1), "if (process.env.A) {\n  fs.mkdirSync(`${a.b}`, {recursive: true})\n}")
