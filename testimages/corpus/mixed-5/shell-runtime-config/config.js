@@ -1,0 +1,1 @@
+window.api = "@API_URL@";
