@@ -204,3 +204,18 @@ func TestRiskyStepsAreMarked(t *testing.T) {
 		t.Errorf("the patch is\n%s", text)
 	}
 }
+
+func TestEmittedFilesRepeatNoValues(t *testing.T) {
+	manifest := app{
+		container: "securityContext: {runAsUser: 0}, args: [hush], env: [{name: A, value: hush}]",
+		pod:       "volumes: [{name: h, hostPath: {path: /}}, {name: c, csi: {driver: d, volumeAttributes: {key: hush}}}]",
+	}.String()
+	for _, manifest := range []string{manifest, strings.NewReplacer("apps/v1", "apps.openshift.io/v1", "Deployment", "DeploymentConfig").Replace(manifest)} {
+		result := audit(t, manifest)
+		for _, out := range []workload.Emitted{emitted(t, result.Patch), emitted(t, result.SCCs)} {
+			if out.Workloads != 1 || strings.Contains(string(out.YAML), "hush") {
+				t.Errorf("for %d workloads:\n%s", out.Workloads, out.YAML)
+			}
+		}
+	}
+}

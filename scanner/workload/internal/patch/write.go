@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
@@ -20,6 +21,10 @@ type object = map[string]any
 // byName are the lists that a strategic merge matches by name.
 var byName = []string{"initContainers", "containers", "ephemeralContainers", "volumes"}
 
+// templateSchema is a comment that kustomize reads. It has no schema for a DeploymentConfig, and without one it replaces
+// lists, so that the patch would have to repeat each container with its variables.
+const templateSchema = `# {"$ref":"#/definitions/io.k8s.api.core.v1.PodTemplateSpec"}`
+
 // YAML returns the change as one document of a strategic merge patch, with its steps as comments.
 func (p *Patch) YAML() ([]byte, error) {
 	w := p.Workload
@@ -31,8 +36,7 @@ func (p *Patch) YAML() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// kustomize has no schema for this kind, so it replaces lists where it would merge them.
-	body := differ{wholeLists: w.Kind == "DeploymentConfig"}.objects(before, after)
+	body := diffObjects(before, after)
 	for _, key := range slices.Backward(w.TemplatePath) {
 		body = object{key: body}
 	}
@@ -49,7 +53,11 @@ func (p *Patch) YAML() ([]byte, error) {
 	for _, step := range p.Steps {
 		comments = append(comments, "- "+step.String())
 	}
-	return Document(comments, body)
+	document, err := Document(comments, body)
+	if w.Kind == "DeploymentConfig" {
+		document = bytes.Replace(document, []byte("\n  template:\n"), []byte("\n  template: "+templateSchema+"\n"), 1)
+	}
+	return document, err
 }
 
 // spellProtocols keeps two ports of one number apart. Where one names no protocol, kustomize drops the other
@@ -83,38 +91,35 @@ func Document[T any](comments []string, body T) ([]byte, error) {
 	return append(out, encoded...), err
 }
 
-type differ struct{ wholeLists bool }
-
-func (d differ) objects(before, after object) object {
+func diffObjects(before, after object) object {
 	diff := object{}
 	for key, old := range before {
 		if _, kept := after[key]; !kept {
 			diff[key] = nil
 			// Other patches may add annotations, so name each one.
 			if annotations, ok := old.(object); ok && key == "annotations" {
-				diff[key] = d.objects(annotations, nil)
+				diff[key] = diffObjects(annotations, nil)
 			}
 		}
 	}
 	for key, value := range after {
 		if !reflect.DeepEqual(before[key], value) {
-			diff[key] = d.values(key, before[key], value)
+			diff[key] = diffValues(key, before[key], value)
 		}
 	}
 	return diff
 }
 
-func (d differ) values(key string, before, after any) any {
+func diffValues(key string, before, after any) any {
 	switch after := after.(type) {
 	case object:
 		old, _ := before.(object)
-		return d.objects(old, after)
+		return diffObjects(old, after)
 	case []any:
 		old, _ := before.([]any)
 		switch {
-		case d.wholeLists:
 		case slices.Contains(byName, key):
-			return d.namedLists(old, after)
+			return diffNamedLists(old, after)
 		case key == "ports", key == "volumeMounts":
 			// A merge would keep the removed fields, and two ports may share the number by which they are matched.
 			return append([]any{object{"$patch": "replace"}}, after...)
@@ -124,14 +129,14 @@ func (d differ) values(key string, before, after any) any {
 }
 
 // namedLists names the unchanged entries too, because kustomize moves those that a patch names to the front.
-func (d differ) namedLists(before, after []any) []any {
+func diffNamedLists(before, after []any) []any {
 	var diff []any
 	for _, entry := range before {
 		old, _ := entry.(object)
 		change := object{"$patch": "delete"}
 		for _, candidate := range after {
 			if current, _ := candidate.(object); current["name"] == old["name"] {
-				change = d.objects(old, current)
+				change = diffObjects(old, current)
 			}
 		}
 		change["name"] = old["name"]
