@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -69,6 +70,9 @@ func isPodSetting(remedy report.Remedy) bool {
 
 // finish says who can cure a finding, and takes the secrets out of it.
 func (p *pass) finish(finding *report.Finding) {
+	if finding.SetBy != nil {
+		finding.SetBy.Step = p.excerpt(secrets.Step(finding.SetBy.Step, finding.Path))
+	}
 	// A path that is made of a hidden value is neither shown nor baked into an image.
 	if masked := p.Masker.Mask(finding.Path); masked != finding.Path {
 		// Pasted into a build, the mask would be a pattern.
@@ -96,9 +100,6 @@ func (p *pass) finish(finding *report.Finding) {
 		finding.Cure = report.CurePerson
 	}
 	finding.Message, finding.Purpose, finding.Advice = p.plain(finding.Message), p.plain(finding.Purpose), p.plain(finding.Advice)
-	if finding.SetBy != nil {
-		finding.SetBy.Step = p.excerpt(finding.SetBy.Step)
-	}
 	finding.Evidence = append([]report.Evidence{}, finding.Evidence...)
 	for i := range finding.Evidence {
 		finding.Evidence[i].Text = p.excerpt(finding.Evidence[i].Text)
@@ -116,7 +117,7 @@ func (p *pass) plain(text string) string {
 
 // excerpt masks before it cuts, since half a secret is no longer recognised.
 func (p *pass) excerpt(text string) string {
-	// A step of megabytes would otherwise be masked again for each finding.
+	// A line of megabytes would otherwise be masked again for each finding.
 	if far := 30 * maxQuote; len(text) > far {
 		text = text[:strings.LastIndexAny(text[:far], " \n")+1] + "…"
 	}
