@@ -62,6 +62,8 @@ func (pl *planner) startText() []string {
 	pl.base.Tree.Walk("/", func(name string, n *rootfs.Node) bool {
 		if len(n.Kept) > 0 {
 			texts = append(texts, string(n.Kept))
+		} else if n.Sensitive != nil {
+			texts = append(texts, string(n.Sensitive.Masked))
 		}
 		return name != "/var/lib/dpkg" // install scripts name every account, and never run again
 	})

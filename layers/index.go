@@ -1,9 +1,11 @@
 package layers
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -126,7 +128,14 @@ func (r *imageRead) index(ctx context.Context, layer Layer, keeper Keeper) (*tar
 func (r *imageRead) streamIndex(ctx context.Context, layer Layer, keeper Keeper, key string) (index *tarindex.Index, err error) {
 	var keep tarindex.Keep
 	if keeper != nil {
-		keep = keeper.Keep
+		keep = func(e *rootfs.Entry, content io.Reader) []byte {
+			kept := keeper.Keep(e, content)
+			if masked := keeper.Mask(e, kept); !bytes.Equal(masked, kept) {
+				e.Sensitive = &rootfs.Sensitive{Masked: masked, Whole: kept}
+				return nil
+			}
+			return kept
+		}
 	}
 	err = r.stream(ctx, layer, func(t *stream.Tar) (err error) {
 		index, err = tarindex.Read(t, r.budget, keep)

@@ -71,6 +71,10 @@ func (k scriptKeeper) Version() string { return string(k) }
 
 func (scriptKeeper) MayCache(e *rootfs.Entry) bool { return e.Link != "secret" }
 
+func (scriptKeeper) Mask(_ *rootfs.Entry, kept []byte) []byte {
+	return bytes.ReplaceAll(kept, []byte("hush"), []byte("***"))
+}
+
 func (k scriptKeeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
 	if !strings.HasSuffix(e.Name, ".sh") {
 		return nil

@@ -9,15 +9,18 @@ import (
 )
 
 // Keeper chooses the file contents that a snapshot holds. Its methods are called from many goroutines.
-// What they return is cached on disk, so it must be free of secrets and depend only on the arguments.
+// What they return is cached on disk, so it must depend only on the arguments.
 // Neither argument may be used after the call.
 type Keeper interface {
-	// Version is part of the cache key. It changes whenever Keep or Distill does.
+	// Version is part of the cache key. It changes whenever Keep, Distill or Mask does.
 	Version() string
 	// Keep is called for each regular file, and may read part of content. A nil result keeps nothing.
 	Keep(e *rootfs.Entry, content io.Reader) []byte
 	// Distill is for a file that is asked for although Keep passed it over. Its result is never nil.
 	Distill(e *rootfs.Entry, content io.Reader) []byte
+	// Mask returns what Keep or Distill gave, without its secrets. Content that it alters stays off the disk,
+	// and is read from its layer by each process that asks for it.
+	Mask(e *rootfs.Entry, kept []byte) []byte
 	// MayCache is false for a header that holds a secret, as an xattr can. Its layer's index then stays off the disk.
 	MayCache(e *rootfs.Entry) bool
 }

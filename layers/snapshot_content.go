@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ type contents struct {
 	keeper Keeper
 
 	mu sync.Mutex
-	// asked holds the files that were asked for, which are cached; spare holds their neighbours, which are not.
+	// asked holds the files that were asked for, which are cached unless they hold a secret; spare holds their neighbours, which are not.
 	asked, spare map[location][]byte
 	rereads      int
 }
@@ -51,6 +52,8 @@ func (s *Snapshot) Content(ctx context.Context, n *rootfs.Node) ([]byte, error) 
 		return n.Kept, nil
 	case n.Type == rootfs.File && n.Size == 0:
 		return []byte{}, nil
+	case n.Sensitive != nil && n.Sensitive.Whole != nil:
+		return n.Sensitive.Whole, nil
 	case s.contents == nil || s.contents.keeper == nil:
 		return nil, errors.New("the snapshot was taken without contents")
 	}
@@ -71,7 +74,9 @@ func (s *Snapshot) Content(ctx context.Context, n *rootfs.Node) ([]byte, error) 
 		if data, err = s.distill(ctx, at); err != nil {
 			return nil, err
 		}
-		disk.Put(key, data)
+		if bytes.Equal(c.keeper.Mask(&s.entries[at.layer][at.index], data), data) {
+			disk.Put(key, data)
+		}
 	}
 	c.asked[at] = data
 	return data, nil
@@ -90,7 +95,9 @@ func (s *Snapshot) distill(ctx context.Context, at location) ([]byte, error) {
 	found := map[location][]byte{}
 	room := int64(neighbourTotal)
 	err := s.Image.indexer.begin(s.Image, []int{at.layer}).walk(ctx, at.layer, func(e *rootfs.Entry, content io.Reader) error {
-		if e.Index != at.index {
+		// A start that reads one file with a secret often reads more, and none of them is cached.
+		isSensitive := int(e.Index) < len(s.entries[at.layer]) && s.entries[at.layer][e.Index].Sensitive != nil
+		if e.Index != at.index && !isSensitive {
 			if e.Size == 0 || e.Size > min(neighbourSize, room) || path.Dir(e.Name) != dir {
 				return nil
 			}

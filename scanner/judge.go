@@ -40,6 +40,7 @@ func Judge(ctx context.Context, image *layers.Snapshot, options Options) (report
 	if err != nil {
 		return report.Image{}, err
 	}
+	container.Hide(needs.Secrets(found.Seen)...)
 	if options.Observed != nil {
 		found.Records = options.Observed(found.Records)
 	}

@@ -17,7 +17,7 @@ func maskedPod(pod report.Pod) *report.Pod {
 			pod.Env[i] = report.EnvVar{Name: variable.Name, Unknown: true}
 		}
 	}
-	masker := secrets.NewMasker(hidden...)
+	masker := secrets.Masker{}.With(hidden...)
 	pod.Entrypoint = maskedWords(masker, pod.Entrypoint)
 	pod.Args = maskedWords(masker, pod.Args)
 	pod.Mounts = slices.Clone(pod.Mounts)

@@ -34,7 +34,9 @@ type Entry struct {
 	Xattrs map[string]string
 	// Kept is what the reader of the layer kept of a file's content; nil when it kept nothing.
 	Kept []byte
-	Size int64
+	// Sensitive stands in for Kept where the content holds a secret.
+	Sensitive *Sensitive
+	Size      int64
 	// ModTime is in seconds since 1970.
 	ModTime int64
 	// Index is the header's position in its layer, from 0.
@@ -44,6 +46,14 @@ type Entry struct {
 	UID, GID           uint32
 	DevMajor, DevMinor uint32
 	Type               Type
+}
+
+// Sensitive is the content of a file that may not be cached as it is.
+type Sensitive struct {
+	// Masked lacks the secrets. It will do to search for a word, but not to be interpreted.
+	Masked []byte
+	// Whole is nil in an entry that came from the cache.
+	Whole []byte
 }
 
 // ModeString spells the type and mode as ls does, such as "drwxr-xr-x".

@@ -13,10 +13,17 @@ import (
 )
 
 // Format is part of every cache key. Change it with the encoding, or with what Read makes of a tar.
-const Format = "1"
+const Format = "2"
 
 // minEntryBytes is the size of an encoded entry whose fields are all empty.
 const minEntryBytes = 12
+
+// What follows an entry's header.
+const (
+	keptNothing = iota
+	keptWhole
+	keptMasked
+)
 
 // Encode gives the index as varints and counted strings.
 func (x *Index) Encode() []byte {
@@ -45,10 +52,13 @@ func appendEntry(out []byte, e *rootfs.Entry) []byte {
 		}
 	}
 	// An empty file that was kept differs from one that was not.
-	if e.Kept == nil {
-		return append(out, 0)
+	switch {
+	case e.Kept != nil:
+		return append(binary.AppendUvarint(append(out, keptWhole), uint64(len(e.Kept))), e.Kept...)
+	case e.Sensitive != nil:
+		return appendString(append(out, keptMasked), string(e.Sensitive.Masked))
 	}
-	return append(binary.AppendUvarint(append(out, 1), uint64(len(e.Kept))), e.Kept...)
+	return append(out, keptNothing)
 }
 
 func appendString(out []byte, s string) []byte {
@@ -101,8 +111,11 @@ func (d *decoder) entry(index int32) rootfs.Entry {
 			e.Xattrs[name] = string(d.counted())
 		}
 	}
-	if d.number(1) == 1 {
+	switch d.number(keptMasked) {
+	case keptWhole:
 		e.Kept = bytes.Clone(d.counted())
+	case keptMasked:
+		e.Sensitive = &rootfs.Sensitive{Masked: bytes.Clone(d.counted())}
 	}
 	return e
 }

@@ -37,7 +37,7 @@ func Read(t *stream.Tar, budget *limits.Budget, keep Keep) (*Index, error) {
 
 // Footprint estimates the memory that the index holds.
 func (x *Index) Footprint() int64 {
-	const entrySize = 112
+	const entrySize = 120
 	return int64(len(x.Entries))*entrySize + x.Usage[limits.Memory]
 }
 
@@ -64,7 +64,7 @@ func (b *builder) add(e *rootfs.Entry, content io.Reader) error {
 		start := b.tar.Offset()
 		// The clone drops spare capacity, which the budget would not see.
 		e.Kept = bytes.Clone(b.keep(e, content))
-		b.kept += int64(len(e.Kept))
+		b.kept += int64(keptBytes(e))
 		b.read += b.tar.Offset() - start
 	}
 	if len(b.batch) == batchSize {
@@ -106,9 +106,16 @@ func (b *builder) impliedParents(e *rootfs.Entry) (count, size int) {
 	}
 }
 
+func keptBytes(e *rootfs.Entry) int {
+	if e.Sensitive != nil {
+		return len(e.Sensitive.Masked) + len(e.Sensitive.Whole)
+	}
+	return len(e.Kept)
+}
+
 func heldBytes(e *rootfs.Entry) int {
 	const mapSize, slotSize = 256, 64
-	size := len(e.Name) + len(e.Link) + len(e.Kept)
+	size := len(e.Name) + len(e.Link) + keptBytes(e)
 	if e.Xattrs != nil {
 		size += mapSize
 	}

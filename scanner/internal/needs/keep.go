@@ -24,7 +24,7 @@ const (
 type Keeper struct{}
 
 // Version changes whenever what is kept does, the masking of secrets included.
-func (Keeper) Version() string { return "3" }
+func (Keeper) Version() string { return "4" }
 
 // Keep keeps start scripts, config files, entry scripts and the loaders of programs.
 func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
@@ -40,16 +40,33 @@ func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
 	case e.Size > maxForeseen || !text && !bytes.HasPrefix(head, []byte("#!")):
 		return nil
 	}
-	return safeText(name, e.Size, head, content)
+	return readText(e.Size, head, content)
 }
 
-// Distill makes the same of any file. What it cannot or must not keep reads as unknown.
+// Distill makes the same of any file. What it cannot keep reads as unknown.
 func (Keeper) Distill(e *rootfs.Entry, content io.Reader) []byte {
 	name, head := path.Clean("/"+e.Name), readHead(content)
 	if bytes.HasPrefix(head, []byte(trace.ELFMagic)) {
 		return elfStub(name, head, content)
 	}
-	return safeText(name, e.Size, head, content)
+	return readText(e.Size, head, content)
+}
+
+// Mask leaves nothing of a key file, and hides the secrets in any other text.
+func (Keeper) Mask(e *rootfs.Entry, kept []byte) []byte {
+	switch text := string(kept); {
+	case text == "" || text == trace.Unknown || strings.HasPrefix(text, trace.ELFMagic):
+		return kept
+	case isKeyFile(path.Clean("/"+e.Name), text):
+		return []byte(trace.Unknown)
+	default:
+		return []byte(secrets.Mask(text))
+	}
+}
+
+// isKeyFile reports whether a text file is a secret as a whole.
+func isKeyFile(name, text string) bool {
+	return !strings.HasPrefix(text, "#!") && isSecretFile(name) || looksLikeToken(text)
 }
 
 // MayCache refuses an entry with a secret in an xattr. A fix ships xattrs again, so they cannot be masked.
@@ -69,10 +86,10 @@ func readHead(content io.Reader) []byte {
 	return head[:n]
 }
 
-// safeText returns a text file without its secrets.
-func safeText(name string, size int64, head []byte, content io.Reader) []byte {
+// readText returns a text file as the analysis sees it.
+func readText(size int64, head []byte, content io.Reader) []byte {
 	script := bytes.HasPrefix(head, []byte("#!"))
-	if !script && (size > maxAsked || isSecretFile(name)) {
+	if !script && size > maxAsked {
 		return []byte(trace.Unknown)
 	}
 	whole := make([]byte, max(min(size, maxAsked), int64(len(head))))
@@ -80,10 +97,22 @@ func safeText(name string, size int64, head []byte, content io.Reader) []byte {
 	text := string(whole[:len(head)+n])
 	if before, _, binary := strings.Cut(text, "\x00"); binary && script {
 		text = before // a script with a payload, such as a self-starting jar
-	} else if binary || looksLikeToken(text) {
+	} else if binary {
 		return []byte(trace.Unknown)
 	}
-	return []byte(secrets.Mask(text))
+	return []byte(maskComments(text))
+}
+
+// maskComments masks the lines that nothing interprets, so that an example in a comment does not keep a file out of the cache.
+func maskComments(text string) string {
+	var masked strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimLeft(line, " \t"), "#") && !strings.HasPrefix(line, "#!") {
+			line = secrets.Mask(line)
+		}
+		masked.WriteString(line)
+	}
+	return masked.String()
 }
 
 // looksLikeToken spots a file that holds one word and nothing else: a long one, or one of letters and digits that is no version.

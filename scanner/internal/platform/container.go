@@ -152,9 +152,14 @@ func (c *Container) setEnv() {
 		}
 	}
 	c.HomeIsSet = c.Env["HOME"] != ""
+	c.Masker = secrets.Masker{PublicPrefix: c.existingPrefix}
+	c.Hide(hidden...)
+}
+
+// Hide makes Masker hide more values.
+func (c *Container) Hide(values ...string) {
 	// The name of an account is all over a report and its paths. To hide it there would tell that it is a password.
-	c.Masker = secrets.NewMasker(slices.DeleteFunc(hidden, c.Accounts.hasUser)...)
-	c.Masker.PublicPrefix = c.existingPrefix
+	c.Masker = c.Masker.With(slices.DeleteFunc(values, c.Accounts.hasUser)...)
 }
 
 // existingPrefix returns the longest start of a path that is in the image.

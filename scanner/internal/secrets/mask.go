@@ -12,7 +12,7 @@ import (
 const Hidden = "***"
 
 // Mask hides URL passwords, private keys and the values of secret names.
-// Quotes, references to variables and the count of lines survive, so a masked script still parses.
+// Quotes, references to variables and the count of lines survive.
 func Mask(text string) string { return without(text, find(text)) }
 
 // without puts Hidden in place of each span, and keeps the line breaks that it held.

@@ -89,13 +89,13 @@ func TestMaskLeavesTheRest(t *testing.T) {
 const passwdFile = "root:x:0:0:root:/root:/bin/bash\nkeycloak:x:1000:0:keycloak user:/opt/keycloak:/sbin/nologin\n"
 
 func TestMaskerHidesKnownValues(t *testing.T) {
-	if got, want := NewMasker("1", "tiger", "tiger-lily").Mask("1 tiger-lily, 1 tiger"), "1 ***, 1 ***"; got != want {
+	if got, want := (Masker{}).With("1", "tiger", "tiger-lily").Mask("1 tiger-lily, 1 tiger"), "1 ***, 1 ***"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestMaskerInPaths(t *testing.T) {
-	masker := NewMasker("mysql", "Acme", "north south", "k3y9")
+	masker := (Masker{}).With("mysql", "Acme", "north south", "k3y9")
 	if got, want := masker.Mask("/run/mysqld /a/acme /b/south /c/xk3y9x, ACME in the south"), "/run/mysqld /a/*** /b/*** /c/x***x, ACME in the south"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -30,9 +30,13 @@ type knownValue struct{ lead, text string }
 
 var pathInText = regexp.MustCompile(`/[\w./-]+`)
 
-// NewMasker returns a Masker for values such as those given with --env.
-func NewMasker(values ...string) Masker {
-	m := Masker{known: map[string][]knownValue{}}
+// With returns a Masker that also hides values such as those given with --env.
+func (m Masker) With(values ...string) Masker {
+	earlier := m.known
+	m.known = map[string][]knownValue{}
+	for start, list := range earlier {
+		m.known[start] = slices.Clone(list)
+	}
 	for _, value := range values {
 		// A log shows a value of several lines one line at a time, and a script may pick the password out of a URL.
 		for _, part := range append(Within(value), strings.Split(value, "\n")...) {

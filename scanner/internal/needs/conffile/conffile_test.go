@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/uidready/uidready/scanner/internal/secrets"
 )
 
 var samples = []struct {
@@ -168,12 +166,3 @@ func FuzzCaddy(f *testing.F) { fuzzSyntax(f, Caddy) }
 func FuzzINI(f *testing.F)   { fuzzSyntax(f, INI) }
 func FuzzYAML(f *testing.F)  { fuzzSyntax(f, YAML) }
 func FuzzXML(f *testing.F)   { fuzzSyntax(f, XML) }
-
-func TestMaskedYAMLStillParses(t *testing.T) {
-	for _, text := range []string{"password: hunter2\nport: 80\n", `{"token": 1234, "port": 80}`} {
-		nodes, err := Parse(YAML, secrets.Mask(text))
-		if err != nil || len(nodes) != 2 || nodes[1].Key != "port" {
-			t.Errorf("%q: %d nodes, %v", text, len(nodes), err)
-		}
-	}
-}

@@ -5,16 +5,11 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/uidready/uidready/scanner/internal/platform"
-	"github.com/uidready/uidready/scanner/internal/secrets"
 )
 
 // parseYAML reads "a.b: x" as "a: {b: x}", as Elasticsearch and Spring do, and a list as its key repeated.
 func parseYAML(text string) ([]*Node, error) {
 	var document yaml.Node
-	// To YAML, a masked value would be a broken alias, and cost the whole file.
-	text = strings.ReplaceAll(text, secrets.Hidden, platform.UnknownValue)
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		return nil, fmt.Errorf("parse YAML: %w", err)
 	}

@@ -65,7 +65,6 @@ func TestUnknownValuesStayUnknown(t *testing.T) {
 		{`a=/x$(app); [ "$a" = /y ] || [ -z "$a" ] || show differs`, `differs`},
 		{`for f in $(app); do show $f; done; while app; do show once; done`, `?; once`},
 		{`if app; then set -- nice show a; else set -- show a; fi; exec "$@"`, `a`},
-		{`A=***; [ "$A" = x ]; show $?`, `?`},
 		{`app --out /open/made; [ -f /open/made ]; show $?`, `?`},
 	}, start{}, followed.shown)
 	expect(t, []scriptCase{{`a=1; unset b; show $a ${b:-2} ${c:-3}`, `1|2|?`}}, start{pod: report.Pod{MoreEnv: true}}, followed.shown)

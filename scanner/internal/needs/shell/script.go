@@ -9,7 +9,6 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
-	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -58,7 +57,6 @@ func (sh *shell) parse(path, source string) *script {
 		return &script{cut: true}
 	}
 	s.lines = strings.Split(source, "\n")
-	source = strings.ReplaceAll(source, secrets.Hidden, given)
 	stmts, complete := parse.Statements(source, syntax.LangBash)
 	if !complete {
 		if plain, ok := parse.Statements(source, syntax.LangPOSIX); ok {

@@ -164,6 +164,9 @@ func (sh *shell) value(name string) string {
 func (sh *shell) store(name string, v variable) {
 	v.declared, v.exported = true, v.exported || sh.options["allexport"]
 	sh.spend(len(v.values))
+	for _, value := range v.values {
+		sh.run.NoteValue(name, value)
+	}
 	sh.vars[sh.target(name)] = v
 }
 

@@ -33,6 +33,9 @@ func (r *Run) ReadMany(names []string) map[string][]byte {
 			continue
 		}
 		nodes[name] = node
+		if node.Sensitive != nil && node.Sensitive.Whole != nil {
+			r.bulk.contents[node] = node.Sensitive.Whole
+		}
 		if node.Kept == nil && node.Size > 0 && r.bulk.contents[node] == nil && r.bulk.size+node.Size <= maxBulkBytes {
 			unread, r.bulk.size = append(unread, node), r.bulk.size+node.Size
 		}

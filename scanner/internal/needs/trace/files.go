@@ -58,17 +58,15 @@ func (r *Run) Can(name string, access rootfs.Access) bool {
 	return at.Node != nil && r.tree.Access(r.Container.Identity, name).Has(access)
 }
 
-// ReadBytes returns what is kept of a file, with secrets masked. Of an ELF file that is a stub: see ELFInterpreter.
+// ReadBytes returns what is kept of a file. Of an ELF file that is a stub: see ELFInterpreter.
 // It reports false for what is no file or has unknown content. A file may still hold Unknown in places.
 func (r *Run) ReadBytes(name string) ([]byte, bool) {
 	node := r.tree.Resolve(name).Node
-	switch {
-	case !Known(name) || node == nil || node.Type != rootfs.File:
+	if !Known(name) || node == nil || node.Type != rootfs.File {
 		return nil, false
-	case node.Kept != nil || node.Size == 0:
-		return node.Kept, string(node.Kept) != Unknown
 	}
 	content, err := r.Container.Image.Content(r.ctx, node)
+	r.seen.Files[name] = content
 	if err != nil && r.err == nil {
 		r.err = fmt.Errorf("read %s: %w", name, err)
 	}

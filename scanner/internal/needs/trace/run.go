@@ -38,6 +38,7 @@ type Run struct {
 	records     []Record
 	unknowns    []string
 	bulk        bulk
+	seen        Seen
 	steps       int
 	err         error
 }
@@ -61,11 +62,12 @@ type Result struct {
 	Unknowns []string
 	// AddsPasswdEntry is set when the process provides its own entry, by appending one or with nss_wrapper.
 	AddsPasswdEntry bool
+	Seen            Seen
 }
 
 // NewRun prepares a run. The caller sets Start and Inspect.
 func NewRun(ctx context.Context, container *platform.Container) *Run {
-	return &Run{Container: container, ctx: ctx, tree: container.Tree.Clone()}
+	return &Run{Container: container, ctx: ctx, tree: container.Tree.Clone(), seen: Seen{Files: map[string][]byte{}, Secrets: map[string]bool{}}}
 }
 
 // Result returns what was recorded, or the error that kept a file from being read.
@@ -73,7 +75,7 @@ func (r *Run) Result() (Result, error) {
 	if r.err == nil {
 		r.err = r.ctx.Err()
 	}
-	return Result{Records: r.records, Unknowns: r.unknowns, AddsPasswdEntry: r.passwdAdded}, r.err
+	return Result{Records: r.records, Unknowns: r.unknowns, AddsPasswdEntry: r.passwdAdded, Seen: r.seen}, r.err
 }
 
 // Records returns the needs so far.
