@@ -3,8 +3,11 @@ package scanner
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -22,7 +25,17 @@ func (known knownFindings) add(findings []report.Finding) {
 
 // holds reports whether the finding was known. A warning that has become an error is new.
 func (known knownFindings) holds(finding report.Finding) bool {
-	return gravity(known[finding.Key()]) >= gravity(finding.Severity)
+	severity, found := known[finding.Key()]
+	if !found && strings.Contains(finding.Key(), secrets.Omitted) {
+		// Earlier releases quoted the words of a pod that are now withheld.
+		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(finding.Key(), "")), secrets.Omitted, `\S*`) + "$")
+		for key, earlier := range known {
+			if pattern.MatchString(key) && gravity(earlier) > gravity(severity) {
+				severity = earlier
+			}
+		}
+	}
+	return gravity(severity) >= gravity(finding.Severity)
 }
 
 func gravity(severity report.Severity) int {

@@ -94,14 +94,17 @@ func withoutPassword(reference string) string {
 	return loginInName.ReplaceAllString(reference, "$1:"+secrets.Hidden+"@$2")
 }
 
-// Label adds to a result what only the target knows: the name as given, its containers and their pod, masked.
+// Label adds to a result what only the target knows: the name as given, and its containers.
+// A result that RecordPod has not seen gets the pod with nearly all its values withheld.
 func (t Target) Label(result report.Image) report.Image {
 	if requested := cmp.Or(t.Requested, t.Reference); requested != result.Reference {
 		result.Requested = requested
 	}
 	if len(t.UsedBy) > 0 {
 		result.UsedBy = t.UsedBy
-		result.Pod = maskedPod(t.Options.Pod)
+		if result.Pod == nil {
+			recordPodUnseen(&result, t.Options.Pod)
+		}
 	}
 	return result
 }

@@ -69,6 +69,9 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 	load := sync.OnceValues(func() (*layers.Snapshot, error) { return Load(ctx, image) })
 	for _, task := range tasks {
 		result, err := f.judgeOnce(ctx, judged, report.Repository(image.Reference), load, task.Options)
+		if err == nil && len(task.UsedBy) > 0 {
+			err = recordPod(ctx, task.Target, load, &result)
+		}
 		if err != nil {
 			result = task.Unreadable(explained(ctx, err))
 		}
@@ -81,12 +84,7 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 }
 
 func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, repository string, load func() (*layers.Snapshot, error), options Options) (result report.Image, err error) {
-	defer func() {
-		// An image that trips a bug must not cost the results of the others.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a bug in uidready stopped the work on this image; please report it: %v", cause)
-		}
-	}()
+	defer survive(&err)
 	// Another repository may have the manifest and lack a layer. Loading finds out, and downloads nothing again.
 	if !slices.Contains(judged.repositories, repository) {
 		if _, err := load(); err != nil {
@@ -106,6 +104,22 @@ func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, reposit
 		judged.options, judged.results = append(judged.options, options), append(judged.results, result)
 	}
 	return result, err
+}
+
+func recordPod(ctx context.Context, target Target, load func() (*layers.Snapshot, error), result *report.Image) (err error) {
+	defer survive(&err)
+	snapshot, err := load()
+	if err != nil {
+		return err
+	}
+	return target.RecordPod(ctx, snapshot, result)
+}
+
+// survive turns a panic into an error: an image that trips a bug must not cost the results of the others.
+func survive(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("a bug in uidready stopped the work on this image; please report it: %v", cause)
+	}
 }
 
 func (f *fleetScan) digest(digest string) *judgedDigest {

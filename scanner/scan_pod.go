@@ -1,47 +1,91 @@
 package scanner
 
 import (
+	"context"
+	"fmt"
 	"slices"
 
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner/internal/needs"
+	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
+	"github.com/uidready/uidready/scanner/internal/withhold"
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// maskedPod returns a copy of pod that a report may hold.
-func maskedPod(pod report.Pod) *report.Pod {
-	var hidden []string
-	pod.Env = slices.Clone(pod.Env)
-	for i, variable := range pod.Env {
-		if variable.Private || secrets.IsName(variable.Name) || secrets.Mask(variable.Value) != variable.Value {
-			hidden = append(hidden, variable.Value)
-			pod.Env[i] = report.EnvVar{Name: variable.Name, Unknown: true}
-		}
+// RecordPod adds the target's pod to a result, if containers use it. Of its arguments, variables and files, the pod
+// and the quotes in the result keep only what the analysis of the image uses.
+func (t Target) RecordPod(ctx context.Context, image *layers.Snapshot, result *report.Image) error {
+	if len(t.UsedBy) == 0 {
+		return nil
 	}
-	masker := secrets.Masker{}.With(hidden...)
-	pod.Entrypoint = maskedWords(masker, pod.Entrypoint)
-	pod.Args = maskedWords(masker, pod.Args)
-	pod.Mounts = slices.Clone(pod.Mounts)
-	for i, mount := range pod.Mounts {
-		files := slices.Clone(mount.Files)
-		for j := range files {
-			files[j].Content = masker.Mask(files[j].Content)
-		}
-		pod.Mounts[i].Files = files
+	whole := t.Options.Pod
+	container, found, err := t.Options.collect(ctx, image, whole, false)
+	if err != nil {
+		return err
 	}
-	return &pod
+	container.Hide(needs.Secrets(found.Seen)...)
+	result.Pod = new(withhold.Pod(whole, container.Masker, t.Options.trialOn(ctx, image)))
+	var mounts []string
+	for _, mount := range whole.Mounts {
+		mounts = append(mounts, container.Tree.Resolve(mount.Path).Path)
+	}
+	withhold.Quotes(result, whole, mounts)
+	return ctx.Err()
 }
 
-// maskedWords also hides a word that only the flag before it shows to be secret.
-func maskedWords(masker secrets.Masker, words []string) []string {
-	masked := slices.Clone(words)
-	for i, word := range words {
-		masked[i] = masker.Mask(word)
-		if i > 0 && masked[i-1] == words[i-1] && masked[i] == word {
-			flag := words[i-1] + " "
-			if pair := masker.Mask(flag + word); len(pair) > len(flag) && pair[:len(flag)] == flag {
-				masked[i] = pair[len(flag):]
-			}
+// trialOn compares pods by their needs, both as the image is and as if a repair had opened all of it.
+func (o Options) trialOn(ctx context.Context, image *layers.Snapshot) func(report.Pod) withhold.Trial {
+	outcome := func(pod report.Pod, opened bool) []string {
+		container, found, err := o.collect(ctx, image, pod, opened)
+		if err != nil {
+			return []string{err.Error()}
+		}
+		return outcomeOf(container, found)
+	}
+	return func(goal report.Pod) withhold.Trial {
+		asItIs, opened := outcome(goal, false), outcome(goal, true)
+		return func(pod report.Pod) bool {
+			return slices.Equal(outcome(pod, false), asItIs) && slices.Equal(outcome(pod, true), opened)
 		}
 	}
-	return masked
+}
+
+// outcomeOf spells all that rules and repairs go by, and none of the quotes.
+func outcomeOf(container *platform.Container, found trace.Result) []string {
+	lines := []string{fmt.Sprint(len(found.Unknowns), found.AddsPasswdEntry)}
+	for _, r := range found.Records {
+		// Any value that begins with a slash is looked up as a path.
+		if r.Op <= trace.Read && !r.Denied && container.Tree.Lookup(r.Path) == nil {
+			continue
+		}
+		lines = append(lines, fmt.Sprintln(r.Op, r.Path, r.Port, r.Level, r.Dir, r.Tree, r.Fresh, r.Denied, r.OwnUserMay, r.InHome, r.Capability, r.Why))
+	}
+	return lines
+}
+
+// Trim takes out of a stored report what earlier releases wrote and this one would not: whole build steps and whole pods.
+// With no image at hand it cannot tell which values of a pod were used, so only the program and plain paths stay.
+func Trim(r *report.Report) {
+	for i := range r.Images {
+		image := &r.Images[i]
+		findings := image.Findings
+		if image.Fix != nil {
+			findings = slices.Concat(findings, image.Fix.Cured)
+		}
+		for _, finding := range findings {
+			if finding.SetBy != nil {
+				finding.SetBy.Step = secrets.Step(finding.SetBy.Step, finding.Path)
+			}
+		}
+		if image.Pod != nil && !image.Pod.Trimmed {
+			recordPodUnseen(image, *image.Pod)
+		}
+	}
+}
+
+func recordPodUnseen(result *report.Image, whole report.Pod) {
+	result.Pod = new(withhold.Pod(whole, secrets.Masker{}, nil))
+	withhold.Quotes(result, whole, nil)
 }

@@ -54,7 +54,8 @@ type Origin struct {
 	// Layer counts from 1.
 	Layer  int    `json:"layer"`
 	Digest string `json:"digest,omitempty"`
-	Step   string `json:"step,omitempty"`
+	// Step holds the commands of the build step that touch the path.
+	Step string `json:"step,omitempty"`
 }
 
 // Waiver is the accepted reason for a finding.

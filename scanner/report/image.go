@@ -42,7 +42,7 @@ type Image struct {
 	Findings []Finding `json:"findings"`
 	// Notes are oddities of the image or the run that no rule covers.
 	Notes []string `json:"notes,omitempty"`
-	// Pod is the context that an audit judged the image in, with secrets masked.
+	// Pod is the context that an audit judged the image in, with the values that the analysis used.
 	Pod *Pod `json:"pod,omitempty"`
 	// UsedBy lists the audited containers that run the image in that context.
 	UsedBy []ContainerRef `json:"usedBy,omitempty"`

@@ -38,6 +38,11 @@ func Decode(r io.Reader) (*Report, error) {
 	if err := decoded.validate(); err != nil {
 		return nil, err
 	}
+	for _, image := range decoded.Images {
+		if image.Pod != nil && !image.Pod.Trimmed {
+			image.Pod.markMasked()
+		}
+	}
 	return &decoded, nil
 }
 

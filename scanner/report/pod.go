@@ -22,13 +22,18 @@ type Pod struct {
 	ReadOnlyRoot          bool `json:"readOnlyRoot,omitempty"`
 	// Entrypoint replaces ENTRYPOINT and drops CMD, as a container's command does.
 	Entrypoint []string `json:"entrypoint,omitempty"`
-	// Args replaces CMD. In both, U+E000 stands for the value of an Unknown variable that $(NAME) put there.
+	// Args replaces CMD. In both, U+E000 stands for the value of an Unknown variable that $(NAME) put there,
+	// and "withheld" followed by U+E000 for a word that the report leaves out.
 	Args       []string `json:"args,omitempty"`
 	WorkingDir string   `json:"workingDir,omitempty"`
 	Env        []EnvVar `json:"env,omitempty"`
 	// MoreEnv is set when variables come from a source that was not in the input.
 	MoreEnv bool    `json:"moreEnv,omitempty"`
 	Mounts  []Mount `json:"mounts,omitempty"`
+	// Trimmed is set when the pod holds only the values that the analysis used. Earlier releases wrote all of them.
+	Trimmed bool `json:"trimmed,omitempty"`
+	// Incomplete is set when the analysis may have used a value that is withheld, so that another can end differently.
+	Incomplete bool `json:"incomplete,omitempty"`
 }
 
 // EnvVar is a variable that the pod sets.
@@ -37,6 +42,10 @@ type EnvVar struct {
 	Value string `json:"value,omitempty"`
 	// Unknown is set when the variable has a value that we cannot see or may not report.
 	Unknown bool `json:"unknown,omitempty"`
+	// Withheld is set, with Unknown, when the manifests have the value and the report leaves it out.
+	Withheld bool `json:"withheld,omitempty"`
+	// Excerpt holds the words of a withheld value that the analysis used. It is for a scan, and never given to a process.
+	Excerpt string `json:"excerpt,omitempty"`
 	// Private keeps the value out of reports whatever its name, as for --env.
 	Private bool `json:"-"`
 }
@@ -67,6 +76,12 @@ type MountedFile struct {
 	Name    string `json:"name"`
 	Mode    uint32 `json:"mode"`
 	Content string `json:"content,omitempty"`
-	// Unknown is set when the content is withheld, as a Secret's is.
+	// Unknown is set when the file has content that we cannot see or may not report.
 	Unknown bool `json:"unknown,omitempty"`
+	// Withheld is set, with Unknown, when the manifests have the content and the report leaves it out.
+	Withheld bool `json:"withheld,omitempty"`
+	// Excerpt holds the words of withheld content that the analysis used, on their lines. It is for a scan, and never given to a process.
+	Excerpt string `json:"excerpt,omitempty"`
+	// Private keeps the content out of reports, as for a Secret.
+	Private bool `json:"-"`
 }

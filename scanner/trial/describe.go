@@ -11,11 +11,7 @@ import (
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
-// Bounds on the log that a report shows of a failed run.
-const (
-	shownLines = 12
-	shownWidth = 400
-)
+const useManifests = "--manifests runs the whole pod"
 
 // describe adds the runs to a result, and withdraws its verdict where they could not tell.
 func (t *trial) describe(result *report.Image, decisive []*compare.Result) {
@@ -25,35 +21,39 @@ func (t *trial) describe(result *report.Image, decisive []*compare.Result) {
 	if t.ownFault != "" {
 		ownFaults = []string{t.ownFault}
 	}
-	result.Trial.Runs = append(result.Trial.Runs, describeRun("own", t.own, ownFaults))
+	result.Trial.Runs = append(result.Trial.Runs, t.describeRun("own", t.own, ownFaults))
 	for _, r := range t.results {
-		result.Trial.Runs = append(result.Trial.Runs, describeRun(userOf(r), r.Run, r.Faults))
+		result.Trial.Runs = append(result.Trial.Runs, t.describeRun(userOf(r), r.Run, r.Faults))
 		for _, doubt := range r.Doubts {
-			t.note("%s", doubt)
+			t.note("%s", t.masker.Mask(doubt))
 		}
 	}
 
 	switch limited := slices.IndexFunc(decisive, func(r *compare.Result) bool { return r.Undecided }); {
+	case t.undecided(decisive) && len(t.withheld) > 0:
+		result.Verdict = report.Inconclusive
+		result.Error = "a run failed, which may be for lack of what the report withheld (" + strings.Join(t.withheld, ", ") + "); " + useManifests
 	case t.undecided(decisive):
 		result.Verdict = report.Inconclusive
-		result.Error = fmt.Sprintf("the image fails as its own user too (%s), so the runs cannot tell; %s", t.ownFault, t.hint())
+		result.Error = fmt.Sprintf("the image fails as its own user too (%s), so the runs cannot tell; %s", t.masker.Mask(t.ownFault), t.hint())
 	case limited >= 0 && result.Verdict != report.NotReady:
 		result.Verdict = report.Inconclusive
 		result.Error = fmt.Sprintf("the %s %s; raise --run-timeout or --memory", decisive[limited].Name, decisive[limited].Outcome())
 	case t.ownFault != "" && result.Trial.Worked:
-		t.note("the image fails as its own user (%s), so the other runs were judged by themselves", t.ownFault)
+		t.note("the image fails as its own user (%s), so the other runs were judged by themselves", t.masker.Mask(t.ownFault))
 	}
 	if e.Unlimited {
 		t.note("%s cannot limit a container's memory and processes here: that takes root, or cgroups v2 with those controllers delegated", e.Name)
 	}
-	if result.Trial.Worked {
+	if len(t.withheld) > 0 && !t.undecided(decisive) {
+		t.note("the runs lacked what the report withheld (%s), so they refute nothing; %s", strings.Join(t.withheld, ", "), useManifests)
+	}
+	if result.Trial.Worked && len(t.withheld) == 0 {
 		result.Unknowns = t.unknowns(result.Unknowns, decisive[0])
 	}
 
-	mask := decisive[0].Container.Masker.Mask
-	result.Error = mask(result.Error)
 	for _, note := range t.notes {
-		result.Notes = append(result.Notes, mask(note))
+		result.Notes = append(result.Notes, decisive[0].Container.Masker.Mask(note))
 	}
 }
 
@@ -68,7 +68,7 @@ func (t *trial) hint() string {
 	case ending != nil && ending.OutOfMemory:
 		return "raise --memory"
 	case len(unset) > 0:
-		return "use --env NAME=VALUE for what the report has no value for (" + strings.Join(unset, ", ") + ")"
+		return "use --env NAME=VALUE for what has no value in the input (" + strings.Join(unset, ", ") + ")"
 	case t.own.CutShort:
 		return "raise --run-timeout, or give what it lacks with --env NAME=VALUE"
 	}
@@ -89,13 +89,13 @@ func (t *trial) unknowns(fromScan []string, run *compare.Result) []string {
 	}
 	for _, check := range run.Checks {
 		if check.Grade == watch.Unusable || check.ServerError {
-			unknowns = append(unknowns, run.Container.Masker.Mask(check.String()+" as the image's own user too"))
+			unknowns = append(unknowns, t.masker.Mask(check.String()+" as the image's own user too"))
 		}
 	}
 	return unknowns
 }
 
-func describeRun(user string, run compare.Run, faults []string) report.Run {
+func (t *trial) describeRun(user string, run compare.Run, faults []string) report.Run {
 	described := report.Run{User: user, ReadOnly: run.Container.Pod.ReadOnlyRoot, Worked: len(faults) == 0}
 	parts := faults
 	if described.Worked {
@@ -106,20 +106,8 @@ func describeRun(user string, run compare.Run, faults []string) report.Run {
 			}
 		}
 	} else {
-		described.Log = lastLines(run)
+		described.Log = t.lastLines(run.Tail)
 	}
-	described.Outcome = run.Container.Masker.Mask(strings.Join(parts, "; "))
+	described.Outcome = t.masker.Mask(strings.Join(parts, "; "))
 	return described
-}
-
-// lastLines masks before it cuts, since half a secret is no longer recognised.
-func lastLines(run compare.Run) []string {
-	var lines []string
-	for line := range strings.Lines(run.Container.Masker.Mask(strings.Join(run.Tail, "\n"))) {
-		if line = strings.TrimSuffix(line, "\n"); len(line) > shownWidth {
-			line = strings.ToValidUTF8(line[:shownWidth], "") + "…"
-		}
-		lines = append(lines, line)
-	}
-	return lines[max(0, len(lines)-shownLines):]
 }

@@ -38,9 +38,9 @@ func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Im
 			return result, err
 		}
 	}
-	result.Findings = append(result.Findings, claimed(witness, claims, result.Findings)...)
+	result.Findings = append(result.Findings, t.claimed(witness, claims, result.Findings)...)
 	if !hasError(result.Findings) {
-		result.Findings = append(result.Findings, unexplained(witness))
+		result.Findings = append(result.Findings, t.unexplained(witness))
 	}
 	order := []report.Severity{report.Error, report.Warning, report.Info}
 	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int {
@@ -56,7 +56,7 @@ func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting
 	scan.Pod = witness.Container.Pod
 	scan.Observed = func(inferred []trace.Record) []trace.Record {
 		for i, need := range inferred {
-			if !need.Denied || len(refuting) == 0 || writesToReadOnlyMount(witness, need) {
+			if !need.Denied || len(refuting) == 0 || len(t.withheld) > 0 || writesToReadOnlyMount(witness, need) {
 				continue
 			}
 			highest := trace.Tolerated
@@ -67,7 +67,10 @@ func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting
 				t.note("the runs worked without %s, so that is no error", subjectOf(need))
 			}
 		}
-		return append(inferred, observed...)
+		for _, need := range observed {
+			inferred = append(inferred, t.quoted(need))
+		}
+		return inferred
 	}
 	return scanner.Judge(ctx, t.image, scan)
 }
@@ -94,9 +97,10 @@ func hasError(findings []report.Finding) bool { return report.VerdictOf(findings
 
 // claimed turns claims into findings that fix will not act on. One is an error if it was the run's last word,
 // or if nothing else explains the failure.
-func claimed(witness *compare.Result, claims []compare.Claim, known []report.Finding) []report.Finding {
+func (t *trial) claimed(witness *compare.Result, claims []compare.Claim, known []report.Finding) []report.Finding {
 	var findings []report.Finding
 	for _, claim := range claims {
+		claim.Record = t.quoted(claim.Record)
 		finding, ok := findingOf(witness, claim)
 		if !ok || covers(known, finding) {
 			continue
@@ -136,19 +140,18 @@ func covers(known []report.Finding, finding report.Finding) bool {
 	})
 }
 
-func unexplained(witness *compare.Result) report.Finding {
-	mask := witness.Container.Masker.Mask
+func (t *trial) unexplained(witness *compare.Result) report.Finding {
 	finding := report.Finding{
 		Rule: runFailed, Severity: report.Error, Cure: report.CurePerson,
 		Message:  "the image works as its own user but not under an arbitrary UID",
 		Advice:   "read the run's log; if it names a path that must be written, give that with --writable",
-		Evidence: []report.Evidence{{Source: witness.Name, Text: mask(strings.Join(witness.Faults, "; "))}},
+		Evidence: []report.Evidence{{Source: witness.Name, Text: t.masker.Mask(strings.Join(witness.Faults, "; "))}},
 	}
 	if witness.Container.Pod.ReadOnlyRoot {
 		finding.Message += " with a read-only root"
 		finding.Advice = "read the run's log: a path may lack a volume, or a volume may hide a file that is needed"
 	}
-	if tail := lastLines(witness.Run); len(tail) > 0 {
+	if tail := t.lastLines(witness.Tail); len(tail) > 0 {
 		finding.Evidence = append(finding.Evidence, report.Evidence{Source: witness.Name, Text: tail[len(tail)-1]})
 	}
 	return finding

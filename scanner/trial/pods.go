@@ -18,9 +18,7 @@ const rangeSize = 10_000
 
 // ownContainer returns the container of the first run: the pod's command, environment and volumes, but none of its limits.
 func (t *trial) ownContainer(ctx context.Context) (*platform.Container, error) {
-	pod := t.scan.Pod
-	pod.UID, pod.GID, pod.FSGroup, pod.Groups = nil, nil, nil, nil
-	pod.UsesImageUser, pod.ReadOnlyRoot = true, false
+	pod := withoutExcerpts(ownPod(t.scan.Pod))
 	c, err := platform.Setup(ctx, t.image, report.RestrictedV2, pod)
 	if err != nil || c.Own.Name != "" || c.Own.UID == 0 || c.HomeIsSet {
 		return c, err
@@ -28,6 +26,27 @@ func (t *trial) ownContainer(ctx context.Context) (*platform.Container, error) {
 	// podman gives a UID that has no entry its working directory as a home, and images rely on that.
 	pod.Env = append(slices.Clip(pod.Env), report.EnvVar{Name: "HOME", Value: c.WorkDir})
 	return platform.Setup(ctx, t.image, report.RestrictedV2, pod)
+}
+
+func ownPod(pod report.Pod) report.Pod {
+	pod.UID, pod.GID, pod.FSGroup, pod.Groups = nil, nil, nil, nil
+	pod.UsesImageUser, pod.ReadOnlyRoot = true, false
+	return pod
+}
+
+// withoutExcerpts returns the pod for a run, where half a script or config file would do something else than the whole.
+func withoutExcerpts(pod report.Pod) report.Pod {
+	pod.Env, pod.Mounts = slices.Clone(pod.Env), slices.Clone(pod.Mounts)
+	for i := range pod.Env {
+		pod.Env[i].Excerpt = ""
+	}
+	for i, mount := range pod.Mounts {
+		pod.Mounts[i].Files = slices.Clone(mount.Files)
+		for j := range mount.Files {
+			pod.Mounts[i].Files[j].Excerpt = ""
+		}
+	}
+	return pod
 }
 
 // restrictedPods returns the pod under the first and the last UID of the range, or just the pod if it has its UID.
@@ -44,7 +63,7 @@ func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
 	for _, mount := range pod.Mounts {
 		// Nearly every pod gets the service account's token, and with no network it is of no use.
 		if hasUnknownContent(mount) && !strings.HasSuffix(mount.Path, "/kubernetes.io/serviceaccount") {
-			t.note("the runs lacked the content of %s, which is not in the report", mount.Path)
+			t.note("the runs lacked the content of %s, which is not in the input", mount.Path)
 		}
 	}
 	pods := []report.Pod{pod}
@@ -66,7 +85,7 @@ func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
 }
 
 func hasUnknownContent(mount report.Mount) bool {
-	return mount.Kind == report.MountOpaque || slices.ContainsFunc(mount.Files, func(f report.MountedFile) bool { return f.Unknown })
+	return mount.Kind == report.MountOpaque || slices.ContainsFunc(mount.Files, func(f report.MountedFile) bool { return f.Unknown && !f.Withheld })
 }
 
 // fitToEngine replaces the IDs that a rootless engine does not map by ones that mean as little to the image.

@@ -13,6 +13,7 @@ import (
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
 	"github.com/uidready/uidready/scanner/trial/internal/stage"
@@ -24,6 +25,12 @@ type trial struct {
 	image   *layers.Snapshot
 	scan    scanner.Options
 	options Options
+
+	// withheld names what the pod lacks because it came from a report.
+	withheld []string
+	// secrets may not even be part of a finding's path. masker hides more, and is for what the runs print.
+	secrets []string
+	masker  secrets.Masker
 
 	// loaded names the temporary images.
 	loaded []string
@@ -44,7 +51,7 @@ func Verify(ctx context.Context, image *layers.Snapshot, scan scanner.Options, o
 	if options, err = options.Prepare(ctx); err != nil {
 		return report.Image{}, err
 	}
-	t := &trial{image: image, scan: scan, options: options}
+	t := &trial{image: image, scan: scan, options: options, withheld: scan.Pod.Withheld()}
 	if options.FindVolumes {
 		t.scan.Pod.ReadOnlyRoot = false // first see what it writes
 	}
@@ -78,6 +85,9 @@ func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := t.learnValues(ctx, pods[0]); err != nil {
+		return nil, err
+	}
 	var restricted []*staged
 	for _, pod := range pods {
 		s, err := t.stagePod(ctx, pod)
@@ -93,13 +103,15 @@ func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
 }
 
 func (t *trial) stagePod(ctx context.Context, pod report.Pod) (*staged, error) {
-	c, err := platform.Setup(ctx, t.image, t.scan.Profile, pod)
+	c, err := platform.Setup(ctx, t.image, t.scan.Profile, withoutExcerpts(pod))
 	switch {
 	case err != nil:
 		return nil, err
 	case len(c.Argv) == 0:
 		return nil, errors.New("the image has no command to run: give one with --entrypoint or after --")
 	}
+	c.Pod = pod // the findings are about the pod as a scan sees it
+	c.Hide(slices.Clone(t.secrets)...)
 	return t.stage(c, nil)
 }
 
@@ -161,9 +173,9 @@ func (t *trial) infer(ctx context.Context, pod report.Pod) (inferred []trace.Rec
 	return inferred, err
 }
 
-// undecided reports whether the image fails as its own user too, so that the runs say nothing about UIDs.
+// undecided reports whether the image fails as its own user too, or without all of its pod, so that the runs say nothing about UIDs.
 func (t *trial) undecided(results []*compare.Result) bool {
-	return t.ownFault != "" && !allWorked(results) && !t.own.Escalates()
+	return !allWorked(results) && (t.ownFault != "" && !t.own.Escalates() || len(t.withheld) > 0)
 }
 
 func allWorked(results []*compare.Result) bool {

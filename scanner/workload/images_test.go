@@ -78,9 +78,12 @@ func TestSecretsStayOut(t *testing.T) {
 				volumeMounts: [{name: s, mountPath: /s}, {name: c, mountPath: /c}]`,
 			pod: "volumes: [{name: s, secret: {secretName: s}}, {name: c, configMap: {name: c}}]",
 		}.String())
-	encoded, err := json.Marshal(result.Targets[0].Options.Pod)
-	if text := string(encoded); err != nil || strings.Contains(text, "canary") || !strings.Contains(text, "db_password = ") {
-		t.Errorf("the pod is %s, %v", text, err)
+	for _, reference := range []string{testimages.Image{Layers: []testimages.Layer{testimages.Base()}}.Layout(t), "oci:" + t.TempDir()} {
+		result.Targets[0].Reference = reference
+		encoded, err := json.Marshal(result.Scan(t.Context(), layers.NewClient(layers.Options{}), scanner.Batch{}))
+		if text := string(encoded); err != nil || strings.Contains(text, "canary") || !strings.Contains(text, "app.ini") {
+			t.Errorf("the report is %s, %v", text, err)
+		}
 	}
 }
 

@@ -141,14 +141,20 @@ func (c *Container) setEnv() {
 		c.Own.Home = home
 	}
 	for _, variable := range c.Pod.Env {
-		c.Env[variable.Name] = variable.Value
+		c.Env[variable.Name] = variable.Text()
 		switch {
 		case variable.Unknown:
-			c.Env[variable.Name] = UnknownValue
 		case variable.Private && !secrets.IsPlainPath(variable.Name, variable.Value), secrets.IsSecret(variable.Name, variable.Value):
 			hidden = append(hidden, variable.Value)
 		default:
 			hidden = append(hidden, secrets.Within(variable.Value)...)
+		}
+	}
+	for _, mount := range c.Pod.Mounts {
+		for _, file := range mount.Files {
+			if file.Private {
+				hidden = append(append(hidden, file.Content), secrets.Unusual(file.Content)...)
+			}
 		}
 	}
 	c.HomeIsSet = c.Env["HOME"] != ""

@@ -117,10 +117,7 @@ func (c *Container) addPodMount(t traits, m report.Mount) {
 	}
 	root := c.mount(mount, top)
 	for _, mounted := range m.Files {
-		file := &rootfs.Entry{Mode: cmp.Or(mounted.Mode, 0o644), Kept: []byte(mounted.Content)}
-		if mounted.Unknown {
-			file.Kept = []byte(UnknownValue)
-		}
+		file := &rootfs.Entry{Mode: cmp.Or(mounted.Mode, 0o644), Kept: []byte(mounted.Text())}
 		if file.Size = int64(len(file.Kept)); hasFSGroup {
 			file.GID, file.Mode = fsGroup, file.Mode|0o440
 		}

@@ -35,43 +35,48 @@ func (d Describer) environment(container *corev1.Container) *environment {
 		}
 		env.more = env.more || data == nil
 		for _, name := range slices.Sorted(maps.Keys(data)) {
-			env.set(source.Prefix+name, data[name])
+			env.set(source.Prefix+name, d.entry(data, name, source.SecretRef != nil))
 		}
 	}
 	for _, variable := range container.Env {
 		switch from := variable.ValueFrom; {
 		case from == nil:
-			env.set(variable.Name, new(env.expand(variable.Value)))
+			env.set(variable.Name, report.EnvVar{Value: env.expand(variable.Value)})
 		case from.ConfigMapKeyRef != nil:
 			ref := from.ConfigMapKeyRef
 			data := d.Inventory.ConfigMaps[d.key(ref.Name)]
-			if value, present := data[ref.Key]; present || data == nil {
-				env.set(variable.Name, withhold(ref.Key, value))
+			if _, present := data[ref.Key]; present || data == nil {
+				env.set(variable.Name, d.entry(data, ref.Key, false))
 			}
+		case from.SecretKeyRef != nil:
+			env.set(variable.Name, d.entry(d.Inventory.Secrets[d.key(from.SecretKeyRef.Name)], from.SecretKeyRef.Key, true))
 		case from.FieldRef != nil && from.FieldRef.FieldPath == "metadata.namespace":
-			env.set(variable.Name, &d.Namespace)
+			env.set(variable.Name, report.EnvVar{Value: d.Namespace})
 		default:
-			env.set(variable.Name, nil)
+			env.set(variable.Name, report.EnvVar{Unknown: true})
 		}
 	}
 	return env
 }
 
-// withhold returns nil for a value that its name marks as a secret.
-func withhold(name string, value *string) *string {
-	// A real password may begin with "$" or "-", which in a script would be a reference or a flag.
-	if value == nil || secrets.IsName(name) && secrets.IsSecret(name, strings.TrimLeft(*value, "$-#*")) {
-		return nil
+// entry returns, with no name yet, what a key of a ConfigMap or Secret holds.
+func (d Describer) entry(data manifest.Data, key string, isSecret bool) report.EnvVar {
+	switch value := data[key]; {
+	case value == nil:
+		return report.EnvVar{Unknown: true}
+	case isSecret && !d.ReadSecrets:
+		return report.EnvVar{Unknown: true, Withheld: true}
+	default:
+		// A file called token.conf is no secret, but a key called password that holds one line is.
+		return report.EnvVar{Value: *value, Private: isSecret || secrets.IsSecret(key, *value) && !strings.Contains(strings.TrimSpace(*value), "\n")}
 	}
-	return value
 }
 
-// set records a variable; a nil value is one that we cannot see.
-func (e *environment) set(name string, value *string) {
-	variable := report.EnvVar{Name: name, Unknown: true}
-	if value = withhold(name, value); value != nil && !strings.Contains(*value, platform.UnknownValue) {
-		variable = report.EnvVar{Name: name, Value: secrets.Mask(*value)}
+func (e *environment) set(name string, variable report.EnvVar) {
+	if strings.Contains(variable.Value, platform.UnknownValue) {
+		variable = report.EnvVar{Unknown: true}
 	}
+	variable.Name = name
 	if i, again := e.index[name]; again {
 		e.variables[i] = variable
 		return
@@ -101,24 +106,4 @@ func (e *environment) expand(text string) string {
 		}
 		return e.variables[i].Value
 	})
-}
-
-// command expands and masks a command line.
-func (e *environment) command(argv []string) []string {
-	var out []string
-	for i, arg := range argv {
-		masked := secrets.Mask(e.expand(arg))
-		// Some secrets show only beside the words before them, as in "--password", "x" or "mysql", "-px".
-		if i > 0 && !strings.ContainsAny(arg, " \n") {
-			line := secrets.Mask(argv[0] + " " + argv[i-1] + " " + masked)
-			if last := line[strings.LastIndex(line, " ")+1:]; strings.Contains(last, secrets.Hidden) {
-				masked = last
-			}
-		}
-		if i > 0 && strings.HasPrefix(argv[i-1], "-") && !strings.Contains(argv[i-1], "=") && !strings.HasPrefix(arg, "-") && secrets.IsSecret(argv[i-1], masked) {
-			masked = secrets.Hidden
-		}
-		out = append(out, masked)
-	}
-	return out
 }

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
@@ -97,25 +96,23 @@ func (d Describer) files(volume *corev1.Volume) (files []report.MountedFile, kno
 		if data == nil {
 			return nil, false
 		}
-		files = append(files, project(data, items, defaultMode)...)
+		files = append(files, d.project(data, items, defaultMode, source.Secret != nil)...)
 	}
 	return files, len(sources) > 0
 }
 
-func project(data manifest.Data, items []corev1.KeyToPath, defaultMode *int32) (files []report.MountedFile) {
+func (d Describer) project(data manifest.Data, items []corev1.KeyToPath, defaultMode *int32, isSecret bool) (files []report.MountedFile) {
 	if len(items) == 0 {
 		for _, key := range slices.Sorted(maps.Keys(data)) {
 			items = append(items, corev1.KeyToPath{Key: key, Path: key})
 		}
 	}
 	for _, item := range items {
-		file := report.MountedFile{Name: path.Clean(item.Path), Mode: uint32(ptr.Deref(cmp.Or(item.Mode, defaultMode), 0o644)) & 0o777, Unknown: true}
-		// A script called rotate-secrets.sh is no secret, but a file called password is.
-		content := data[item.Key]
-		if content != nil && (strings.HasPrefix(*content, "#!") || withhold(item.Key, content) != nil) {
-			file.Content, file.Unknown = secrets.Mask(*content), false
-		}
-		files = append(files, file)
+		entry := d.entry(data, item.Key, isSecret)
+		files = append(files, report.MountedFile{
+			Name: path.Clean(item.Path), Mode: uint32(ptr.Deref(cmp.Or(item.Mode, defaultMode), 0o644)) & 0o777,
+			Content: entry.Value, Unknown: entry.Unknown, Withheld: entry.Withheld, Private: entry.Private,
+		})
 	}
 	return files
 }

@@ -1,5 +1,5 @@
 // Package podcontext describes a container of an admitted pod for the scan of its image.
-// The description goes into the report, so it holds no secret.
+// The description is whole, and only the scanner knows how much of it a report may hold.
 package podcontext
 
 import (
@@ -20,13 +20,18 @@ type Describer struct {
 	Inventory *manifest.Inventory
 	Namespace string
 	Pod       *corev1.PodTemplateSpec
+	// ReadSecrets brings in the values of Secrets, which are otherwise unknown.
+	ReadSecrets bool
 }
 
 // Describe returns what the pod sets for one of its containers.
 func (d Describer) Describe(container *corev1.Container) report.Pod {
 	context, podContext := scc.Effective(&d.Pod.Spec, container), scc.PodContext(&d.Pod.Spec)
 	env := d.environment(container)
-	argv := env.command(slices.Concat(container.Command, container.Args))
+	argv := slices.Concat(container.Command, container.Args)
+	for i, word := range argv {
+		argv[i] = env.expand(word)
+	}
 	pod := report.Pod{
 		UID: context.RunAsUser, UsesImageUser: context.RunAsUser == nil, RunAsNonRoot: ptr.Deref(context.RunAsNonRoot, false),
 		GID: context.RunAsGroup, FSGroup: podContext.FSGroup, Groups: podContext.SupplementalGroups,

@@ -1,0 +1,70 @@
+package report
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// unknownText stands for text that cannot be known.
+const unknownText = "\uE000"
+
+// WithheldWord stands for a word that a report leaves out. To a scan it is neither empty nor any word that a script expects.
+const WithheldWord = "withheld" + unknownText
+
+// Text returns the value as far as it is known.
+func (v EnvVar) Text() string { return textOf(v.Value, v.Excerpt, v.Unknown) }
+
+// Text returns the content as far as it is known.
+func (f MountedFile) Text() string { return textOf(f.Content, f.Excerpt, f.Unknown) }
+
+func textOf(whole, excerpt string, unknown bool) string {
+	if unknown {
+		return cmp.Or(excerpt, unknownText)
+	}
+	return whole
+}
+
+// Withheld names what a report left out of the pod, in whole or in part.
+func (p Pod) Withheld() (names []string) {
+	if strings.Contains(strings.Join(slices.Concat(p.Entrypoint, p.Args), " "), WithheldWord) {
+		names = append(names, "parts of the command")
+	}
+	for _, v := range p.Env {
+		// A later variable replaces an earlier one of its name.
+		if names = slices.DeleteFunc(names, func(name string) bool { return name == v.Name }); v.Withheld {
+			names = append(names, v.Name)
+		}
+	}
+	for _, mount := range p.Mounts {
+		for _, f := range mount.Files {
+			if f.Withheld {
+				names = append(names, path.Join(mount.Path, f.Name))
+			}
+		}
+	}
+	return names
+}
+
+// markMasked brings a pod of an earlier release up to date. Those wrote *** into the values, which then are mere excerpts.
+func (p *Pod) markMasked() {
+	const mask = "***"
+	for _, words := range [][]string{p.Entrypoint, p.Args} {
+		for i, word := range words {
+			words[i] = strings.ReplaceAll(word, mask, WithheldWord)
+		}
+	}
+	for i, v := range p.Env {
+		if v.Unknown || strings.Contains(v.Value, mask) {
+			p.Env[i] = EnvVar{Name: v.Name, Unknown: true, Withheld: true, Excerpt: strings.ReplaceAll(v.Value, mask, WithheldWord)}
+		}
+	}
+	for _, mount := range p.Mounts {
+		for i, f := range mount.Files {
+			if f.Unknown || strings.Contains(f.Content, mask) {
+				mount.Files[i] = MountedFile{Name: f.Name, Mode: f.Mode, Unknown: true, Withheld: true, Excerpt: strings.ReplaceAll(f.Content, mask, WithheldWord)}
+			}
+		}
+	}
+}
