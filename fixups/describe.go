@@ -82,24 +82,27 @@ func changes(edits []plan.Edit, settings []plan.Setting) []report.Change {
 	return list
 }
 
-// cured returns the errors and warnings of before that after lacks, each once.
+// cured returns the errors and warnings of before that after lacks, each once. An error that the same line still
+// causes at another path has only moved.
 func cured(before, after []report.Finding) []report.Finding {
-	type cause struct {
-		rule, path string
-		port       int
-	}
-	seen := map[cause]bool{}
-	for _, finding := range after {
-		seen[cause{finding.Rule, finding.Path, finding.Port}] = finding.Severity != report.Info
-	}
+	sameSubject := func(a, b report.Finding) bool { return a.Rule == b.Rule && a.Path == b.Path && a.Port == b.Port }
 	var gone []report.Finding
-	for _, finding := range before {
-		if key := (cause{finding.Rule, finding.Path, finding.Port}); !seen[key] && finding.Severity != report.Info {
-			seen[key] = true
-			gone = append(gone, finding)
+	for _, old := range before {
+		remains := slices.ContainsFunc(after, func(now report.Finding) bool {
+			return now.Severity != report.Info && sameSubject(old, now) || now.Severity == report.Error && sameLine(old, now)
+		})
+		listed := slices.ContainsFunc(gone, func(other report.Finding) bool { return sameSubject(old, other) })
+		if old.Severity != report.Info && !remains && !listed {
+			gone = append(gone, old)
 		}
 	}
 	return gone
+}
+
+func sameLine(a, b report.Finding) bool {
+	return slices.ContainsFunc(a.Evidence, func(x report.Evidence) bool {
+		return slices.ContainsFunc(b.Evidence, func(y report.Evidence) bool { return x.Line > 0 && x.Source == y.Source && x.Line == y.Line })
+	})
 }
 
 // podSettings returns what only the pod can do about the remaining errors and warnings.

@@ -1,6 +1,7 @@
 package fixups
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -52,6 +53,34 @@ func (pl *planner) accounts(ctx context.Context, p *plan.Plan) (accounts *policy
 	return accounts, user, nil
 }
 
+// homes returns the values of HOME: that of the image's own user, and those that its pods set.
+func (pl *planner) homes(p *plan.Plan, accounts *policy.Accounts) []string {
+	own, _ := plan.Getenv(p.Config.Env, "HOME")
+	homes := []string{cmp.Or(own, accounts.Own.Home)}
+	for _, target := range pl.targets {
+		for _, variable := range target.Options.Pod.Env {
+			if variable.Name == "HOME" {
+				homes = append(homes, variable.Value)
+			}
+		}
+	}
+	return homes
+}
+
+func (pl *planner) pods(accounts *policy.Accounts) (pods plan.Pods) {
+	for _, target := range pl.targets {
+		pod := target.Options.Pod
+		for _, mount := range pod.Mounts {
+			pods.Mounts = append(pods.Mounts, mount.Path)
+		}
+		if pod.UID != nil {
+			account, listed := accounts.ByUID(uint32(*pod.UID))
+			pods.HaveOwnHome = pods.HaveOwnHome || listed && account.Home != accounts.Own.Home
+		}
+	}
+	return pods
+}
+
 // startText returns the text in which an image may name an account to switch to: its config, scripts and settings.
 func (pl *planner) startText() []string {
 	config := pl.base.Config
@@ -70,7 +99,7 @@ func (pl *planner) startText() []string {
 	return texts
 }
 
-func (pl *planner) policy(ctx context.Context, p *plan.Plan) (*policy.Policy, error) {
+func (pl *planner) policy(ctx context.Context, p *plan.Plan, homes []string) (*policy.Policy, error) {
 	// The image runs elsewhere too, with its own search paths. A pod's PGDATA may lie below the image's, though.
 	env := slices.DeleteFunc(slices.Clone(p.Config.Env), func(variable string) bool { return strings.HasPrefix(variable, "PGDATA=") })
 	for _, target := range pl.targets {
@@ -94,7 +123,7 @@ func (pl *planner) policy(ctx context.Context, p *plan.Plan) (*policy.Policy, er
 			}
 		}
 	}
-	return policy.New(p.Tree, policy.Image{Env: env, Volumes: p.Config.Volumes, Keys: pl.keys}), nil
+	return policy.New(p.Tree, policy.Image{Env: env, Volumes: p.Config.Volumes, Homes: homes, Secrets: pl.secrets}), nil
 }
 
 // loaderConfigs returns the files in which glibc and musl find their library directories.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/fixups/internal/layer"
@@ -33,7 +34,7 @@ type planner struct {
 	// observed holds the findings of runs, which no scan can repeat.
 	observed []report.Finding
 	lessons  *plan.Lessons
-	keys     map[policy.Location]policy.Key
+	secrets  map[policy.Location]policy.Secret
 }
 
 // plan returns the changes after which a rescan asks for nothing more that is allowed.
@@ -56,11 +57,11 @@ func (pl *planner) draft(ctx context.Context) (p *plan.Plan, final bool, err err
 	if err != nil {
 		return nil, false, err
 	}
-	rules, err := pl.policy(ctx, p)
+	rules, err := pl.policy(ctx, p, pl.homes(p, accounts))
 	if err != nil {
 		return nil, false, err
 	}
-	p.Guard(rules, accounts)
+	p.Guard(rules, accounts, pl.pods(accounts))
 	for _, name := range writablePaths(pl.targets) {
 		p.Writable(name)
 	}
@@ -76,8 +77,8 @@ func (pl *planner) draft(ctx context.Context) (p *plan.Plan, final bool, err err
 	if p.Review(first, remaining) {
 		return p, false, nil
 	}
-	foundKeys, err := pl.fetch(ctx, p)
-	return p, !foundKeys, err
+	foundSecret, err := pl.fetch(ctx, p)
+	return p, !foundSecret, err
 }
 
 // applyEdits makes the changes that the user spelled out.
@@ -89,7 +90,7 @@ func (pl *planner) applyEdits(ctx context.Context, p *plan.Plan) error {
 	if len(pl.options.Remove)+len(pl.files) == 0 {
 		return nil
 	}
-	rules, err := pl.policy(ctx, p)
+	rules, err := pl.policy(ctx, p, nil)
 	if err != nil {
 		return err
 	}
@@ -127,30 +128,28 @@ func (pl *planner) converge(ctx context.Context, p *plan.Plan) (first, last []re
 	return first, last, nil
 }
 
-// fetch reads the files that the plan ships again. It reports whether one of them turned out to be a private key,
-// which the plan did not know.
-func (pl *planner) fetch(ctx context.Context, p *plan.Plan) (foundKeys bool, err error) {
-	const largestKey = 64 << 10
-	var nodes []*rootfs.Node
+// fetch reads the files that the plan ships again or lays bare. It reports whether one of them turned out to hold
+// a secret, which the plan did not know.
+func (pl *planner) fetch(ctx context.Context, p *plan.Plan) (foundSecret bool, err error) {
+	const largestSecret = 64 << 10
+	isLarge := func(n *rootfs.Node) bool { return n.Size > largestSecret }
+	nodes := slices.DeleteFunc(p.Exposed(), isLarge)
 	for _, edit := range p.Edits() {
-		if layer.HasContent(edit.After) {
-			nodes = append(nodes, edit.After)
-		}
+		nodes = append(nodes, edit.After)
 	}
 	if err := pl.spool.Fetch(ctx, nodes); err != nil {
 		return false, err
 	}
 	for _, n := range nodes {
-		if n.Size > largestKey || pl.keys[policy.LocationOf(n)] != policy.NoKey {
+		if !layer.HasContent(n) || isLarge(n) || pl.secrets[policy.LocationOf(n)] != policy.Unread {
 			continue
 		}
 		content, err := io.ReadAll(pl.spool.Open(n))
 		if err != nil {
 			return false, err
 		}
-		if key := policy.KeyIn(content); key != policy.NoKey {
-			pl.keys[policy.LocationOf(n)], foundKeys = key, true
-		}
+		secret := policy.SecretIn(content)
+		pl.secrets[policy.LocationOf(n)], foundSecret = secret, foundSecret || secret != policy.NoSecret
 	}
-	return foundKeys, nil
+	return foundSecret, nil
 }

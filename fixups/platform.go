@@ -40,7 +40,7 @@ func (r repairer) newPlatform(ctx context.Context, source *layers.Source, image 
 	}
 	p := &platform{source: source, scratch: scratch, planner: planner{
 		base: base, targets: targets, options: r.options, spool: spool,
-		lessons: plan.NewLessons(), keys: map[policy.Location]policy.Key{},
+		lessons: plan.NewLessons(), secrets: map[policy.Location]policy.Secret{},
 	}}
 	for _, tree := range r.copies {
 		files, err := tree.place(ctx, base.Tree, spool)

@@ -51,7 +51,7 @@ func TestOneCureUncoversTheNext(t *testing.T) {
 	for _, profile := range []report.Profile{report.RestrictedV2, report.Kubernetes} {
 		fixed := repair(t, img, fixups.Options{}, scanner.Options{Profile: profile})
 		fixed.wantNoErrors(t)
-		if config := fixed.config(t); config.User != "" || !slices.Contains(config.Env, "HOME=/home/uidready") {
+		if config := fixed.config(t); config.User != "" || !slices.Contains(config.Env, "HOME=/root") {
 			t.Errorf("%s: USER %q, ENV %q", profile, config.User, config.Env)
 		}
 	}
@@ -61,7 +61,7 @@ func TestAFirstStartMarkerIsNotMadeAhead(t *testing.T) {
 	script := "#!/bin/sh\nset -e\nif [ ! -d /app/db ]; then mkdir /app/db; cp /app/seed /app/db/; fi\n"
 	img := app(ti.Dir("app", 0o755), ti.File("app/seed", 0o644, "x"), ti.File("app/start", 0o755, script))
 	img.User, img.Cmd = "0", []string{"/app/start"}
-	repair(t, img, fixups.Options{}).wantLayer(t, "app/ 775 0:0")
+	repair(t, img, fixups.Options{}).wantLayer(t, "app/ 1775 0:0")
 }
 
 func TestMeantLosses(t *testing.T) {
@@ -78,19 +78,6 @@ func TestMeantLosses(t *testing.T) {
 	}
 	if user := fixed.config(t).User; user != "1500" {
 		t.Errorf("USER %q", user)
-	}
-}
-
-func TestPasswdStaysOpenForAScriptThatAppends(t *testing.T) {
-	for script, mode := range map[string]string{
-		"echo \"u:x:$(id -u):0::/:/bin/sh\" >> /etc/passwd":                                 "left writable",
-		"if [ -w /etc/passwd ]; then echo \"u:x:$(id -u):0::/:/bin/sh\" >> /etc/passwd; fi": "only its owner",
-	} {
-		img := app(ti.Dir("etc", 0o755), ti.File("etc/passwd", 0o664, ti.Passwd), ti.File("start", 0o755, "#!/bin/sh\nset -e\n"+script+"\n"))
-		img.Cmd = []string{"/start"}
-		fixed := repair(t, img, fixups.Options{})
-		fixed.wantNoErrors(t)
-		fixed.wantNote(t, mode)
 	}
 }
 

@@ -4,6 +4,7 @@
 package protect
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"strings"
@@ -56,6 +57,21 @@ func (g *Guards) Write(name string, n *rootfs.Node) *Refusal {
 		return refuse("it is a program or library on the search path")
 	}
 	return g.strictAboutWrite(name, n)
+}
+
+// packageData matches the files of an installed package that hold data, and that tell no loader what to run.
+var (
+	packageData     = regexp.MustCompile(`/((site|dist)-packages|node_modules)/[^/]+/(.+/)?[^/]+\.(json|txt|db|sqlite3?|log|lock|pickle)$`)
+	packageMetadata = regexp.MustCompile(`/package\.json$|\.(dist|egg)-info/`)
+)
+
+// NeededWrite is Write for one path that the process is known to write. It also allows a data file inside a package.
+func (g *Guards) NeededWrite(name string, n *rootfs.Node) *Refusal {
+	isPlainFile := n == nil || n.Type == rootfs.File && n.Mode&0o111 == 0
+	if why, _ := g.guardOf(name); why == programsGuard && isPlainFile && packageData.MatchString(name) && !packageMetadata.MatchString(name) {
+		return cmp.Or(g.Change(name, n), g.strictAboutWrite(name, n))
+	}
+	return g.Write(name, n)
 }
 
 // Change refuses a path whose group and mode must stay exactly as they are.

@@ -44,7 +44,7 @@ func (g *Guards) strictAboutWrite(name string, n *rootfs.Node) *Refusal {
 		return refuseTree("ssh refuses files that the group may write")
 	case isDir && g.tree.Resolve(name+"/.ssh/authorized_keys").Node != nil:
 		return refuse("sshd ignores authorized_keys in a home that the group may write")
-	case loginName.MatchString(base):
+	case IsLoginFile(name):
 		return refuse("it is a login file")
 	case beatsConfig.MatchString(name):
 		return refuse("Beats refuse a config that the group may write")
@@ -55,6 +55,9 @@ func (g *Guards) strictAboutWrite(name string, n *rootfs.Node) *Refusal {
 	}
 	return nil
 }
+
+// IsLoginFile reports whether a shell or a login reads a file of that name in a home.
+func IsLoginFile(name string) bool { return loginName.MatchString(path.Base(name)) }
 
 func isSSHKey(name string) bool {
 	base := path.Base(name)

@@ -12,7 +12,7 @@ type Remedy struct {
 	Recursive bool `json:"recursive,omitempty"`
 	// Declared is set when the user asked for the change with --writable.
 	Declared bool `json:"declared,omitempty"`
-	// Name, on a Grant, is the missing entry of Path that it is for, with a final slash if that is a directory.
+	// Name, on a Grant or SetHome, is the missing entry that it is for, with a final slash if that is a directory.
 	// Making that entry in advance would do as well.
 	Name  string `json:"name,omitempty"`
 	Value string `json:"value,omitempty"`
@@ -31,7 +31,7 @@ const (
 	CreateFile RemedyKind = "create-file"
 	// RestoreTemp makes Path, which is /tmp or /var/tmp, a directory of mode 1777.
 	RestoreTemp RemedyKind = "restore-temp"
-	// CloseAccounts takes group and world write from Path, the passwd or group file.
+	// CloseAccounts takes group and world write from Path, the passwd or group file. Group 0 keeps what Access names.
 	CloseAccounts RemedyKind = "close-accounts"
 	// CreatePasswd gives the missing or empty passwd file at Path a line for root.
 	CreatePasswd RemedyKind = "create-passwd"
@@ -39,7 +39,7 @@ const (
 	DropCapability RemedyKind = "drop-capability"
 	// SetUser makes Value, the numeric form of the image's user, its USER.
 	SetUser RemedyKind = "set-user"
-	// SetHome gives HOME a place that group 0 may write; Path is the home of the image's user, if it has one.
+	// SetHome sets HOME to the home of the image's user, which is Path if it has one, and lets group 0 add to it.
 	SetHome RemedyKind = "set-home"
 )
 

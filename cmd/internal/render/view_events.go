@@ -11,14 +11,19 @@ import (
 // mostChanges keeps a recursive repair from burying the rest of the report. JSON and a dry run have them all.
 const mostChanges = 40
 
-func fixItems(fix *report.Fix) []item {
+func fixItems(fix *report.Fix, verdict report.Verdict) []item {
 	if fix == nil {
 		return nil
 	}
 	it := item{Tone: good, Title: "Repaired with " + count(len(fix.Changes), "change"), Tag: "adds " + Size(fix.LayerBytes)}
+	if verdict != report.Ready {
+		it.Tone, it.Title = doubt, "Made "+count(len(fix.Changes), "change")+", but the result is not known to run"
+	}
 	switch {
-	case fix.AlreadyDone:
+	case fix.AlreadyDone && verdict == report.Ready:
 		it = item{Tone: good, Title: "Repaired by an earlier run"}
+	case fix.AlreadyDone:
+		it = item{Tone: doubt, Title: "Written by an earlier run, and not known to run"}
 	case len(fix.Changes) == 0:
 		it = item{Tone: neutral, Title: "Nothing that fix can change"}
 	case fix.DryRun:

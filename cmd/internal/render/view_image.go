@@ -46,7 +46,7 @@ func imageSection(image report.Image, options Options) section {
 	s.Under, s.Checks, s.Needs = Printable(string(image.Profile)), checksOf(image.Findings), cureWords[report.CureOf(image.Findings)]
 	s.About = addFact(s.About, "because", splitLines(image.Error)...)
 	s.addFindings(image.Findings, "needed by", nil)
-	s.Events = slices.Concat(fixItems(image.Fix), trialItems(image.Trial))
+	s.Events = slices.Concat(fixItems(image.Fix, image.Verdict), trialItems(image.Trial))
 
 	s.Remarks = addFact(s.Remarks, "unknown", image.Unknowns...)
 	if len(image.Unknowns) > 0 && image.Trial == nil && image.Fix == nil {

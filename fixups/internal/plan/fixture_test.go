@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -39,9 +40,11 @@ const system = `
 
 // image is a tree written one path to a line: "PATH MODE UID:GID [SIZE]", "LINK -> TARGET" or "NAME = FILE".
 type image struct {
-	user  string
-	env   []string
-	paths string
+	user    string
+	env     []string
+	paths   string
+	volumes []string
+	pods    plan.Pods
 	// script may name an account to switch to.
 	script string
 }
@@ -76,9 +79,10 @@ func (img image) tree() *rootfs.Tree {
 }
 
 func (img image) planOver(tree *rootfs.Tree, lessons *plan.Lessons) *plan.Plan {
-	p := plan.New(tree, layers.Config{User: img.user, Env: img.env}, lessons)
+	p := plan.New(tree, layers.Config{User: img.user, Env: img.env, Volumes: img.volumes}, lessons)
 	accounts := policy.NewAccounts([]byte(passwd), []byte(group), img.user, func() []string { return []string{img.script} })
-	p.Guard(policy.New(p.Tree, policy.Image{Env: img.env}), accounts)
+	home, _ := plan.Getenv(img.env, "HOME")
+	p.Guard(policy.New(p.Tree, policy.Image{Env: img.env, Volumes: img.volumes, Homes: []string{cmp.Or(home, accounts.Own.Home)}}), accounts, img.pods)
 	return p
 }
 

@@ -13,6 +13,8 @@ type cause struct {
 	intent policy.Intent
 	// reason is the rule or flag.
 	reason string
+	// addOnly adds the sticky bit to a directory that becomes writable, so that what is there cannot be replaced.
+	addOnly bool
 }
 
 func parentOf(name string) string { return path.Dir(name) }
@@ -91,12 +93,19 @@ func (p *Plan) regroup(name string, n *rootfs.Node, want rootfs.Access, c cause)
 	if len(move.Losers) > 0 && c.intent == policy.Guessed {
 		return &policy.Refusal{Reason: move.Losers[0].Name + " would lose access, and the process is not known to need it"}
 	}
-	p.noteMove(name, n, move)
+	gained := policy.RootGroupAccess(move.Entry) &^ policy.RootGroupAccess(n.Entry)
+	if c.addOnly && n.Type == rootfs.Dir && gained.Has(rootfs.Write) {
+		move.Entry.Mode |= rootfs.Sticky
+	}
 	p.replace(name, n, move.Entry, c.reason)
+	if home := p.policy.HomeOf(name); home != "" && n.Type == rootfs.Dir && gained.Has(rootfs.Execute) {
+		p.closeCredentials(home, name, c)
+	}
+	p.noteMove(name, n, move, gained)
 	return nil
 }
 
-func (p *Plan) noteMove(name string, n *rootfs.Node, move policy.Move) {
+func (p *Plan) noteMove(name string, n *rootfs.Node, move policy.Move, gained rootfs.Access) {
 	if move.Heir != nil {
 		p.note(name, fmt.Sprintf("now owned by %s, which keeps the access that it had through group %d", move.Heir.Name, n.GID))
 	}
@@ -106,12 +115,11 @@ func (p *Plan) noteMove(name string, n *rootfs.Node, move policy.Move) {
 	if n.Type == rootfs.Dir && n.Mode&rootfs.Setgid != 0 && n.GID != 0 {
 		p.note(name, "setgid, so new files there now get group 0")
 	}
-	gained := policy.RootGroupAccess(move.Entry) &^ policy.RootGroupAccess(n.Entry)
 	if n.Type == rootfs.File && gained.Has(rootfs.Read) && p.policy.IsSecret(name, n) {
 		p.note(name, "may hold a secret, and group 0 can now read it; a mounted Secret would be safer")
 	}
 	if n.Type == rootfs.Dir {
-		p.noteExposure(name, n, gained)
+		p.noteExposure(name, p.Tree.Lookup(name), gained)
 	}
 }
 
@@ -131,8 +139,18 @@ func (p *Plan) noteExposure(name string, dir *rootfs.Node, gained rootfs.Access)
 	}
 }
 
+// allowReplacing takes back the sticky bit that the plan gave a directory, once the process is known to replace something in it.
+func (p *Plan) allowReplacing(dir string, c cause) {
+	was, n := p.base.Lookup(dir), p.Tree.Lookup(dir)
+	if c.intent > policy.Guessed && was != nil && n != nil && (n.Mode&^was.Mode)&rootfs.Sticky != 0 && !isTemp(dir) && !p.policy.HoldsLogins(dir) {
+		entry := *n.Entry
+		entry.Mode &^= rootfs.Sticky
+		p.replace(dir, n, &entry, c.reason)
+	}
+}
+
 // isBareSecret reports whether a path looks like a secret that only the directory above keeps from group 0.
 func (p *Plan) isBareSecret(name string, n *rootfs.Node) bool {
 	isOpen := n.Type <= rootfs.Dir && policy.RootGroupAccess(n.Entry).Has(rootfs.Read)
-	return isOpen && policy.KindOf(name, n) != policy.Code && p.policy.IsSecret(name, n)
+	return isOpen && policy.KindOf(name, n) != policy.Code && p.policy.IsSecret(name, n) && (n.Type == rootfs.File || p.policy.HomeOf(name) == "")
 }

@@ -3,8 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -13,12 +11,14 @@ type Lessons struct {
 	// NoStandIns leaves every missing path to the program.
 	NoStandIns bool
 
-	noStandIn, staysOpen map[string]bool
+	noStandIn map[string]bool
+	// noGuesses leaves the warnings alone.
+	noGuesses bool
 }
 
 // NewLessons returns an empty set.
 func NewLessons() *Lessons {
-	return &Lessons{noStandIn: map[string]bool{}, staysOpen: map[string]bool{}}
+	return &Lessons{noStandIn: map[string]bool{}}
 }
 
 func (l *Lessons) leftToProgram(name string) bool { return l.NoStandIns || l.noStandIn[name] }
@@ -37,31 +37,32 @@ func (p *Plan) HasStandIns() bool {
 // turned out needless. It reports whether it found one; the plan should then be made again.
 func (p *Plan) Review(first, remaining []report.Finding) bool {
 	learned := false
-	learn := func(set map[string]bool, name string) {
-		learned = learned || !set[name]
-		set[name] = true
-	}
-	isNewError := func(f report.Finding) bool {
-		return f.Severity == report.Error && !slices.ContainsFunc(first, func(old report.Finding) bool {
-			return old.Severity == report.Error && old.Rule == f.Rule && old.Path == f.Path
-		})
+	learn := func(name string) {
+		learned = learned || !p.lessons.noStandIn[name]
+		p.lessons.noStandIn[name] = true
 	}
 	for _, f := range remaining {
-		if t := p.touched[f.Path]; t != nil && isNewError(f) {
-			if t.stoodIn && f.Rule == "owner-required" {
-				learn(p.lessons.noStandIn, f.Path)
-			}
-			if p.isAccountFile(f.Path) && t.text == "" && t.file == nil {
-				learn(p.lessons.staysOpen, f.Path)
-			}
+		if t := p.touched[f.Path]; t != nil && t.stoodIn && f.Rule == "owner-required" && isNewError(f, first) {
+			learn(f.Path)
 		}
 	}
 	for name, t := range p.touched {
-		if t.stoodIn && policy.RootGroupAccess(p.Tree.Lookup(parentOf(name)).Entry).Has(rootfs.Write) && !p.isNew(parentOf(name)) {
-			learn(p.lessons.noStandIn, name)
+		if t.stoodIn && p.isWritable(parentOf(name)) && !p.isNew(parentOf(name)) {
+			learn(name)
 		}
 	}
+	// A guess can send the start another way, as a HOME with files in it does.
+	guessFailed := func(f report.Finding) bool { return isNewError(f, p.beforeGuesses) }
+	if !learned && !p.lessons.noGuesses && p.beforeGuesses != nil && slices.ContainsFunc(remaining, guessFailed) {
+		p.lessons.noGuesses, learned = true, true
+	}
 	return learned
+}
+
+func isNewError(f report.Finding, before []report.Finding) bool {
+	return f.Severity == report.Error && !slices.ContainsFunc(before, func(old report.Finding) bool {
+		return old.Severity == report.Error && old.Rule == f.Rule && old.Path == f.Path && old.Port == f.Port
+	})
 }
 
 func (p *Plan) isNew(name string) bool { return p.base.Lookup(name) == nil }

@@ -10,6 +10,7 @@ import (
 	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 // Plan is an image with changes laid over it.
@@ -22,12 +23,17 @@ type Plan struct {
 	baseConfig layers.Config
 	policy     *policy.Policy
 	accounts   *policy.Accounts
+	pods       Pods
 	lessons    *Lessons
 
 	touched  map[string]*touch
 	settings map[string]string // the reason, by "USER" or the name of a variable
 	links    map[policy.Location][]string
 	notes    notes
+	// exposed holds the files that an opened home lays bare, and that may turn out to hold a login.
+	exposed []*rootfs.Node
+	// beforeGuesses are the findings that stood when no error was left to act on.
+	beforeGuesses []report.Finding
 	// steps counts the changes, to tell when a round has added none.
 	steps int
 }
@@ -53,8 +59,8 @@ func New(tree *rootfs.Tree, config layers.Config, lessons *Lessons) *Plan {
 }
 
 // Guard sets the rules for the changes that the image asks for.
-func (p *Plan) Guard(rules *policy.Policy, accounts *policy.Accounts) {
-	p.policy, p.accounts = rules, accounts
+func (p *Plan) Guard(rules *policy.Policy, accounts *policy.Accounts, pods Pods) {
+	p.policy, p.accounts, p.pods = rules, accounts, pods
 }
 
 func (p *Plan) put(name string, entry *rootfs.Entry, layer int, reason string) *touch {

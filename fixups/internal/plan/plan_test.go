@@ -82,14 +82,15 @@ func runRemedies(t *testing.T, severity report.Severity, cases map[string]remedy
 }
 
 func TestGrants(t *testing.T) {
+	const pkg = "/usr/lib/python3/dist-packages/tool"
 	runRemedies(t, report.Error, map[string]remedyCase{
-		"read gives no write":        {image: image{paths: "/f 660 0:4"}, remedy: grant("/f", "r"), want: "/f 640 0:0"},
-		"group 0 keeps others' bits": {image: image{paths: "/f 604 33:33"}, remedy: grant("/f", "x"), want: "/f 654 33:0"},
-		"a program on PATH":          {image: image{paths: "/usr/bin/x 744 0:0"}, remedy: grant("/usr/bin/x", "rx"), want: "/usr/bin/x 754 0:0"},
-		"the sticky bit stays":       {image: image{paths: "/d/ 1755 0:0"}, remedy: grant("/d", "rwx"), want: "/d/ 1775 0:0"},
-		"a missing WORKDIR":          {remedy: grant("/w", "rwx"), want: "/w/ 775 0:0"},
-		"hashes stay unreadable":     {remedy: grant("/etc/shadow", "r"), note: "password hashes"},
-		"root's home stays closed":   {remedy: grant("/root", "rwx"), note: "--writable opens it"},
+		"read gives no write":                      {image: image{paths: "/f 660 0:4"}, remedy: grant("/f", "r"), want: "/f 640 0:0"},
+		"group 0 keeps others' bits":               {image: image{paths: "/f 604 33:33"}, remedy: grant("/f", "x"), want: "/f 654 33:0"},
+		"a program on PATH":                        {image: image{paths: "/usr/bin/x 744 0:0"}, remedy: grant("/usr/bin/x", "rx"), want: "/usr/bin/x 754 0:0"},
+		"the sticky bit stays":                     {image: image{paths: "/d/ 1755 0:0"}, remedy: grant("/d", "rwx"), want: "/d/ 1775 0:0"},
+		"a missing WORKDIR":                        {remedy: grant("/w", "rwx"), want: "/w/ 775 0:0"},
+		"hashes stay unreadable":                   {remedy: grant("/etc/shadow", "r"), note: "password hashes"},
+		"root's home stays closed to another user": {image: image{user: "app"}, remedy: grant("/root", "rwx"), note: "--writable opens it"},
 		"a secret behind the door": {
 			image: image{paths: "/d/ 700 0:0\n/d/.aws/ 755 0:0"}, remedy: grant("/d", "rx"), want: "/d/ 750 0:0", note: "/d/.aws: may hold a secret",
 		},
@@ -116,6 +117,21 @@ func TestGrants(t *testing.T) {
 			image:  image{paths: "/var/lib/a/ 775 0:0\n/var/lib/a/state.json 644 0:0\n/var/lib/a/hook.sh 755 0:0"},
 			remedy: grantTree("/var/lib/a", "rwx"), want: "/var/lib/a/state.json 664 0:0",
 		},
+		"closed files in a written tree": {
+			image:  image{paths: "/a/ 755 0:0\n/a/x.db 600 0:0\n/a/site.yml 600 0:0\n/a/api.token 600 0:0"},
+			remedy: grantTree("/a", "rwx"), want: "/a/ 775 0:0; /a/x.db 660 0:0", note: "/a/api.token, /a/site.yml: not opened",
+		},
+		"a new file beside code": {image: image{paths: "/a/ 755 0:0\n/a/a.py 644 0:0"}, remedy: grant("/a", "rwx"), want: "/a/ 1775 0:0"},
+		"a new file beside config": {
+			image:  image{paths: "/a/ 755 0:0\n/a/a.ini 644 0:0"},
+			remedy: report.Remedy{Kind: report.Grant, Path: "/a", Access: "rwx", Name: "b"}, want: "/a/ 1775 0:0",
+		},
+		"data in a package": {
+			image: image{paths: pkg + "/state.json 644 0:0"}, remedy: grant(pkg+"/state.json", "rw"), want: pkg + "/state.json 664 0:0",
+		},
+		"code in a package":     {image: image{paths: pkg + "/a.py 644 0:0"}, remedy: grant(pkg+"/a.py", "rw"), note: "programs or libraries"},
+		"a package's manifest":  {image: image{paths: pkg + "/package.json 644 0:0"}, remedy: grant(pkg+"/package.json", "rw"), note: "programs or libraries"},
+		"a package's directory": {image: image{paths: pkg + "/ 755 0:0"}, remedy: grant(pkg, "rwx"), note: "programs or libraries"},
 		"a file in a directory that stays closed": {
 			image:  image{env: []string{"PATH=/a"}, paths: "/a/ 755 0:0"},
 			remedy: report.Remedy{Kind: report.Grant, Path: "/a", Access: "rwx", Name: "out.txt"}, want: "/a/out.txt 664 0:0",
@@ -130,15 +146,28 @@ func TestWarningsChangeOnlyWhatIsCheapAndSafe(t *testing.T) {
 				"/a/data/x.db 644 1500:1500\n/a/plugins/ 755 1500:1500\n/a/node_modules/ 755 1500:1500\n/a/node_modules/m/ 755 1500:1500"},
 			remedy: grantTree("/a", "w"), want: "/a/data/ 775 1500:0; /a/data/x.db 664 1500:0",
 		},
-		"closed code becomes readable": {
-			image:  image{user: "app", paths: "/a/ 700 1500:1500\n/a/run 700 1500:1500\n/a/.env 600 1500:1500"},
-			remedy: grantTree("/a", "rwx"), want: "/a/ 750 1500:0; /a/run 750 1500:0", note: "may hold a secret",
+		"closed files stay closed, whatever they are called": {
+			image:  image{user: "app", paths: "/a/ 700 1500:1500\n/a/run 700 1500:1500\n/a/site.yml 640 1500:1500\n/a/x.pid 600 1500:1500 0"},
+			remedy: grantTree("/a", "rwx"), want: "/a/ 750 1500:0; /a/x.pid 660 1500:0", note: "/a/run, /a/site.yml: not opened",
 		},
 		"a large file": {
 			image:  image{user: "app", paths: "/data/ 755 1500:1500\n/data/big 644 1500:1500 9000000"},
 			remedy: grantTree("/data", "w"), want: "/data/ 775 1500:0", note: "too large",
 		},
-		"a volume of config":         {image: image{paths: "/v/ 755 0:0\n/v/a.yaml 644 0:0"}, remedy: grant("/v", "rwx"), note: "stays read-only"},
+		"a volume of config": {image: image{paths: "/v/ 755 0:0\n/v/a.yaml 644 0:0"}, remedy: grant("/v", "rwx"), note: "stays read-only"},
+		"an empty volume, whatever it is called": {
+			image: image{volumes: []string{"/config"}, paths: "/config/ 755 33:33"}, remedy: grant("/config", "rwx"), want: "/config/ 775 33:0",
+		},
+		"a user's volume that comes with settings": {
+			image:  image{volumes: []string{"/config"}, paths: "/config/ 755 33:33\n/config/a.yaml 644 33:33"},
+			remedy: grant("/config", "rwx"), want: "/config/ 1775 33:0",
+		},
+		"packages that are named like state": {
+			image: image{user: "app", paths: "/e/ 755 1500:1500\n/e/lib/ 755 1500:1500\n/e/lib/orm/ 755 1500:1500\n/e/lib/orm/db/ 755 1500:1500\n" +
+				"/e/lib/orm/db/native.bin 644 1500:1500\n/e/orm/ 755 1500:1500\n/e/orm/cache/ 755 1500:1500\n/e/orm/cache/x.pyi 644 1500:1500"},
+			remedy: grantTree("/e", "w"), note: "/e/lib/orm/db: not made writable",
+		},
+		"/run, for a pid file":       {remedy: grant("/run", "rwx"), want: "/run/ 1775 0:0"},
 		"a missing place for config": {remedy: remedy(report.CreateDir, "/etc/app"), note: "stays read-only"},
 		"a shared directory":         {remedy: grant("/var/log", "rwx"), note: "shares"},
 	})
@@ -146,14 +175,9 @@ func TestWarningsChangeOnlyWhatIsCheapAndSafe(t *testing.T) {
 
 func TestMissingPaths(t *testing.T) {
 	runRemedies(t, report.Error, map[string]remedyCase{
-		"a pid file": {image: image{user: "app"}, remedy: remedy(report.CreateFile, "/run/a.pid"), want: "/run/a.pid 664 1500:0"},
-		"a cookie in the user's home": {
-			image:  image{user: "app", paths: "/home/app/ 755 1500:1500\n/home/app/.erlang.cookie 400 1500:1500\n/home/app/.x 644 0:0"},
-			remedy: report.Remedy{Kind: report.SetHome}, note: "will make a new one",
-			want: "/home/uidready/ 775 1500:0; /home/uidready/.x -> /home/app/.x; HOME=/home/uidready",
-		},
+		"a pid file":                   {image: image{user: "app"}, remedy: remedy(report.CreateFile, "/run/a.pid"), want: "/run/a.pid 664 1500:0"},
 		"a log file":                   {remedy: remedy(report.CreateFile, "/var/log/a.log"), want: "/var/log/a.log 660 0:0"},
-		"a socket":                     {remedy: remedy(report.CreateFile, "/run/a.sock"), want: "/run/ 775 0:0"},
+		"a socket":                     {remedy: remedy(report.CreateFile, "/run/a.sock"), want: "/run/ 1775 0:0"},
 		"a lock in a closed place":     {remedy: remedy(report.CreateFile, "/etc/a.lock"), note: "must find it missing"},
 		"a cookie":                     {image: image{paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateFile, "/a/.erlang.cookie"), want: "/a/ 775 0:0"},
 		"a database":                   {image: image{paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateFile, "/a/x.db"), want: "/a/ 775 0:0"},
@@ -163,33 +187,18 @@ func TestMissingPaths(t *testing.T) {
 }
 
 func TestSystemRemedies(t *testing.T) {
-	home := report.Remedy{Kind: report.SetHome}
 	runRemedies(t, report.Warning, map[string]remedyCase{
-		"/tmp":                {image: image{paths: "/tmp/ 755 0:0"}, remedy: remedy(report.RestoreTemp, "/tmp"), want: "/tmp/ 1777 0:0"},
-		"/tmp as a link":      {image: image{paths: "/tmp -> /etc"}, remedy: remedy(report.RestoreTemp, "/tmp")},
-		"passwd":              {image: image{paths: "/etc/passwd 666 0:0"}, remedy: remedy(report.CloseAccounts, "/etc/passwd"), want: "/etc/passwd 644 0:0", note: "only its owner"},
+		"/tmp":           {image: image{paths: "/tmp/ 755 0:0"}, remedy: remedy(report.RestoreTemp, "/tmp"), want: "/tmp/ 1777 0:0"},
+		"/tmp as a link": {image: image{paths: "/tmp -> /etc"}, remedy: remedy(report.RestoreTemp, "/tmp")},
+		"passwd":         {image: image{paths: "/etc/passwd 666 0:0"}, remedy: remedy(report.CloseAccounts, "/etc/passwd"), want: "/etc/passwd 644 0:0", note: "only its owner"},
+		"a passwd that the start depends on": {
+			image:  image{paths: "/etc/passwd 666 0:0"},
+			remedy: report.Remedy{Kind: report.CloseAccounts, Path: "/etc/passwd", Access: "rw"}, want: "/etc/passwd 664 0:0", note: "left writable",
+		},
 		"not an account file": {image: image{paths: "/f 666 0:0"}, remedy: remedy(report.CloseAccounts, "/f")},
 		"a named user":        {image: image{user: "app"}, remedy: report.Remedy{Kind: report.SetUser, Value: "0"}, want: "=1500"},
 		"a named group":       {image: image{user: "app:team"}, remedy: report.Remedy{Kind: report.SetUser}, want: "=1500:50"},
 		"root stays root":     {image: image{user: "root"}, remedy: report.Remedy{Kind: report.SetUser, Value: "1001"}},
-		"the user's home": {
-			image:  image{user: "app", paths: "/home/app/ 700 1500:1500\n/home/app/.bashrc 644 1500:1500"},
-			remedy: home, want: "/home/app/ 770 1500:0; HOME=/home/app",
-		},
-		"a home with the application in it": {
-			image:  image{user: "app", paths: "/home/app/ 755 1500:1500\n/home/app/x/ 755 0:0\n/home/app/x/a.py 644 0:0"},
-			remedy: home, want: "/home/uidready/ 775 1500:0; /home/uidready/x -> /home/app/x; HOME=/home/uidready",
-		},
-		"the same, named by ENV": {
-			image:  image{env: []string{"HOME=/a"}, paths: "/a/ 755 0:0\n/a/a.py 644 0:0"},
-			remedy: grant("/a", "rwx"), note: "stays read-only",
-		},
-		"no home": {image: image{user: "nobody"}, remedy: home, want: "/home/uidready/ 775 65534:0; HOME=/home/uidready"},
-		"root's settings": {
-			image:  image{paths: "/root/.profile 644 0:0\n/root/.m2/ 755 0:0"},
-			remedy: home, want: "/home/uidready/ 775 0:0; /home/uidready/.m2 -> /root/.m2; HOME=/home/uidready",
-		},
-		"HOME set to /root": {image: image{env: []string{"HOME=/root"}}, remedy: grant("/root", "rwx"), want: "/home/uidready/ 775 0:0; HOME=/home/uidready"},
 	})
 }
 
@@ -201,14 +210,6 @@ func TestReviewTakesBackWhatDidHarm(t *testing.T) {
 		"the program must own the directory": {
 			remedyCase{image: image{paths: "/a/ 755 0:0"}, remedy: remedy(report.CreateDir, "/a/b"), want: "/a/ 775 0:0"},
 			report.Finding{Rule: "owner-required", Severity: report.Error, Path: "/a/b"},
-		},
-		"the start appends to a passwd that is open to all": {
-			remedyCase{image: image{paths: "/etc/passwd 666 0:0"}, remedy: remedy(report.CloseAccounts, "/etc/passwd"), want: "/etc/passwd 664 0:0"},
-			report.Finding{Rule: "unwritable-path", Severity: report.Error, Path: "/etc/passwd"},
-		},
-		"the start appends to passwd": {
-			remedyCase{image: image{paths: "/etc/passwd 664 0:0"}, remedy: remedy(report.CloseAccounts, "/etc/passwd"), note: "left writable"},
-			report.Finding{Rule: "unwritable-path", Severity: report.Error, Path: "/etc/passwd"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

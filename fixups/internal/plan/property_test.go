@@ -112,7 +112,7 @@ func violation(before, after *rootfs.Tree, account rootfs.Identity) (problem str
 			problem = name + " was taken from group 0"
 		case old.Type == rootfs.File && old.Mode&0o6000 != 0 && now.Entry != old.Entry:
 			problem = name + " is setuid or setgid, and changed"
-		case name != "/tmp" && now.Mode&0o7007 != old.Mode&0o7007:
+		case name != "/tmp" && (now.Mode&0o6007 != old.Mode&0o6007 || old.Mode&^now.Mode&rootfs.Sticky != 0):
 			problem = name + " has new bits for others"
 		default:
 			inodes[old.Entry] = now.Entry

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 // phases orders the remedies. Those of one phase change what the later ones would ask for.
 var phases = [][]report.RemedyKind{
 	{report.SetHome, report.RestoreTemp, report.CloseAccounts, report.CreatePasswd},
-	{report.Grant, report.DropCapability},
+	{report.Grant, report.DropCapability, report.RemovePath},
 	{report.CreateDir, report.CreateFile},
 	{report.SetUser},
 }
@@ -22,6 +23,9 @@ var phases = [][]report.RemedyKind{
 func (p *Plan) Advance(findings []report.Finding) bool {
 	before := p.steps
 	for _, severity := range []report.Severity{report.Error, report.Warning} {
+		if severity == report.Warning && p.beforeGuesses == nil {
+			p.beforeGuesses = append([]report.Finding{}, findings...)
+		}
 		for _, phase := range phases {
 			for _, finding := range findings {
 				for _, remedy := range finding.Remedies {
@@ -39,9 +43,13 @@ func (p *Plan) Advance(findings []report.Finding) bool {
 }
 
 func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
-	c := cause{policy.Guessed, finding.Rule}
+	c := cause{intent: policy.Guessed, reason: finding.Rule}
 	if finding.Severity == report.Error {
 		c.intent = policy.Known
+	}
+	if c.intent == policy.Guessed && p.lessons.noGuesses && remedy.Kind != report.SetUser {
+		p.note(cmp.Or(finding.Path, "/"), "left alone: acting on the warnings would make the start fail")
+		return
 	}
 	want := parseAccess(remedy.Access)
 	// A remedy's path is resolved again: a rule's word for it is not enough to open something.
@@ -62,7 +70,7 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 	case report.RestoreTemp:
 		p.restoreTemp(remedy.Path, c)
 	case report.CloseAccounts:
-		p.closeAccounts(r.Path, c)
+		p.closeAccounts(r.Path, want, c)
 	case report.CreatePasswd:
 		p.createPasswd(c)
 	case report.DropCapability:
@@ -72,7 +80,11 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 	case report.SetUser:
 		p.numericUser(c)
 	case report.SetHome:
-		p.setHome(c)
+		if !p.setHome(c) && remedy.Name != "" && c.intent == policy.Known {
+			p.makeAhead("/", remedy.Name, finding)
+		}
+	case report.RemovePath:
+		p.allowReplacing(parentOf(remedy.Path), c)
 	}
 }
 
@@ -81,21 +93,39 @@ func (p *Plan) open(r rootfs.Resolution, want rootfs.Access, remedy report.Remed
 	switch {
 	case r.Broken:
 		p.note(r.Path, brokenWay)
-	case writes && !remedy.Recursive && p.isHome(r.Path) && (c.intent == policy.Guessed || p.policy.Write(r.Path, r.Node, c.intent) != nil):
+	case writes && !remedy.Recursive && p.policy.IsHome(r.Path):
+		p.openHome(r, c)
+		if remedy.Name != "" && !p.isWritable(r.Path) {
+			p.makeAhead(r.Path, remedy.Name, finding)
+		}
+	case writes && !remedy.Recursive && r.Path == p.resolve(p.ownHome()).Path && p.policy.IsSystem(r.Path) && p.homeIsSet():
 		p.setHome(c)
 	case r.Node == nil && writes && want.Has(rootfs.Execute):
 		// The runtime would make the directory, as it does a missing WORKDIR, but for root.
 		p.provide(r, rootfs.Dir, c)
 	case writes && remedy.Name != "" && p.policy.Write(r.Path, r.Node, c.intent) != nil:
-		// The directory stays closed, but the one thing that is to be made in it may be there already.
-		kind := report.CreateFile
-		if strings.HasSuffix(remedy.Name, "/") {
-			kind = report.CreateDir
-		}
-		p.apply(finding, report.Remedy{Kind: kind, Path: join(r.Path, remedy.Name)})
+		p.makeAhead(r.Path, remedy.Name, finding)
 	default:
+		c.addOnly = writes && remedy.Name != "" && !p.policy.IsState(r.Path) && r.Node != nil && holds(policy.Config, r.Path, r.Node)
 		p.sweep(r.Path, want, remedy.Recursive, c)
+		if writes && remedy.Recursive && p.policy.IsHome(p.policy.HomeOf(r.Path)) {
+			p.openCaches(p.policy.HomeOf(r.Path), c.reason)
+		}
 	}
+}
+
+// makeAhead serves a directory that stays closed: the one entry that is to be made in it may be there already.
+func (p *Plan) makeAhead(dir, entry string, finding report.Finding) {
+	kind := report.CreateFile
+	if strings.HasSuffix(entry, "/") {
+		kind = report.CreateDir
+	}
+	p.apply(finding, report.Remedy{Kind: kind, Path: join(dir, entry)})
+}
+
+func (p *Plan) isWritable(name string) bool {
+	n := p.Tree.Lookup(name)
+	return n != nil && policy.RootGroupAccess(n.Entry).Has(rootfs.Write)
 }
 
 func parseAccess(letters string) rootfs.Access {

@@ -17,7 +17,7 @@ const staysReadOnly = "what may be code or config there stays read-only; --writa
 
 // Writable does what --writable promises: chgrp -R 0 and chmod -R g=u, or a new directory or file.
 func (p *Plan) Writable(name string) {
-	c := cause{policy.Declared, "--writable"}
+	c := cause{intent: policy.Declared, reason: "--writable"}
 	r := p.resolve(name)
 	switch {
 	case r.Broken:
@@ -64,6 +64,7 @@ type wish struct {
 	name string
 	node *rootfs.Node
 	want rootfs.Access
+	cause
 }
 
 // sweep grants access on a path and, if recursive, below it. Only the path itself is taken to be a known need
@@ -73,12 +74,18 @@ func (p *Plan) sweep(top string, want rootfs.Access, recursive bool, c cause) {
 	if n == nil {
 		return
 	}
-	if recursive && p.policy.IsShared(top) {
-		recursive = false // what lies there belongs to other programs
+	if p.policy.IsShared(top) {
+		recursive, c.addOnly = false, true // what lies there belongs to other programs
 	}
+	c.addOnly = c.addOnly || p.policy.IsHome(top) || !recursive && !policy.IsCache(top) && holds(policy.Code, top, n)
 	s := sweeper{plan: p, top: top, want: want, cause: c, kinds: map[string]policy.Kind{}}
 	s.visit(top, n, recursive, false)
-	if c.intent == policy.Guessed {
+	s.apply()
+}
+
+// apply grants the wishes, but none below a directory that stays closed.
+func (s *sweeper) apply() {
+	if s.cause.intent == policy.Guessed {
 		s.keepCheap()
 	}
 	closed := ""
@@ -86,7 +93,7 @@ func (p *Plan) sweep(top string, want rootfs.Access, recursive bool, c cause) {
 		if closed != "" && rootfs.Within(w.name, closed) {
 			continue
 		}
-		if refusal := p.grant(w.name, w.want, c); refusal != nil && refusal.Below {
+		if refusal := s.plan.grant(w.name, w.want, w.cause); refusal != nil && refusal.Below {
 			closed = w.name
 		}
 	}
@@ -112,12 +119,21 @@ func (s *sweeper) visit(name string, n *rootfs.Node, recursive, inState bool) {
 		want = ownerAccess(n) & (s.want | rootfs.Read | rootfs.Execute)
 	}
 	held := policy.RootGroupAccess(n.Entry)
-	if (want &^ held).Has(rootfs.Write) && !s.mayWrite(name, n, recursive, inState) {
+	c := s.cause
+	c.addOnly = c.addOnly && name == s.top
+	switch {
+	case !(want &^ held).Has(rootfs.Write) || s.mayWrite(name, n, recursive, inState):
+	case s.plan.policy.IsVolume(name) && n.UID != 0 && s.kindOf(name, n) == policy.Config:
+		c.addOnly = true // its user keeps more there than the settings that it came with
+	default:
 		want &^= rootfs.Write
 		s.plan.note(s.top, staysReadOnly)
 	}
+	if name != s.top && n.Type == rootfs.File && s.want.Has(rootfs.Write) && !want.Has(rootfs.Write) {
+		c.intent = policy.Guessed // that the process writes to a tree does not show that it reads this file
+	}
 	if !held.Has(want) {
-		s.wishes = append(s.wishes, wish{name, n, want})
+		s.wishes = append(s.wishes, wish{name, n, want, c})
 	}
 	if recursive {
 		for _, child := range n.Names() {
@@ -131,7 +147,7 @@ func (s *sweeper) mayWrite(name string, n *rootfs.Node, recursive, inState bool)
 	switch {
 	case known && name == s.top:
 		return true
-	case s.plan.policy.IsKey(name, n) || n.Type != rootfs.Dir && s.isLinkedOutside(name, n):
+	case n.Type != rootfs.Dir && (s.plan.policy.IsSecret(name, n) || s.isLinkedOutside(name, n)):
 		return false
 	case known && policy.IsCache(s.top):
 		return true
@@ -168,7 +184,9 @@ func (s *sweeper) kindBelow(name string, n *rootfs.Node) policy.Kind {
 	if found {
 		return kind
 	}
-	kind = policy.KindOf(name, n)
+	if !s.plan.policy.IsVolume(name) { // the image says that it holds data, whatever it is called
+		kind = policy.KindOf(name, n)
+	}
 	for _, child := range n.Names() {
 		if kind == policy.Code {
 			break
@@ -179,7 +197,8 @@ func (s *sweeper) kindBelow(name string, n *rootfs.Node) policy.Kind {
 	return kind
 }
 
-// keepCheap drops the files, and then all but the top, from a sweep that would cost too much.
+// keepCheap drops the files with content, and then all but the top, from a sweep that would cost too much.
+// A cache keeps its directories, since a program may add to any of them.
 func (s *sweeper) keepCheap() {
 	var size int64
 	for _, w := range s.wishes {
@@ -191,8 +210,8 @@ func (s *sweeper) keepCheap() {
 		return
 	}
 	s.plan.note(s.top, "too large to ship again for a warning; --writable opens it")
-	s.wishes = slices.DeleteFunc(s.wishes, func(w wish) bool { return w.node.Type != rootfs.Dir })
-	if len(s.wishes) > cheapPaths {
+	s.wishes = slices.DeleteFunc(s.wishes, func(w wish) bool { return w.node.Type != rootfs.Dir && w.node.Size > 0 })
+	if len(s.wishes) > cheapPaths && !policy.IsCache(s.top) {
 		s.wishes = slices.DeleteFunc(s.wishes, func(w wish) bool { return w.name != s.top })
 	}
 }

@@ -43,23 +43,24 @@ func (p *Plan) isAccountFile(name string) bool {
 	return name == p.Tree.Resolve("/etc/passwd").Path || name == p.Tree.Resolve("/etc/group").Path
 }
 
-func (p *Plan) closeAccounts(name string, c cause) {
+// closeAccounts takes write on an account file from all but its owner and, if keep says so, group 0.
+func (p *Plan) closeAccounts(name string, keep rootfs.Access, c cause) {
 	n := p.Tree.Lookup(name)
-	switch {
-	case n == nil || n.Type != rootfs.File || n.Mode&0o022 == 0 || !p.isAccountFile(name):
-	case p.lessons.staysOpen[name]:
-		p.note(name, "left writable: the image writes to it at start, and would fail if it were closed")
+	if n == nil || n.Type != rootfs.File || n.Mode&0o022 == 0 || !p.isAccountFile(name) {
+		return
+	}
+	entry := *n.Entry
+	if keep.Has(rootfs.Write) {
+		p.note(name, "left writable: the start tests or writes it, and would go another way if it were closed")
 		if own := p.accounts.Own; n.GID == 0 && n.Mode&0o022 == 0o022 && (own.UID == 0 || own.InGroup(0)) {
-			entry := *n.Entry
 			entry.Mode &^= 0o002 // whoever starts the image does with the group's bit
 			p.replace(name, n, &entry, c.reason)
 		}
-	default:
-		entry := *n.Entry
-		entry.Mode &^= 0o022
-		p.replace(name, n, &entry, c.reason)
-		p.note(name, "only its owner may write to it now; CRI-O adds the entry for the UID itself")
+		return
 	}
+	entry.Mode &^= 0o022
+	p.replace(name, n, &entry, c.reason)
+	p.note(name, "only its owner may write to it now; CRI-O adds the entry for the UID itself")
 }
 
 // rootLine keeps the home that root had without a passwd file.

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	codeSuffixes = set(".sh .bash .py .pyc .pth .rb .pl .pm .php .phar .inc .js .mjs .cjs .jsx .ts .tsx .node .wasm .lua .tcl .r .jl " +
+	codeSuffixes = set(".sh .bash .py .pyc .pyi .pyx .pyd .pth .rb .pl .pm .php .phar .inc .js .mjs .cjs .jsx .ts .tsx .node .wasm .lua .tcl .r .jl " +
 		".jar .war .ear .class .jsp .groovy .so .dll .exe .beam .ex .exs .go .cgi .html .htm .css .erb .twig .vue")
 	configSuffixes = set(".conf .cfg .cnf .config .ini .toml .yaml .yml .json .xml .properties .env .policy .hcl .htaccess " +
 		".tmpl .tpl .template .j2 .sql .pem .crt .key")
@@ -28,7 +28,10 @@ var (
 	configDirs = set("etc conf config configs configuration settings certs ssl")
 	stateDirs  = set("data log logs cache caches tmp temp run pids state storage uploads sessions spool work var db instance output backups")
 	cacheDirs  = set("cache caches tmp temp work")
+	// toolCaches are where package managers keep their downloads in a home.
+	toolCaches = set(".npm .yarn .pnpm-store .node-gyp .m2 .gradle .ivy2 .sbt .nuget .composer")
 
+	libraryTree   = regexp.MustCompile(`/(lib|lib64|node_modules|site-packages|dist-packages|vendor|gems|\.?venv|pkg/mod)/`)
 	statePlace    = regexp.MustCompile(`^(/var/(lib|log|cache|spool|opt)|/run)/[^/]+`)
 	pidOrLogName  = regexp.MustCompile(`(^|[._-])(pid|log)$|\.(err|out)$`)
 	exclusiveName = regexp.MustCompile(`(^|[._-])(sock|socket|lock|lck|fifo|ctl)$|^\.s\.PGSQL`)
@@ -51,7 +54,7 @@ func KindOf(name string, n *rootfs.Node) Kind {
 	base := strings.ToLower(path.Base(name))
 	suffix := path.Ext(base)
 	switch {
-	case n.Type == rootfs.Dir && codeDirs[base]:
+	case n.Type == rootfs.Dir && (codeDirs[base] || n.Child("__init__.py") != nil):
 		return Code
 	case n.Type == rootfs.Dir && (configDirs[base] || suffix == ".d" || strings.HasPrefix(name, "/etc/")):
 		return Config
@@ -59,10 +62,15 @@ func KindOf(name string, n *rootfs.Node) Kind {
 		return Data
 	case codeSuffixes[suffix] || (n.Mode&0o111 != 0 || strings.Contains(base, ".so.")) && !IsPidOrLog(name):
 		return Code
-	case configSuffixes[suffix] || strings.HasSuffix(base, "rc") || strings.HasPrefix(name, "/etc/"):
+	case configSuffixes[suffix] || strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "config") || strings.HasPrefix(name, "/etc/"):
 		return Config
 	}
 	return Data
+}
+
+// InLibrary reports whether a path lies below a directory of installed code. A name such as db or cache means nothing there.
+func InLibrary(name string) bool {
+	return libraryTree.MatchString(strings.TrimPrefix(name, "/var/lib"))
 }
 
 // IsState reports whether a directory is a customary place for what a program writes.
@@ -72,7 +80,7 @@ func (p *Policy) IsState(name string) bool {
 
 // IsCache reports whether a directory holds what the program generates, which may well look like code.
 func IsCache(name string) bool {
-	return cacheDirs[plainName(name)] || strings.HasPrefix(name, "/var/cache/")
+	return cacheDirs[plainName(name)] || toolCaches[path.Base(name)] || strings.HasPrefix(name, "/var/cache/")
 }
 
 // IsPidOrLog reports whether an empty file in that place does no harm to the program that writes it.

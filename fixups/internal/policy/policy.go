@@ -5,6 +5,7 @@ package policy
 import (
 	"cmp"
 	"path"
+	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/protect"
@@ -21,9 +22,9 @@ const (
 )
 
 // sharedDirs gives the least intent that opens each directory of the whole system.
-// Those that hold homes need the user's word: whoever may write there can replace a login file.
+// /run takes a guess, since a pid file must not be made ahead. Those that hold homes need the user's word.
 var sharedDirs = map[string]Intent{
-	"/run": Known, "/var/run": Known, "/run/lock": Known, "/var/lock": Known, "/var/log": Known, "/var/cache": Known,
+	"/run": Guessed, "/var/run": Guessed, "/run/lock": Known, "/var/lock": Known, "/var/log": Known, "/var/cache": Known,
 	"/opt": Known, "/srv": Known, "/mnt": Known, "/media": Known, "/var/opt": Known, "/var/local": Known,
 	"/var/mail": Known, "/usr/src": Known,
 	"/home": Declared, "/root": Declared, "/usr/local/etc": Declared, "/etc/default": Declared, "/etc/sysconfig": Declared,
@@ -40,8 +41,10 @@ type Image struct {
 	// Env is as for protect.New.
 	Env     []string
 	Volumes []string
-	// Keys holds the files whose content is known to be a private key.
-	Keys map[Location]Key
+	// Homes are the values of HOME for the image's own user and in its pods.
+	Homes []string
+	// Secrets holds what the files that were looked into turned out to hold.
+	Secrets map[Location]Secret
 }
 
 // Location is where a file's content is stored. The names of a hard link share it.
@@ -58,14 +61,18 @@ func LocationOf(n *rootfs.Node) Location { return Location{n.Layer, n.Index} }
 type Policy struct {
 	*protect.Guards
 	tree    *rootfs.Tree
-	keys    map[Location]Key
+	secrets map[Location]Secret
+	homes   map[string]bool
 	shared  map[string]Intent
 	volumes map[string]bool
 }
 
 // New returns the policy for a tree.
 func New(tree *rootfs.Tree, image Image) *Policy {
-	p := &Policy{Guards: protect.New(tree, image.Env), tree: tree, keys: image.Keys, shared: map[string]Intent{}, volumes: map[string]bool{}}
+	p := &Policy{
+		Guards: protect.New(tree, image.Env), tree: tree, secrets: image.Secrets,
+		homes: map[string]bool{}, shared: map[string]Intent{}, volumes: map[string]bool{},
+	}
 	for name, least := range sharedDirs {
 		resolved := tree.Resolve(name).Path
 		p.shared[resolved] = max(p.shared[resolved], least)
@@ -73,15 +80,54 @@ func New(tree *rootfs.Tree, image Image) *Policy {
 	for _, volume := range image.Volumes {
 		p.volumes[tree.Resolve(path.Join("/", volume)).Path] = true
 	}
+	for _, home := range image.Homes {
+		if r := tree.Resolve(home); p.suitsAsHome(home, r) {
+			p.homes[r.Path] = true
+		}
+	}
 	return p
 }
 
+// noHomes are what distributions give to accounts that are meant to have no home.
+var noHomes = set("/nonexistent /dev/null /var/empty /none")
+
+func (p *Policy) suitsAsHome(home string, r rootfs.Resolution) bool {
+	return path.IsAbs(home) && !strings.ContainsAny(home, ":\r\n") && !noHomes[home] && !r.Broken &&
+		(r.Node == nil || r.Node.Type == rootfs.Dir) && !p.IsSystem(r.Path) && protect.Storable(r.Path) == nil
+}
+
+// IsHome reports whether a directory is the HOME of the image or of a pod, and a place that can be one.
+func (p *Policy) IsHome(name string) bool { return p.homes[name] }
+
+// HomeOf returns the nearest home that is or holds a path, or "". The homes of other accounts count too.
+func (p *Policy) HomeOf(name string) string {
+	for ; name != "/"; name = path.Dir(name) {
+		if p.homes[name] || name == "/root" || path.Dir(name) == "/home" {
+			return name
+		}
+	}
+	return ""
+}
+
+// HoldsLogins reports whether replacing something in a directory could change how root or another account logs in.
+func (p *Policy) HoldsLogins(name string) bool { return p.shared[name] == Declared }
+
+// IsVolume reports whether a directory is a VOLUME.
+func (p *Policy) IsVolume(name string) bool { return p.volumes[name] }
+
 // Write says whether group 0 may be given write access to a path. n is nil for one that would be made.
 func (p *Policy) Write(name string, n *rootfs.Node, intent Intent) *Refusal {
-	if refusal := cmp.Or(p.Guards.Write(name, n), p.strictKey(name, n)); refusal != nil {
+	guard := p.NeededWrite
+	if intent == Guessed {
+		guard = p.Guards.Write
+	}
+	if refusal := cmp.Or(guard(name, n), p.strictKey(name, n)); refusal != nil {
 		return refusal
 	}
-	if intent < p.shared[name] {
+	if intent == Guessed && InLibrary(name) && !p.homes[name] {
+		return refuseTree("it lies among installed code, and the process is not known to write it")
+	}
+	if intent < p.shared[name] && !p.homes[name] {
 		return refuseTree("the whole system shares this directory; --writable opens it")
 	}
 	return nil
@@ -92,10 +138,14 @@ func (p *Policy) Read(name string, n *rootfs.Node, intent Intent) *Refusal {
 	if refusal := cmp.Or(p.Change(name, n), p.strictKey(name, n)); refusal != nil {
 		return refusal
 	}
-	if intent > Guessed {
+	if intent > Guessed || p.homes[name] {
 		return nil
 	}
-	if _, found := p.shared[name]; found {
+	if n.Type == rootfs.File && n.Size > 0 && !RootGroupAccess(n.Entry).Has(rootfs.Read) {
+		// Whatever its name: no list of the names of secrets is complete.
+		return refuse("its mode closes it to others, and the process is not known to use it")
+	}
+	if intent < p.shared[name] {
 		return refuseTree("the whole system shares this directory, and the process is not known to need it")
 	}
 	if p.IsSecret(name, n) {

@@ -80,7 +80,7 @@ func (p *pass) finish(finding *report.Finding) {
 	}
 	finding.Remedies = slices.DeleteFunc(finding.Remedies, func(r report.Remedy) bool { return p.Masker.Mask(r.Path) != r.Path })
 	for i := range finding.Remedies {
-		if remedy := &finding.Remedies[i]; remedy.Kind == report.Grant && p.Masker.Mask(remedy.Name) != remedy.Name {
+		if remedy := &finding.Remedies[i]; isAutomatic(*remedy) && p.Masker.Mask(remedy.Name) != remedy.Name {
 			remedy.Name = ""
 		}
 	}

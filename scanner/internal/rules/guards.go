@@ -28,20 +28,22 @@ func (p *pass) heedGuards(f *report.Finding) {
 
 // refusal says why a repair would neither apply a remedy nor find a way around it.
 func (p *pass) refusal(remedy report.Remedy) *protect.Refusal {
-	write := func(name string) *protect.Refusal { return p.Guards().Write(name, p.Tree.Lookup(name)) }
+	write := func(name string) *protect.Refusal { return p.Guards().NeededWrite(name, p.Tree.Lookup(name)) }
 	switch {
 	case remedy.Kind == report.CreateDir || remedy.Kind == report.CreateFile:
 		if !remedy.Declared && write(path.Dir(remedy.Path)) == nil {
 			return nil // the program can be left to make it
 		}
+	case remedy.Kind == report.CloseAccounts && remedy.Access != "":
+		return &protect.Refusal{Reason: "the start depends on it"}
 	case remedy.Kind != report.Grant:
 		return nil
 	case !strings.Contains(remedy.Access, "w"):
 		return p.Guards().Change(remedy.Path, p.Tree.Lookup(remedy.Path))
 	case remedy.Name != "" && write(path.Join(remedy.Path, remedy.Name)) == nil:
 		return nil // it can be made ahead
-	case !remedy.Recursive && remedy.Path == p.Tree.Resolve(p.Env["HOME"]).Path && p.HomeIsSet:
-		return nil // HOME can move
+	case !remedy.Recursive && remedy.Path == p.Tree.Resolve(p.Env["HOME"]).Path && p.HomeIsSet && p.Guards().IsSystem(remedy.Path):
+		return nil // that is no home, so the image gets one
 	}
 	return write(remedy.Path)
 }

@@ -39,6 +39,15 @@ func checkPasswdEntry(p *pass) []report.Finding {
 		f.Severity, f.Evidence = severity, evidence
 		f.Message = "the process " + cmp.Or(need.Why, "looks up its user") + ", but " + base.Message
 	})
+	if p.TestsAccount {
+		// With an entry the start would take another branch. Only an error justifies that.
+		base.Remedies = nil
+		for i := range lookups {
+			if lookups[i].Severity != report.Error {
+				lookups[i].Remedies = nil
+			}
+		}
+	}
 	if p.AddsPasswdEntry {
 		base.Severity, base.Message = report.Info, "the start script provides the UID's passwd entry, as "+string(p.NoLoginBecause)
 	}

@@ -114,6 +114,11 @@ func (p *pass) needsHome(f *report.Finding, need trace.Record) {
 	}
 	f.Advice = "set HOME to a directory that group 0 may write"
 	f.Remedies = []report.Remedy{p.homeRemedy()}
+	if !need.Fresh || f.Path != need.Path {
+		if f.Remedies[0].Name = f.Path[1:]; f.Path != "/" && (need.Dir || f.Path != need.Path) {
+			f.Remedies[0].Name += "/"
+		}
+	}
 }
 
 func (p *pass) homeRemedy() report.Remedy {

@@ -20,6 +20,10 @@ var _ = register(rule{
 			f.Severity, f.Message = report.Warning, file.Path+" is writable by others than its owner, which is a way to root wherever su works"
 			f.Advice = "RUN chmod go-w " + quote(file.Path)
 			f.Remedies = []report.Remedy{{Kind: report.CloseAccounts, Path: file.Path}}
+			if p.TestsAccount {
+				f.Advice = "make the start work with a closed " + file.Path + ", then " + f.Advice
+				f.Remedies[0].Access = "rw"
+			}
 			findings = append(findings, f)
 		}
 		return findings

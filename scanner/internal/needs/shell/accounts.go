@@ -52,6 +52,9 @@ func (sh *shell) database(file, override string) string {
 
 func (sh *shell) findAccount(database, key string) (accountLine, text.Truth) {
 	sh.spend(len(database) / 4)
+	if key == sh.user.uid || slices.Contains(sh.user.groups, key) {
+		sh.run.NoteAccountTest()
+	}
 	for line := range strings.SplitSeq(database, "\n") {
 		if fields := append(strings.Split(line, ":"), "", "", "", "", ""); key != "" && known(key) && (fields[0] == key || fields[2] == key) {
 			return accountLine{line, fields[0], fields[2], fields[3], fields[5]}, text.Yes

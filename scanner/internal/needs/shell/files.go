@@ -140,8 +140,9 @@ func (sh *shell) open(name string, appends bool) (fill func(written string), res
 	if exists != text.No && (appends || doubtful) {
 		old = sh.content(name)
 	}
-	// An empty file made in advance would pass the script's test for it.
-	need := trace.Need{Op: trace.Write, Path: name, Fresh: exists == text.No && sh.absent[sh.resolve(name)]}
+	// An empty file made in advance would pass the script's test for it, and "set -C" refuses one.
+	exclusive := sh.absent[sh.resolve(name)] || sh.options["noclobber"] && !appends
+	need := trace.Need{Op: trace.Write, Path: name, Fresh: exists == text.No && exclusive}
 	opened := false
 	result = sh.attempt(need, func() {
 		if opened = true; exists != text.Yes {

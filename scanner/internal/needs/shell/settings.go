@@ -11,7 +11,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 )
 
-var optionLetters = map[rune]string{'e': "errexit", 'E': "errtrace", 'u': "nounset", 'f': "noglob", 'a': "allexport", 'c': "command", 's': "stdin", 'l': "login", 'n': "noexec"}
+var optionLetters = map[rune]string{'e': "errexit", 'E': "errtrace", 'u': "nounset", 'f': "noglob", 'a': "allexport", 'c': "command", 's': "stdin", 'l': "login", 'n': "noexec", 'C': "noclobber"}
 
 // setOptions applies the leading options of set or of a shell. It gives the operands, or nil if there are none and no "--".
 func (sh *shell) setOptions(args []string) []string {

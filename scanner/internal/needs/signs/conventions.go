@@ -89,7 +89,7 @@ func (p *program) readCompiledFiles(placed map[role]bool) {
 		role := roleOfPath(mention)
 		if (role == pidRole || role == logRole) && path.Ext(mention) != "" && !placed[role] && p.isNamedAfter(mention) {
 			evidence := report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention}
-			p.need(trace.Need{Op: trace.Write, Path: mention}, trace.Possible, evidence)
+			p.need(trace.Need{Op: trace.Write, Path: mention, Fresh: role == pidRole}, trace.Possible, evidence)
 		}
 	}
 }

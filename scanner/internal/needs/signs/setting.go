@@ -133,7 +133,7 @@ func namesDirectory(key string, role role, name string) bool {
 func (p *program) writes(role role, name string, dir bool, level trace.Level, evidence report.Evidence) {
 	p.placed[role] = true
 	need := trace.Need{Op: trace.Write, Path: name, Dir: dir, Tree: dir && !isSystemDir(p.run.Resolve(name))}
-	if role == socketRole && !dir {
+	if (role == socketRole || role == pidRole) && !dir {
 		need.Fresh = true
 	}
 	p.need(need, level, evidence)

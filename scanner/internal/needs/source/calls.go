@@ -208,7 +208,8 @@ func (r *reader) open(c call, file value) {
 	}
 	switch {
 	case writeMode.MatchString(mode.text), writeFlag.MatchString(mode.name), c.receiver.name == "shelve":
-		r.change(c, trace.Need{Op: trace.Write, Path: file.text})
+		exclusive := strings.Contains(mode.text, "x") || mode.name != ""
+		r.change(c, trace.Need{Op: trace.Write, Path: file.text, Fresh: exclusive})
 	case !given || trace.Known(mode.text) && !strings.Contains(mode.text, "|"):
 		r.need(c, trace.Need{Op: trace.Read, Path: file.text})
 	}
@@ -283,6 +284,9 @@ func (r *reader) lookUpUser(c call) {
 	if c.name == "getuser" && env["LOGNAME"]+env["USER"]+env["LNAME"]+env["USERNAME"] != "" {
 		return
 	}
+	if r.surroundings(c.line).level(trace.Passwd) < trace.Likely {
+		r.run.NoteAccountTest() // the code has another way to go
+	}
 	r.need(c, trace.Need{Op: trace.Passwd, Why: "calls " + c.name})
 }
 
@@ -297,6 +301,8 @@ func (r *reader) change(c call, need trace.Need) {
 		}
 		need = trace.Need{Op: trace.Write, Path: known[:max(at, 0)] + "/.", Dir: true}
 	}
+	// Code that writes a pid file often takes one that is there for a rival's.
+	need.Fresh = need.Fresh || path.Ext(need.Path) == ".pid"
 	r.need(c, need)
 }
 

@@ -34,6 +34,7 @@ type Run struct {
 	// launched is the file that the runtime itself executes.
 	launched    string
 	passwdAdded bool
+	accountTest bool
 	leftRoot    bool
 	records     []Record
 	unknowns    []string
@@ -62,7 +63,9 @@ type Result struct {
 	Unknowns []string
 	// AddsPasswdEntry is set when the process provides its own entry, by appending one or with nss_wrapper.
 	AddsPasswdEntry bool
-	Seen            Seen
+	// TestsAccount is set when what the start does may depend on whether the UID has a name, or on the account files' modes.
+	TestsAccount bool
+	Seen         Seen
 }
 
 // NewRun prepares a run. The caller sets Start and Inspect.
@@ -75,7 +78,7 @@ func (r *Run) Result() (Result, error) {
 	if r.err == nil {
 		r.err = r.ctx.Err()
 	}
-	return Result{Records: r.records, Unknowns: r.unknowns, AddsPasswdEntry: r.passwdAdded, Seen: r.seen}, r.err
+	return Result{Records: r.records, Unknowns: r.unknowns, AddsPasswdEntry: r.passwdAdded, TestsAccount: r.accountTest, Seen: r.seen}, r.err
 }
 
 // Records returns the needs so far.
@@ -100,6 +103,9 @@ func (r *Run) NoteUnknown(text string) {
 		r.unknowns = append(r.unknowns, text)
 	}
 }
+
+// NoteAccountTest records that the start looks itself up in the account files, and can act on the answer.
+func (r *Run) NoteAccountTest() { r.accountTest = true }
 
 // Need records a need of cmd and reports whether the kernel would allow it. One on an unknown path is allowed.
 // What it makes or removes is applied to the tree if it is allowed, and also if it is denied at the level
@@ -165,6 +171,9 @@ func (r *Run) needPath(cmd Command, record *Record) bool {
 		at.Searched = at.Searched[min(len(r.tree.Resolve(cmd.Dir).Searched), len(at.Searched)):]
 	}
 	record.Path = at.Path
+	if name := path.Base(at.Path); (name == "passwd" || name == "group") && at.Path == r.Resolve("/etc/"+name) {
+		r.NoteAccountTest()
+	}
 	record.Obstacles = r.obstacles(r.tree, r.Container.Identity, record.Need, at)
 	r.addPlatformObstacles(record, at)
 	record.InHome = !r.Container.HomeIsSet && cmd.Env["HOME"] == "/" && fromHome(given, record.Evidence.Text)

@@ -73,8 +73,8 @@ func needOf(write watch.Write) trace.Need {
 	need := trace.Need{Op: trace.Write, Path: write.Path, Dir: write.Dir, Level: trace.Certain}
 	// Some things must not be made in advance: a program insists on owning its private directory, and takes a lock file for a rival's.
 	ext := path.Ext(write.Path)
-	exclusive := write.Private || write.Action == watch.Made && (ext == ".pid" || ext == ".lock")
-	need.Fresh = write.Socket || ext == ".sock" || exclusive && !protect.Shared(path.Dir(write.Path))
+	exclusive := write.Socket || ext == ".sock" || write.Action == watch.Made && (ext == ".pid" || ext == ".lock")
+	need.Fresh = exclusive || write.Private && !protect.Shared(path.Dir(write.Path))
 	verb := "changed "
 	switch {
 	case write.Action == watch.Made:
