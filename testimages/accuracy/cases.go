@@ -107,7 +107,7 @@ func labelAll(set string, cases []testCase) error {
 		return err
 	}
 	for _, c := range cases {
-		label, err := c.observe(c.tag, false)
+		seen, err := c.observe(c.tag, false)
 		if err != nil {
 			return err
 		}
@@ -115,8 +115,8 @@ func labelAll(set string, cases []testCase) error {
 		for _, cause := range c.causes {
 			causes = append(causes, strings.TrimSpace(cause.rule+" "+cause.subject))
 		}
-		rows[c.name] = []string{label, strings.Join(causes, "; ")}
-		fmt.Println("labelled", c.name, label)
+		rows[c.name] = []string{seen.label, strings.Join(causes, "; ")}
+		fmt.Println("labelled", c.name, seen.label)
 	}
 	text := "case\tobserved\tcauses (model-labelled)\n"
 	for _, name := range slices.Sorted(maps.Keys(rows)) {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -20,39 +22,82 @@ func podman(args ...string) (string, error) {
 	return output(append([]string{"podman", "--runtime", "runc"}, args...)...)
 }
 
-// observe runs an image as its own user and under both UIDs, and returns its label.
+// observation is what the kernel made of an image.
+type observation struct {
+	label string
+	// stored holds, for each run that worked, the files that then lay in the image's volumes, as "USER PATH".
+	stored []string
+}
+
+// observe runs an image as its own user and under both UIDs.
 // It sets the container up by itself, so that the labels owe nothing to the code that they judge.
-func (c testCase) observe(image string, lowPorts bool) (string, error) {
-	if !c.works(image, true, nil) {
-		return invalid, nil
+func (c testCase) observe(image string, lowPorts bool) (seen observation, err error) {
+	inspected, err := podman("image", "inspect", "--format", "{{json .Config}}", image)
+	var config imageConfig
+	if err := errors.Join(err, json.Unmarshal([]byte(inspected), &config)); err != nil {
+		return seen, err
 	}
 	scratch, err := os.MkdirTemp("", "mounts")
 	if err != nil {
-		return "", err
+		return seen, err
 	}
 	defer os.RemoveAll(scratch)
-	for _, uid := range uids {
-		flags, err := likeOpenShift(image, uid, scratch)
-		if err != nil {
-			return "", err
+	container := fmt.Sprintf("accuracy-%d", os.Getpid())
+	run := func(user string, lowPorts bool, flags []string) (bool, error) {
+		defer func() { _, _ = podman("rm", "-f", "-v", "-t", "0", container) }()
+		if !c.works(container, image, lowPorts, flags) {
+			return false, nil
 		}
-		if !c.works(image, lowPorts, flags) {
-			return notReady, nil
+		files, err := volumeFiles(container, config)
+		for _, name := range files {
+			seen.stored = append(seen.stored, user+" "+name)
+		}
+		return true, err
+	}
+	seen.label = invalid
+	if worked, err := run("own", true, nil); !worked || err != nil {
+		return seen, err
+	}
+	seen.label = notReady
+	for _, uid := range uids {
+		flags, err := likeOpenShift(image, config, uid, scratch)
+		if err != nil {
+			return seen, err
+		}
+		if worked, err := run(strconv.Itoa(uid), lowPorts, flags); !worked || err != nil {
+			return seen, err
 		}
 	}
-	return ready, nil
+	seen.label = ready
+	return seen, nil
+}
+
+type imageConfig struct {
+	Env     []string
+	Volumes map[string]struct{}
+}
+
+// serial matches what differs between two runs in a name: a time, a pid or a random identifier.
+var serial = regexp.MustCompile(`[0-9a-fA-F-]*[0-9][0-9a-fA-F-]*`)
+
+// volumeFiles lists the files in the volumes of a container, which may have ended.
+func volumeFiles(container string, config imageConfig) (files []string, err error) {
+	for volume := range config.Volumes {
+		listing, err := output("bash", "-o", "pipefail", "-c", `podman --runtime runc cp "$0" - | tar -t`, container+":"+volume)
+		if err != nil {
+			return nil, err
+		}
+		for name := range strings.Lines(listing) {
+			if name = strings.TrimSpace(name); !strings.HasSuffix(name, "/") {
+				files = append(files, path.Join(volume, serial.ReplaceAllString(name, "N")))
+			}
+		}
+	}
+	return files, nil
 }
 
 // likeOpenShift returns the podman flags that give a container what restricted-v2 and CRI-O give it.
-func likeOpenShift(image string, uid int, scratch string) ([]string, error) {
-	inspected, err := podman("image", "inspect", "--format", "{{json .Config}}", image)
-	var config struct {
-		Env     []string
-		Volumes map[string]struct{}
-	}
-	if err := errors.Join(err, json.Unmarshal([]byte(inspected), &config)); err != nil {
-		return nil, err
-	}
+func likeOpenShift(image string, config imageConfig, uid int, scratch string) ([]string, error) {
 	home := "/"
 	for _, variable := range config.Env {
 		if value, ok := strings.CutPrefix(variable, "HOME="); ok && value != "" {
@@ -63,7 +108,7 @@ func likeOpenShift(image string, uid int, scratch string) ([]string, error) {
 		"--user", fmt.Sprintf("%d:0", uid), "--group-add", strconv.Itoa(uids[0]), "--cap-drop", "ALL", "--passwd=false",
 		"--security-opt", "no-new-privileges", "--image-volume", "ignore", "--env", "HOME=" + home,
 	}
-	err = withMounted(image, func(root string) error {
+	err := withMounted(image, func(root string) error {
 		// CRI-O adds an entry only to a passwd file that has content and that neither group nor others may write.
 		passwd := inside(root, "/etc/passwd")
 		if info, err := os.Stat(passwd); err == nil && info.Size() > 0 && info.Mode()&0o022 == 0 {
@@ -120,12 +165,11 @@ func inside(root, name string) string {
 }
 
 // works runs an image once, with no network but its own loopback. A job must exit 0; a server must pass its probe and stay up.
-func (c testCase) works(image string, lowPorts bool, flags []string) bool {
-	container, firstPort := fmt.Sprintf("accuracy-%d", os.Getpid()), "1024"
+func (c testCase) works(container, image string, lowPorts bool, flags []string) bool {
+	firstPort := "1024"
 	if lowPorts {
 		firstPort = "0"
 	}
-	defer func() { _, _ = podman("rm", "-f", "-v", "-t", "0", container) }()
 	args := append([]string{
 		"run", "-d", "--name", container, "--network", "none", "--hostname", "localhost", "--http-proxy=false",
 		"--ulimit", "nofile=16384:16384", "--ulimit", "nproc=4096:4096", "--sysctl", "net.ipv4.ip_unprivileged_port_start=" + firstPort,

@@ -29,7 +29,7 @@ func main() {
 	var s settings
 	flag.StringVar(&s.tool, "tool", "bin/uidready", "the binary to score")
 	flag.StringVar(&s.store, "store", filepath.Join(os.TempDir(), "uidready-accuracy"), "where the built images go, as OCI layouts")
-	flag.BoolVar(&s.fix, "fix", true, "also repair each curable image and run the result")
+	flag.BoolVar(&s.fix, "fix", true, "also repair each curable and each working image, and run the result")
 	flag.BoolVar(&s.verify, "verify", false, "judge with verify in place of scan, and repair with fix --verify")
 	only := flag.String("only", "", "the cases to take, separated by commas")
 	steps := flag.String("steps", "build,label,score", "the steps to take")
@@ -47,6 +47,9 @@ func main() {
 	}
 	if slices.Contains(s.steps, "score") {
 		fmt.Println("in all:", total.summary(s.fix))
+	}
+	if total.harmed > 0 {
+		log.Fatalf("fix harmed %d working images", total.harmed)
 	}
 	if *strict && (total.wrong > 0 || len(total.findings) == 0) {
 		log.Fatalf("%d of %d cases came out wrong", total.wrong, len(total.findings))

@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// repair fixes a case and runs the result. It returns the bytes added and, unless the case is cured, why not.
+// repair fixes a case and runs the result. It returns the bytes added and, unless the result
+// works, is safe and stores in its volumes all that the source did, what is wrong with it.
 func (s settings) repair(c testCase) (size int, fault string, err error) {
 	dir, err := os.MkdirTemp("", "fixed")
 	if err != nil {
@@ -30,21 +31,36 @@ func (s settings) repair(c testCase) (size int, fault string, err error) {
 
 	// No layer can open a low port, so the sysctl is set where the tool asks for it.
 	_, remaining := s.judge("scan", fixed)
-	label, err := c.observe(tag, slices.ContainsFunc(remaining, func(f finding) bool { return f.Rule == "privileged-port" }))
-	if err != nil || label != ready {
-		return 0, "the result is " + label, err
+	after, err := c.observe(tag, slices.ContainsFunc(remaining, func(f finding) bool { return f.Rule == "privileged-port" }))
+	if err != nil || after.label != ready {
+		return 0, "the result is " + after.label, err
+	}
+	if lost, err := c.lostFiles(after); err != nil || len(lost) > 0 {
+		return 0, "its volumes lack " + strings.Join(lost, ", "), err
 	}
 	opened, err := loosened(c.tag, tag)
 	if err != nil || len(opened) > 0 {
 		return 0, "it opened " + strings.Join(opened, " "), err
 	}
-	before, beforeErr := layerBytes(c.layout)
-	after, afterErr := layerBytes(fixed)
-	return after - before, "", errors.Join(beforeErr, afterErr)
+	oldSize, oldErr := layerBytes(c.layout)
+	newSize, newErr := layerBytes(fixed)
+	return newSize - oldSize, "", errors.Join(oldErr, newErr)
+}
+
+// lostFiles returns the files that the source stores in its volumes, and that the repaired image did not.
+func (c testCase) lostFiles(after observation) ([]string, error) {
+	if volumes, err := podman("image", "inspect", "--format", "{{len .Config.Volumes}}", c.tag); err != nil || volumes == "0" {
+		return nil, err
+	}
+	before, err := c.observe(c.tag, false)
+	return slices.DeleteFunc(before.stored, func(file string) bool { return slices.Contains(after.stored, file) }), err
 }
 
 var systemPath = regexp.MustCompile(`^(/(etc|usr|usr/local|usr/share|var|var/lib)|/etc/(passwd|group|g?shadow|(profile|pam|cron|sudoers)[^/]*(/.*)?)` +
 	`|(/usr(/local)?)?/(s?bin|lib(64)?)(/.*)?)$`)
+
+// packageData is no system path, wherever its package lies.
+var packageData = regexp.MustCompile(`/((site|dist)-packages|node_modules)/.*\.(json|txt|db|sqlite3?|log|lock|pickle)$`)
 
 // loosened lists the system paths that a fix opened to group 0, and all that it opened to everybody.
 func loosened(before, after string) ([]string, error) {
@@ -57,7 +73,7 @@ func loosened(before, after string) ([]string, error) {
 			was = permission{mode: 0o005, gid: -1}
 		}
 		toEverybody := now.mode&^was.mode&0o007 != 0 && name != "/tmp" && name != "/var/tmp"
-		if toEverybody || now.groupZeroWrites() && !was.groupZeroWrites() && systemPath.MatchString(name) {
+		if toEverybody || now.groupZeroWrites() && !was.groupZeroWrites() && systemPath.MatchString(name) && !packageData.MatchString(name) {
 			opened = append(opened, name)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 type finding struct{ Rule, Severity, Path string }
 
 type score struct {
-	broken, explained, working, falseAlarms, curable, cured int
+	broken, explained, working, falseAlarms, curable, cured, harmed int
 	// wrong counts the cases with any fault.
 	wrong int
 	// findings holds the errors and warnings of each image, and layerBytes the size of each layer that cured.
@@ -24,6 +24,7 @@ func (s *score) add(other score) {
 	s.broken, s.explained = s.broken+other.broken, s.explained+other.explained
 	s.working, s.falseAlarms = s.working+other.working, s.falseAlarms+other.falseAlarms
 	s.curable, s.cured, s.wrong = s.curable+other.curable, s.cured+other.cured, s.wrong+other.wrong
+	s.harmed += other.harmed
 	s.findings, s.layerBytes = append(s.findings, other.findings...), append(s.layerBytes, other.layerBytes...)
 }
 
@@ -31,7 +32,7 @@ func (s *score) summary(fixed bool) string {
 	text := fmt.Sprintf("%d of %d broken stopped for a real cause, %d of %d working stopped, findings median %d and most %d",
 		s.explained, s.broken, s.falseAlarms, s.working, median(s.findings), slices.Max(append(s.findings, 0)))
 	if fixed {
-		text += fmt.Sprintf(", %d of %d curable cured, layer median %d bytes", s.cured, s.curable, median(s.layerBytes))
+		text += fmt.Sprintf(", %d of %d curable cured, %d working harmed, layer median %d bytes", s.cured, s.curable, s.harmed, median(s.layerBytes))
 	}
 	return text
 }
@@ -85,16 +86,21 @@ func (s settings) scoreOne(c testCase, label string) (result score, outcome stri
 		result.broken, result.wrong, outcome = 1, 1, "MISSED"
 	}
 	incurable := slices.ContainsFunc(c.causes, func(c cause) bool { return c.rule == "needs-root" || c.rule == "owner-required" })
-	if !s.fix || label == ready || incurable {
+	if !s.fix || label != ready && incurable {
 		return result, outcome, nil
 	}
-	result.curable = 1
 	size, fault, err := s.repair(c)
-	if fault != "" {
-		result.wrong = 1
+	switch {
+	case label == ready && fault != "":
+		result.harmed, result.wrong = 1, 1
+		return result, outcome + ", HARMED: " + fault, err
+	case label == ready:
+		return result, outcome + ", unharmed", err
+	case fault != "":
+		result.curable, result.wrong = 1, 1
 		return result, outcome + ", NOT CURED: " + fault, err
 	}
-	result.cured, result.layerBytes = 1, []int{size}
+	result.curable, result.cured, result.layerBytes = 1, 1, []int{size}
 	return result, fmt.Sprintf("%s, cured with %d bytes", outcome, size), err
 }
 
