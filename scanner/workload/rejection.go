@@ -9,6 +9,7 @@ import (
 	"k8s.io/pod-security-admission/api"
 
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
@@ -126,8 +127,8 @@ func explain(c *traps.Case, attempt admission.Attempt) []string {
 	}
 	// Charts often write the release's namespace into a binding's subjects, and none into the workload.
 	if other := c.Cluster.Authorizer.NamesakeOf(c.ServiceAccount()); other.Binding != nil && other.Namespace != c.Namespace && !c.NamespaceGiven {
-		lines = append(lines, fmt.Sprintf("%s %s grants an SCC to account %s of namespace %s; if that is this one, audit with -n %[4]s.",
-			other.Binding.Kind, other.Binding.Name, c.ServiceAccount(), other.Namespace))
+		lines = append(lines, fmt.Sprintf("%s %s grants an SCC to account %s of namespace %s; if that is this one, audit with -n %s.",
+			other.Binding.Kind, other.Binding.Name, c.ServiceAccount(), other.Namespace, shellquote.Join(other.Namespace)))
 	}
 	if c.Kind == "Pod" {
 		lines = append(lines, "The SCCs of whoever creates a bare Pod count too, so it may work for an administrator and for nobody else.")
@@ -160,7 +161,8 @@ func grantAdvice(c *traps.Case) string {
 	if namespace == "default" {
 		namespace = "PROJECT"
 	}
-	advice := fmt.Sprintf("Grant the narrowest stock SCC that admits it: oc adm policy add-scc-to-user %s -z %s -n %s", c.Least, c.ServiceAccount(), namespace)
+	advice := "Grant the narrowest stock SCC that admits it: " +
+		shellquote.Join("oc", "adm", "policy", "add-scc-to-user", c.Least, "-z", c.ServiceAccount(), "-n", namespace)
 	if least := admission.Named(c.Cluster.SCCs, c.Least); least != nil && len(c.Cluster.AccessOf(c.Workload).To(least)) > 0 {
 		if pinned == "" || pinned == c.Least {
 			return "Restore the stock SCC " + c.Least + ", which admits it as shipped."

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mvdan.cc/sh/v3/syntax"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 // Printable returns text on one line, with a Go escape for whatever a terminal would obey
@@ -44,20 +44,8 @@ func printableLines(text string) []string {
 	return lines
 }
 
-// shellCommand joins words so that a shell which is given the line reads the same words.
-func shellCommand(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		var err error
-		if quoted[i], err = syntax.Quote(word, syntax.LangBash); err != nil {
-			quoted[i] = "''" // It holds a NUL, which no argument can.
-		}
-		if strings.HasPrefix(word, "--") && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz-=") == "" {
-			quoted[i] = word // Quote takes --flag=value for an assignment.
-		}
-	}
-	return Printable(strings.Join(quoted, " "))
-}
+// shellCommand is a printable line from which a shell reads these words.
+func shellCommand(words ...string) string { return Printable(shellquote.Join(words...)) }
 
 // Size returns a number of bytes as registries and podman show it.
 func Size(bytes int64) string {
