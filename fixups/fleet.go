@@ -3,7 +3,9 @@ package fixups
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -15,8 +17,8 @@ import (
 const defaultJobs = 4
 
 // RepairAll repairs many images, and returns their results in the order of the jobs. A job that fails stops
-// no other. A destination that already holds the repair of its source is left as it is, so that a second call
-// redoes only what is missing. The error is for options that no job could run with.
+// no other. A destination that already holds the repair of its source keeps it, so that a second call
+// adds only what is missing. The error is for options that no job could run with.
 func RepairAll(ctx context.Context, client *layers.Client, jobs []Job, options Options) ([]Result, error) {
 	copies, err := options.prepare()
 	if err != nil {
@@ -55,30 +57,66 @@ func RepairAll(ctx context.Context, client *layers.Client, jobs []Job, options O
 	return results, group.Wait()
 }
 
-// findDone returns the digest at a job's destination, and the reports on it if it is a finished repair: one that was
-// made of the same source with the same flags, and in which another repair would change nothing.
+// openEarlier returns what a job's destination holds, or nil.
 // A destination that cannot be read counts as missing; writing to it will say what is wrong.
-func (r repairer) findDone(ctx context.Context, job Job, source *layers.Source, scratch string) (done *repaired, digest string) {
-	if job.Destination == "" {
-		return nil, ""
+func (r repairer) openEarlier(ctx context.Context, job Job) *layers.Source {
+	if !r.resume || job.Destination == "" {
+		return nil
 	}
-	present, err := openOne(ctx, r.writer(), job.Destination, "")
-	if err != nil {
-		return nil, ""
+	earlier, _ := openOne(ctx, r.writer(), job.Destination, "")
+	return earlier
+}
+
+// extend adds what is missing to an earlier repair of the same source, whose flags, pods and runs this call may not know.
+// It returns nil if the repair has to start from the source, and fails if that would drop what was asked for then.
+func (r repairer) extend(ctx context.Context, job Job, source, earlier *layers.Source, scratch string) (*repaired, error) {
+	if slices.EqualFunc(source.Images, earlier.Images, isRepairOf) {
+		return r.amend(ctx, job, earlier, scratch)
 	}
-	defer present.Close()
-	digest = digestOf(present)
-	isRepairOf := func(base, image *layers.Image) bool {
-		return image.Digest == base.Digest || len(image.Layers) == len(base.Layers)+1 &&
-			image.Layers[len(base.Layers)].Step == r.options.step(base, job.Targets)
+	var dropped []string
+	asked := stepFlags(r.options.step(source.Images[0], job.Targets))
+	for _, image := range source.Images {
+		asked = append(asked, repairFlags(image)...)
 	}
-	if !slices.EqualFunc(source.Images, present.Images, isRepairOf) {
-		return nil, digest
+	for _, image := range earlier.Images {
+		dropped = append(dropped, slices.DeleteFunc(repairFlags(image), func(flag string) bool { return slices.Contains(asked, flag) })...)
+		if slices.Contains(source.OtherPlatforms, image.Platform) {
+			dropped = append(dropped, "the platform "+image.Platform)
+		}
 	}
-	if done, err = r.amend(ctx, job, present, scratch); err != nil || done.changed {
-		return nil, digest
+	if len(dropped) == 0 {
+		return nil, nil
 	}
-	return done, digest
+	return nil, fmt.Errorf("%s holds a repair with %s, which this one would drop; ask for that again, or delete the earlier repair",
+		job.Destination, strings.Join(slices.Compact(slices.Sorted(slices.Values(dropped))), ", "))
+}
+
+const stepPrefix = "uidready fix "
+
+// isRepairOf reports whether image is base, with or without repairs on top.
+func isRepairOf(base, image *layers.Image) bool {
+	first := slices.IndexFunc(image.History, func(step string) bool { return strings.HasPrefix(step, stepPrefix+base.Digest) })
+	return image.Digest == base.Digest || first >= 0 && !slices.ContainsFunc(image.History[first:], isOtherStep)
+}
+
+func isOtherStep(step string) bool { return !strings.HasPrefix(step, stepPrefix) }
+
+// repairFlags returns what the repairs in an image were asked for.
+func repairFlags(image *layers.Image) (flags []string) {
+	for _, step := range image.History {
+		if !isOtherStep(step) {
+			flags = append(flags, stepFlags(step)...)
+		}
+	}
+	return flags
+}
+
+// stepFlags returns the flags in a line of Options.step, each with its value.
+func stepFlags(step string) (flags []string) {
+	for _, flag := range strings.Split(step, " --")[1:] {
+		flags = append(flags, "--"+flag)
+	}
+	return flags
 }
 
 func (r Result) alreadyDone() Result {

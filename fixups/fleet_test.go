@@ -55,7 +55,15 @@ func TestFleetRedoesOnlyWhatIsMissing(t *testing.T) {
 	run(fixups.Options{Env: []string{"A=1"}}, "written written written")
 	run(fixups.Options{Env: []string{"A=1"}}, "kept kept kept")
 	run(fixups.Options{Env: []string{"A=2"}}, "written written written")
-	run(fixups.Options{}, "written written written")
+	run(fixups.Options{}, "kept kept kept")
+	run(fixups.Options{Remove: []string{"/etc/group"}}, "written written written")
+	run(fixups.Options{Remove: []string{"/etc/group"}}, "kept kept kept")
+	// A new source is repaired afresh, but not with less than was asked for before.
+	app(ti.Dir("data", 0o750)).Push(t, host+"/a:1")
+	if refused := run(fixups.Options{}, "failed kept kept")[0].Images[0].Error; !strings.Contains(refused, "--remove /etc/group, --set-env A,") {
+		t.Errorf("got %s", refused)
+	}
+	run(fixups.Options{Env: []string{"A=2"}, Remove: []string{"/etc/group"}}, "written kept kept")
 }
 
 func TestDestinations(t *testing.T) {
@@ -84,6 +92,22 @@ func TestDestinations(t *testing.T) {
 	}
 }
 
+func TestKustomizationKeepsEarlierEntries(t *testing.T) {
+	entry := func(name, digest string) string {
+		return fmt.Sprintf("- digest: %s\n  name: quay.io/%s\n  newName: r.example/quay.io/%[2]s\n", digest, name)
+	}
+	result := fixups.Result{Job: must(fixups.JobsBelow("r.example", targets("quay.io/b")))(t)[0], Digest: "new"}
+	got := must(fixups.Kustomization([]byte("images:\n"+entry("a", "old")+entry("b", "old")), []fixups.Result{result}))(t)
+	if want := "images:\n" + entry("a", "old") + entry("b", "new"); string(got) != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+	for _, foreign := range []string{"# notes", "resources: [a]", "images: [{name: a, newTag: b}]", "images: [{name: a, newName: b}]", "images: []\n---\nkind: Pod"} {
+		if fixups.IsKustomization([]byte(foreign)) {
+			t.Errorf("%q is taken for a map", foreign)
+		}
+	}
+}
+
 func TestKustomization(t *testing.T) {
 	var results []fixups.Result
 	for i, job := range must(fixups.JobsBelow("r.example:5000/f", targets("quay.io/app", "quay.io/app:2", "quay.io/failed")))(t) {
@@ -98,7 +122,7 @@ func TestKustomization(t *testing.T) {
   name: quay.io/app
   newName: r.example:5000/f/quay.io/app
 `
-	if got := string(must(fixups.Kustomization(results))(t)); got != want {
+	if got := string(must(fixups.Kustomization(nil, results))(t)); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }

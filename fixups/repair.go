@@ -76,14 +76,16 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 	}
 	defer os.RemoveAll(scratch)
 
+	var done *repaired
 	present := ""
-	if r.resume {
-		var done *repaired
-		if done, present = r.findDone(ctx, job, source, scratch); done != nil {
-			return done.result(job, source, present, r.options.DryRun).alreadyDone(), nil
-		}
+	if earlier := r.openEarlier(ctx, job); earlier != nil {
+		defer earlier.Close()
+		present = digestOf(earlier)
+		done, err = r.extend(ctx, job, source, earlier, scratch)
 	}
-	done, err := r.amend(ctx, job, source, scratch)
+	if done == nil && err == nil {
+		done, err = r.amend(ctx, job, source, scratch)
+	}
 	if err != nil {
 		return Result{}, err
 	}

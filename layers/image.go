@@ -19,6 +19,8 @@ type Image struct {
 	Config   Config
 	// Layers are in the order in which they are applied.
 	Layers []Layer
+	// History holds every build step, also those that made no layer, unmasked.
+	History []string
 
 	blobs   blobStore
 	indexer *indexer

@@ -105,6 +105,9 @@ func (s *Source) newImage(stored *oci.Image) *Image {
 		stored:  stored,
 		store:   s.store,
 	}
+	for _, entry := range stored.Config.History {
+		img.History = append(img.History, entry.CreatedBy)
+	}
 	for i, step := range stored.Steps() {
 		d := stored.Manifest.Layers[i]
 		layer := Layer{DiffID: stored.Config.RootFS.DiffIDs[i].String(), Size: d.Size, Step: step}

@@ -61,8 +61,8 @@ func (s *Source) destination(spelled string) (reference.Reference, error) {
 			ref.Transport = reference.OCIArchive
 		}
 	}
-	if ref.Transport != reference.Layout && s.origin.shared && sameFile(ref.Path, s.origin.ref.Path) {
-		return ref, errors.New("the archive would lose its other images; write to another file")
+	if ref.Transport != reference.Layout && len(s.OtherPlatforms) > 0 && sameFile(ref.Path, s.origin.ref.Path) {
+		return ref, errors.New("the archive would lose its other platforms; write to another file")
 	}
 	switch ref.Transport {
 	case reference.Registry:
@@ -143,7 +143,7 @@ func (o *outgoing) writeArchive(ctx context.Context, ref reference.Reference, st
 	if err != nil {
 		return err
 	}
-	return local.ReplaceFile(ref.Path, func(w io.Writer) error { return local.WriteArchive(ctx, w, ref.Image, bundle, style) })
+	return local.ReplaceArchive(ctx, ref.Path, func(w io.Writer) error { return local.WriteArchive(ctx, w, ref.Image, bundle, style) })
 }
 
 func (o *outgoing) writeOCI(ctx context.Context, ref reference.Reference, exported bool) (err error) {

@@ -29,6 +29,8 @@ type Options struct {
 	// Paths are files and directories of manifests; "-" is Stdin.
 	Paths []string
 	Stdin io.Reader
+	// Skip holds files to leave out of directories, such as those that the caller is about to write.
+	Skip []string
 	// Cluster, if set, is read in place of Paths.
 	Cluster *Cluster
 	// Namespace is the one to read from a cluster, or the one for manifests that name none.
@@ -73,7 +75,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	inv := manifest.NewInventory(cmp.Or(options.Namespace, "default"))
+	inv := manifest.NewInventory(cmp.Or(options.Namespace, "default"), release)
 	if options.Cluster == nil {
 		err = readFiles(ctx, inv, options)
 	} else if options.OpenShift, err = readCluster(ctx, inv, options); options.OpenShift != "" && err == nil {
@@ -105,7 +107,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 }
 
 func readFiles(ctx context.Context, inv *manifest.Inventory, options Options) error {
-	if err := inv.ReadPaths(ctx, options.Paths, options.Stdin); err != nil {
+	if err := inv.ReadPaths(ctx, options.Paths, options.Skip, options.Stdin); err != nil {
 		return err
 	}
 	// A failed "helm template" at the head of a pipe must not pass the gate.

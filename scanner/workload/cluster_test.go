@@ -52,7 +52,7 @@ func TestClusterIsReadInPagesAndNamesItsRelease(t *testing.T) {
 			return http.StatusGone, `{"message": "the token expired"}`
 		case "version":
 			return http.StatusOK, `{"status": {"desired": {"version": "4.10.3"}}}`
-		case "roles":
+		case "roles", "jobs":
 			return http.StatusForbidden, ""
 		}
 		return 0, ""
@@ -62,6 +62,7 @@ func TestClusterIsReadInPagesAndNamesItsRelease(t *testing.T) {
 	}
 	wantNotice(t, result.Notices, report.Error, "could not list all pods: the token expired")
 	wantNotice(t, result.Notices, report.Warning, "not allowed to list roles")
+	wantNotice(t, result.Notices, report.Error, "not allowed to list jobs")
 }
 
 func TestAClusterThatShowsNothingDoesNotPass(t *testing.T) {

@@ -1,6 +1,7 @@
 package workload_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,17 +39,18 @@ func TestFormsOfInput(t *testing.T) {
 		text string
 		line int // of runAsUser
 	}{
-		"plain":         {rootPod, 10},
-		"BOM and CRLF":  {"\uFEFF" + strings.ReplaceAll("---\n"+rootPod, "\n", "\r\n"), 11},
-		"UTF-16":        {utf16, 10},
-		"empty and end": {"---\n# nothing\n--- # more\n\n" + rootPod + "...\n", 14},
-		"directive":     {"%YAML 1.1\n---\n" + rootPod, 12},
-		"last key wins": {strings.Replace(rootPod, "      securityContext:", "      securityContext: {privileged: true}\n      securityContext:", 1), 11},
-		"merge key":     {"x: &root {runAsUser: 0}\n" + strings.Replace(rootPod, "runAsUser: 0", "<<: *root", 1), 1},
-		"JSON":          {rootPodJSON, 3},
-		"JSON stream":   {`{"apiVersion": "v1", "kind": "Service"}` + "\n" + rootPodJSON, 4},
-		"List":          {`{"apiVersion": "v1", "kind": "List", "items": [` + rootPodJSON + "]}", 3},
-		"typed list":    {`{"apiVersion": "v1", "kind": "PodList", "items": [` + strings.Replace(rootPodJSON, `"apiVersion": "v1", "kind": "Pod",`, "", 1) + "]}", 3},
+		"plain":            {rootPod, 10},
+		"BOM and CRLF":     {"\uFEFF" + strings.ReplaceAll("---\n"+rootPod, "\n", "\r\n"), 11},
+		"UTF-16":           {utf16, 10},
+		"empty and end":    {"---\n# nothing\n--- # more\n\n" + rootPod + "...\n", 14},
+		"BOM after a join": {"# first\n\uFEFF---\n" + rootPod, 12},
+		"directive":        {"%YAML 1.1\n---\n" + rootPod, 12},
+		"last key wins":    {strings.Replace(rootPod, "      securityContext:", "      securityContext: {privileged: true}\n      securityContext:", 1), 11},
+		"merge key":        {"x: &root {runAsUser: 0}\n" + strings.Replace(rootPod, "runAsUser: 0", "<<: *root", 1), 1},
+		"JSON":             {rootPodJSON, 3},
+		"JSON stream":      {`{"apiVersion": "v1", "kind": "Service"}` + "\n" + rootPodJSON, 4},
+		"List":             {`{"apiVersion": "v1", "kind": "List", "items": [` + rootPodJSON + "]}", 3},
+		"typed list":       {`{"apiVersion": "v1", "kind": "PodList", "items": [` + strings.Replace(rootPodJSON, `"apiVersion": "v1", "kind": "Pod",`, "", 1) + "]}", 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			workloads := audit(t, test.text).Workloads
@@ -96,11 +98,16 @@ func TestWhatCannotBeCheckedIsNamed(t *testing.T) {
 		"circular alias":   {"a: &a [*a]", report.Error, "aliases", 1},
 		"no kind":          {strings.Replace(rootPod, "kind", "Kind", 1), report.Error, "lacks apiVersion or kind", 1},
 		"no containers":    {object("apps/v1", "Deployment", "x", "spec: {replicas: 2}"), report.Error, "spec.template.spec.containers", 1},
-		"removed API":      {object("batch/v1beta1", "CronJob", "x", ""), report.Warning, "batch/v1beta1 was removed in OpenShift 4.12", 1},
+		"removed API":      {object("batch/v1beta1", "CronJob", "x", ""), report.Error, "batch/v1beta1 was removed in OpenShift 4.12", 1},
 		"custom resource":  {object("argoproj.io/v1alpha1", "Rollout", "x", "spec: {template: {spec: {containers: []}}}"), report.Warning, "Rollout x was not checked", 1},
 		"operator's kind":  {object("db.example.com/v1", "Cluster", "x", "spec: {instances: 3}"), report.Info, "Cluster x was not checked", 1},
 		"patch":            {strings.Replace(rootPod, "      image: app:1\n", "", 1), report.Warning, "a patch to Pod shop/web was not applied", 1},
 		"misspelled kind":  {strings.Replace(rootPod, "Pod", "pod", 1), report.Error, `no kind "pod"`, 1},
+		"joined":           {rootPod + rootPod, report.Error, `"apiVersion" is already set in line 3; put a line "---"`, 11},
+		"joined JSON":      {`{"kind": "Pod", "metadata": {}, "kind": "Service"}`, report.Error, `"kind" is already set`, 1},
+		"joined items":     {"apiVersion: v1\nkind: List\nitems:\n- kind: Pod\n  metadata: {}\n  kind: Service", report.Error, `"kind" is already set`, 6},
+		"repeated key":     {object("v1", "Service", "x", "spec: {type: a, type: b}"), report.Warning, "only the later counts", 1},
+		"bare list":        {"items: [" + app{}.String() + "]", report.Error, "lacks apiVersion or kind", 1},
 		"values":           {"replicas: 3", report.Info, "not a Kubernetes object", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -134,6 +141,61 @@ func TestDirectories(t *testing.T) {
 		t.Errorf("the broken JSON is at %+v", at)
 	}
 	wantNotice(t, result.Notices, report.Error, "cannot read")
+}
+
+func TestLinkedFoldersAreReadOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(
+		os.MkdirAll("app/.hidden", 0o755), os.Mkdir("base", 0o755),
+		os.WriteFile("base/pod.yaml", []byte(rootPod), 0o644), os.WriteFile("app/.hidden/pod.yaml", []byte(rootPod), 0o644),
+		os.Symlink("../base", "app/a"), os.Symlink("../base", "app/b"), os.Symlink("../app", "base/back"), os.Symlink("../gone", "app/c"),
+	); err != nil {
+		t.Fatal(err)
+	}
+	result := auditWith(t, workload.Options{Paths: []string{"app", "base"}})
+	if w := result.Workloads; len(w) != 1 || w[0].Location.File != filepath.Join("app", "a", "pod.yaml") {
+		t.Errorf("got %+v", w)
+	}
+	wantNotice(t, result.Notices, report.Error, "cannot read "+filepath.Join("app", "c"))
+	wantNotice(t, result.Notices, report.Info, "this folder is hidden")
+}
+
+func TestPodsThatAreAllOutOfSightDoNotPass(t *testing.T) {
+	podless := []string{object("v1", "Service", "x", ""), object("route.openshift.io/v1", "Route", "x", ""), object("networking.k8s.io/v1", "Ingress", "x", "")}
+	wantNotice(t, audit(t, podless...).Notices, report.Warning, "no workload was found")
+	for _, unread := range []string{
+		object("example.com/v1", "Canary", "x", "spec: {template: {spec: {containers: []}}}"),
+		object("argoproj.io/v1alpha1", "Application", "x", ""),
+		object("template.openshift.io/v1", "Template", "x", "objects: []"),
+		object("kustomize.config.k8s.io/v1beta1", "Kustomization", "x", ""),
+	} {
+		wantNotice(t, auditWith(t, shop, podless[0], unread).Notices, report.Error, "no workload was audited")
+	}
+}
+
+func TestAnOldAPIVersionIsJudgedWhereItIsServed(t *testing.T) {
+	job := object("batch/v1beta1", "CronJob", "x", "spec: {jobTemplate: {spec: {template: {spec: {hostPID: true, containers: [{name: c, image: i}]}}}}}")
+	if w := auditWith(t, workload.Options{OpenShift: "4.11"}, job).Workloads; len(w) != 1 || w[0].Admitted {
+		t.Errorf("got %+v", w)
+	}
+	wantNotice(t, auditWith(t, workload.Options{OpenShift: "4.12"}, job).Notices, report.Error, "the cluster refuses it")
+}
+
+func TestWorkloadsCannotHideByOwningEachOther(t *testing.T) {
+	owned := func(text, kind string) string {
+		return strings.Replace(text, "metadata: {", "metadata: {ownerReferences: [{kind: "+kind+", name: web, controller: true}], ", 1)
+	}
+	deployment := app{}.String()
+	if w := audit(t, owned(deployment, "StatefulSet"), owned(strings.Replace(deployment, "Deployment", "StatefulSet", 1), "Deployment")).Workloads; len(w) != 2 {
+		t.Errorf("got %+v", w)
+	}
+}
+
+func TestSuggestedCommandsQuoteNames(t *testing.T) {
+	text := strings.NewReplacer("name: web", "name: web\n  namespace: a;b", "spec:", "spec:\n  serviceAccountName: $(id)").Replace(rootPod)
+	if advice := audit(t, text).Workloads[0].Findings[0].Advice; !strings.Contains(advice, "anyuid -z '$(id)' -n 'a;b'") {
+		t.Errorf("got %s", advice)
+	}
 }
 
 func TestEmptyInputDoesNotPass(t *testing.T) {

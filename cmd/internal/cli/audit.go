@@ -30,6 +30,7 @@ Namespaces, roles, bindings, SCCs, ConfigMaps and claims in the input count.`,
 	var f auditFlags
 	f.define(cmd.Flags())
 	s := addSharedFlags(cmd, withRegistry|withPod|withReport)
+	s.planFiles = f.emit.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.prepare(cmd, args); err != nil {
 			return err
@@ -64,9 +65,9 @@ func (f *auditFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.cluster.AllNamespaces, "all-namespaces", "A", false, "with --cluster, read every namespace")
 	flags.StringVar(&f.cluster.Context, "context", "", "with --cluster, use the kubeconfig's context `NAME`")
 	flags.StringVar(&f.cluster.Kubeconfig, "kubeconfig", "", "with --cluster, use `FILE` in place of $KUBECONFIG or ~/.kube/config")
-	for _, name := range []string{"emit-patch", "emit-scc", "kubeconfig"} {
-		markFile(flags, name)
-	}
+	markOutput(flags, "emit-patch")
+	markOutput(flags, "emit-scc")
+	markFile(flags, "kubeconfig")
 	// A kubeconfig can name a program to run, so a checked-out repository's config file must not choose one.
 	for _, name := range []string{"emit-patch", "emit-scc", "cluster", "all-namespaces", "context", "kubeconfig"} {
 		annotate(flags, name, commandLineNote)
@@ -87,5 +88,6 @@ func (f *auditFlags) prepare(cmd *cobra.Command, args []string) error {
 		f.options.Cluster = &f.cluster
 	}
 	f.options.Paths, f.options.Stdin = args, cmd.InOrStdin()
-	return f.emit.prepare(args)
+	f.options.Skip = []string{f.emit.patch, f.emit.scc}
+	return nil
 }

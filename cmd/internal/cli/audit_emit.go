@@ -1,42 +1,28 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"strings"
 
-	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 	"github.com/uidready/uidready/scanner/workload"
 )
 
 // emitFlags name the files for the cures of rejected workloads.
 type emitFlags struct{ patch, scc string }
 
-func (f *emitFlags) prepare(inputs []string) error {
-	if f.patch != "" && filepath.Clean(f.patch) == filepath.Clean(f.scc) {
-		return errors.New("--emit-patch and --emit-scc are alternatives; give each its own file")
-	}
-	return errors.Join(checkEmitted("--emit-patch", f.patch, inputs), checkEmitted("--emit-scc", f.scc, inputs))
-}
-
-func checkEmitted(flag, name string, inputs []string) error {
-	if name == "" {
-		return nil
-	}
-	if name[0] == '-' {
-		return fmt.Errorf("%s takes the name of a file to write, such as openshift.yaml, not %q", flag, name)
-	}
-	if existing, err := os.Stat(name); err == nil && existing.Mode().IsRegular() {
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
-				return fmt.Errorf("%s would overwrite the input %q; name another file", flag, input)
-			}
+func (f *emitFlags) plan(s *shared) error {
+	for _, file := range []output.File{
+		{Flag: "emit-patch", Name: f.patch, Kind: "patch", IsEarlier: workload.IsPatch},
+		{Flag: "emit-scc", Name: f.scc, Kind: "SCC file", IsEarlier: workload.IsSCCs},
+	} {
+		if strings.HasPrefix(file.Name, "-") {
+			return fmt.Errorf("--%s takes the name of a file to write, such as openshift.yaml, not %q", file.Flag, file.Name)
 		}
-	}
-	if err := textfile.CheckWritable(name); err != nil {
-		return fmt.Errorf("%s: %w", flag, err)
+		s.files.Writes(file)
 	}
 	return nil
 }
@@ -44,15 +30,16 @@ func checkEmitted(flag, name string, inputs []string) error {
 // write writes the files, and says in notices what is in them. A failure is a notice too, so that the report is not lost.
 func (f *emitFlags) write(result *workload.Result) []report.Notice {
 	return append(
-		writeEmitted(f.patch, result.Patch, "list it in kustomization.yaml as patches: [{path: %s}]"),
-		writeEmitted(f.scc, result.SCCs, "have an administrator review it and run: oc apply -f %s")...)
+		writeEmitted(result, f.patch, result.Patch, "list it in kustomization.yaml as patches: [{path: "+f.patch+"}]"),
+		writeEmitted(result, f.scc, result.SCCs, "have an administrator review it and run: oc apply -f "+shellquote.Join(f.scc))...)
 }
 
-func writeEmitted(name string, emit func() (workload.Emitted, error), next string) []report.Notice {
+func writeEmitted(result *workload.Result, name string, emit func() (workload.Emitted, error), next string) []report.Notice {
 	if name == "" {
 		return nil
 	}
 	emitted, err := emit()
+	withEarlier := func(earlier []byte) ([]byte, error) { return append(result.StillUsed(earlier), emitted.YAML...), nil }
 	notice := report.Notice{Severity: report.Info}
 	if emitted.Workloads == 0 {
 		// kustomize refuses a patch without objects, and an earlier cure in the file may be why nothing is rejected.
@@ -60,8 +47,8 @@ func writeEmitted(name string, emit func() (workload.Emitted, error), next strin
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
 			notice.Message += ". It still holds what an earlier run wrote; delete it unless your deployment uses it"
 		}
-	} else if err = textfile.Write(name, emitted.YAML); err == nil {
-		notice.Message = fmt.Sprintf("wrote %s, for %d of the rejected workloads; "+next, name, emitted.Workloads, name)
+	} else if err = output.Update(name, withEarlier); err == nil {
+		notice.Message = fmt.Sprintf("wrote %s, for %d of the rejected workloads; %s", name, emitted.Workloads, next)
 	}
 	if err != nil {
 		notice = report.Notice{Severity: report.Error, Message: err.Error()}

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uidready/uidready/cmd/internal/config"
-	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/cmd/internal/output"
 )
 
 const defaultConfigName = ".uidready.yaml"
@@ -22,23 +22,27 @@ const defaultConfigName = ".uidready.yaml"
 // loadConfig reads the file of --config, or else the one in the working directory. --config "" reads none.
 func (s *shared) loadConfig() error {
 	s.config = &config.File{}
-	chosen := s.cmd.Flags().Changed("config")
-	names := []string{defaultConfigName, ".uidready.yml"}
-	if chosen {
-		names = slices.DeleteFunc([]string{s.configName}, func(name string) bool { return name == "" })
-	}
-	for _, name := range names {
-		text, err := textfile.Read(name, nil)
-		if errors.Is(err, fs.ErrNotExist) && !chosen {
-			continue
+	name := s.configName
+	if !s.cmd.Flags().Changed("config") {
+		for _, candidate := range []string{defaultConfigName, ".uidready.yml"} {
+			if _, err := os.Lstat(candidate); errors.Is(err, fs.ErrNotExist) || output.Same(name, candidate) {
+				continue
+			}
+			if name != "" {
+				return fmt.Errorf("both %s and %s exist; remove one, or choose with --config", name, candidate)
+			}
+			name = candidate
 		}
-		if err != nil {
-			return fileError("config", name, err)
-		}
-		s.config, err = config.Parse(name, text, vocabulary(s.cmd.Root()))
-		return err
 	}
-	return nil
+	if name == "" {
+		return nil
+	}
+	text, err := readText(name, nil)
+	if err != nil {
+		return fileError("config", name, err)
+	}
+	s.config, err = config.Parse(name, text, vocabulary(s.cmd.Root()))
+	return err
 }
 
 // vocabulary lets one file hold the flags of every command.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -17,7 +17,7 @@ import (
 func readEnv(files, assignments []string) ([]report.EnvVar, error) {
 	var env []report.EnvVar
 	for _, file := range files {
-		text, err := textfile.Read(file, nil)
+		text, err := readText(file, nil)
 		if err != nil {
 			return nil, fileError("env-file", file, err)
 		}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/cmd/internal/render"
-	"github.com/uidready/uidready/cmd/internal/textfile"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -39,6 +39,9 @@ func (s *shared) finishTo(out io.Writer, result *report.Report) error {
 		Baseline:      s.gate.baseline,
 	}.Apply(result)
 
+	if outcome != report.GatePassed {
+		s.keepBaseline()
+	}
 	if err := s.write(out, result); err != nil {
 		return err
 	}
@@ -55,6 +58,16 @@ func (s *shared) finishTo(out io.Writer, result *report.Report) error {
 	}[outcome]
 }
 
+// keepBaseline takes the baseline off the outputs. Renewed by a run that did not pass, it would let a retry
+// pass on the same findings, or forget those of an image that could not be read.
+func (s *shared) keepBaseline() {
+	isBaseline := func(file outputFile) bool { return output.Same(file.name, s.gate.baselineName) }
+	if slices.ContainsFunc(s.output.files, isBaseline) {
+		s.output.files = slices.DeleteFunc(s.output.files, isBaseline)
+		fmt.Fprintf(s.cmd.ErrOrStderr(), "uidready: the baseline %q was not renewed, as the run did not pass; --fail-on never accepts new findings\n", s.gate.baselineName)
+	}
+}
+
 // write tries every destination. The files come first, since a closed pipe ends the process.
 func (s *shared) write(out io.Writer, result *report.Report) error {
 	options := render.Options{Rules: allRules()}
@@ -67,7 +80,7 @@ func (s *shared) write(out io.Writer, result *report.Report) error {
 		var content bytes.Buffer
 		err := render.Write(&content, file.format, result, options)
 		if err == nil {
-			err = textfile.Write(file.name, content.Bytes())
+			err = output.Write(file.name, content.Bytes())
 		}
 		failures = append(failures, err)
 	}

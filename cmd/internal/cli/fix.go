@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/fixups"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
@@ -31,6 +31,7 @@ Exit code 1 means that findings remain in the result, which was written.`,
 	s := addSharedFlags(cmd, withAll)
 	var f fixFlags
 	f.register(cmd)
+	s.planFiles = f.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := f.options(s)
 		if err != nil {
@@ -92,7 +93,7 @@ func (f *fixFlags) repairOne(s *shared, targets []scanner.Target, options fixups
 		return s.finish(&report.Report{Images: []report.Image{targets[0].Unreadable(err)}})
 	}
 	if f.digestFile != "" && !f.dryRun {
-		err = textfile.Write(f.digestFile, []byte(result.Digest))
+		err = output.Write(f.digestFile, []byte(result.Digest))
 	}
 	return f.report(s, []fixups.Result{result}, err)
 }
@@ -119,10 +120,7 @@ func (f *fixFlags) report(s *shared, results []fixups.Result, failure error) err
 	}
 	// An interrupted or wholly failed run must not replace the map of an earlier one.
 	if file := f.kustomizeFile(); file != "" && written && s.cmd.Context().Err() == nil {
-		content, err := fixups.Kustomization(results)
-		if err == nil {
-			err = textfile.Write(file, content)
-		}
+		err := output.Update(file, func(earlier []byte) ([]byte, error) { return fixups.Kustomization(earlier, results) })
 		if failure = errors.Join(failure, err); err == nil {
 			document.Notices = append(document.Notices, report.Notice{
 				Severity: report.Info, Message: "the map from old names to new digests, for a kustomization.yaml, is in " + file,

@@ -5,18 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"sigs.k8s.io/yaml"
 
-	"github.com/uidready/uidready/cmd/internal/textfile"
 	"github.com/uidready/uidready/fixups"
 	"github.com/uidready/uidready/layers"
 )
-
-const defaultKustomizeFile = "uidready-images.yaml"
 
 // fixFlags say what a repair adds and where it goes.
 type fixFlags struct {
@@ -30,6 +25,8 @@ type fixFlags struct {
 	destTLSVerify             bool
 
 	trial trialFlags
+
+	parsedCopies []fixups.Copy
 }
 
 func (f *fixFlags) register(cmd *cobra.Command) {
@@ -45,8 +42,8 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.digestFile, "digestfile", "", "write the digest of the result to `FILE`")
 	flags.StringVar(&f.kustomize, "kustomize-file", "",
 		"write the map from old names to new digests, as kustomize's images: field, to `FILE` (default with --to-prefix: "+defaultKustomizeFile+")")
-	markFile(flags, "digestfile")
-	markFile(flags, "kustomize-file")
+	markOutput(flags, "digestfile")
+	markOutput(flags, "kustomize-file")
 	// A config file that lies in a checkout must not have an image run, or send files of this machine anywhere.
 	for _, name := range []string{"to", "to-prefix", "dry-run", "verify", "copy"} {
 		annotate(flags, name, commandLineNote)
@@ -61,33 +58,12 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	f.trial.register(cmd)
 }
 
-func (f *fixFlags) kustomizeFile() string {
-	switch {
-	case f.dryRun:
-		return ""
-	case f.toPrefix != "":
-		return cmp.Or(f.kustomize, defaultKustomizeFile)
-	}
-	return f.kustomize
-}
-
 // options refuses what cannot work before any image is read.
 func (f *fixFlags) options(s *shared) (fixups.Options, error) {
 	batch := s.batch()
 	options := fixups.Options{
-		User: f.user, Remove: f.removals, Env: f.env, DryRun: f.dryRun,
+		User: f.user, Remove: f.removals, Copy: f.parsedCopies, Env: f.env, DryRun: f.dryRun,
 		Timeout: batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
-	}
-	if err := f.checkDestination(s.cmd); err != nil {
-		return options, err
-	}
-	for _, value := range f.copies {
-		// The destination is absolute, and the source may begin with a drive letter.
-		at := strings.LastIndex(value, ":/")
-		if at < 1 {
-			return options, usageError(s.cmd, "--copy %q: write SRC:DEST, with an absolute DEST, such as app.conf:/etc/app.conf", value)
-		}
-		options.Copy = append(options.Copy, fixups.Copy{Source: value[:at], Destination: value[at+1:]})
 	}
 	if f.verify {
 		verify := f.trial.options()
@@ -105,45 +81,6 @@ func (f *fixFlags) options(s *shared) (fixups.Options, error) {
 		return options, err
 	}
 	return options, options.Check()
-}
-
-func (f *fixFlags) checkDestination(cmd *cobra.Command) error {
-	switch {
-	case f.to != "":
-		if cmd.Flags().Changed("to-prefix") {
-			return usageError(cmd, "--to and --to-prefix exclude each other")
-		}
-	case f.toPrefix == "" && !f.dryRun:
-		return usageError(cmd, "say where the repaired image goes with --to IMAGE, or see the plan with --dry-run")
-	case f.toPrefix != "" && f.digestFile != "":
-		return usageError(cmd, "--digestfile holds one digest; with --to-prefix, the digests are in the file of --kustomize-file")
-	}
-	for _, file := range []string{f.digestFile, f.kustomizeFile()} {
-		if file != "" {
-			if err := textfile.CheckWritable(file); err != nil {
-				return err
-			}
-		}
-	}
-	return checkHoldsOnlyImages(f.kustomizeFile())
-}
-
-// checkHoldsOnlyImages keeps the map from replacing a whole kustomization.yaml.
-func checkHoldsOnlyImages(file string) error {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	text, err := textfile.Read(file, nil)
-	if err != nil {
-		return fileError("kustomize-file", file, err)
-	}
-	var earlier struct {
-		Images []map[string]string `json:"images"`
-	}
-	if yaml.UnmarshalStrict([]byte(text), &earlier) != nil {
-		return fmt.Errorf("--kustomize-file: %q holds more than an images: field, which would be lost; name another file", file)
-	}
-	return nil
 }
 
 // writer returns the client for the destination, or nil if the one for the source will do.

@@ -16,6 +16,7 @@ const (
 	headingNote     = "uidready-heading"      // where the help lists the flag
 	variableNote    = "uidready-variable"     // the environment variable that beats the config file
 	commandLineNote = "uidready-command-line" // the config file does not set the flag
+	outputNote      = "uidready-output"       // the file is written, not read
 )
 
 // The headings of the help. A flag with none stands under the first.
@@ -51,6 +52,12 @@ func annotate(flags *pflag.FlagSet, name, note string, values ...string) {
 // markFile and markDir make the shell complete a path, and the config file resolve one from its own folder.
 func markFile(flags *pflag.FlagSet, name string) { annotate(flags, name, cobra.BashCompFilenameExt) }
 func markDir(flags *pflag.FlagSet, name string)  { annotate(flags, name, cobra.BashCompSubdirsInDir) }
+
+// markOutput is markFile for a file that the command writes.
+func markOutput(flags *pflag.FlagSet, name string) {
+	markFile(flags, name)
+	annotate(flags, name, outputNote)
+}
 
 // choice is the value of a flag that takes one of a few words.
 type choice struct {

@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/cmd/internal/render"
 	"github.com/uidready/uidready/cmd/internal/suggest"
-	"github.com/uidready/uidready/cmd/internal/textfile"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 // outputFlags say where the report goes.
@@ -39,15 +40,23 @@ func (f *outputFlags) prepare() error {
 		if err != nil {
 			return fmt.Errorf("--output %s: %w", spec, err)
 		}
-		if slices.ContainsFunc(f.files, func(other outputFile) bool { return other.name == file.name && other.format != file.format }) {
-			return fmt.Errorf("--output names %q for two formats; give each its own file", file.name)
-		}
-		if err := textfile.CheckWritable(file.name); err != nil {
-			return fmt.Errorf("--output: %w", err)
-		}
 		f.files = append(f.files, file)
 	}
 	return nil
+}
+
+// planReports lets JSON replace the baseline, or the report that gave its images. One shard would replace them with a part.
+func (s *shared) planReports() {
+	for _, file := range s.output.files {
+		planned := output.File{
+			Flag: "output", Name: file.name, Kind: file.format + " report",
+			IsEarlier: func(content []byte) bool { return render.IsReport(file.format, content) },
+		}
+		if file.format == "json" && s.images.shard == nil {
+			planned.Renews = []string{"baseline", "from-report"}
+		}
+		s.files.Writes(planned)
+	}
 }
 
 func parseOutput(spec string) (outputFile, error) {
@@ -60,7 +69,7 @@ func parseOutput(spec string) (outputFile, error) {
 	case name == "-" || name == "":
 		return outputFile{}, errors.New("name a file; --format chooses what goes to standard output")
 	case slices.Contains(formats, format):
-		return outputFile{format: format, name: filepath.Clean(name)}, nil
+		return outputFile{format: format, name: name}, nil
 	case explicit:
 		return outputFile{}, fmt.Errorf("unknown format %q; %s", format, suggest.Hint(format, formats))
 	case strings.Contains(filepath.Base(spec), ":"):
@@ -91,7 +100,7 @@ func (f *gateFlags) define(flags *pflag.FlagSet) {
 func (f *gateFlags) prepare() (err error) {
 	if f.baselineName != "" {
 		if f.baseline, err = readReport(f.baselineName, nil); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("--baseline: %q does not exist; write it with: uidready scan IMAGE --baseline '' --fail-on never -o json=%s", f.baselineName, f.baselineName)
+			return fmt.Errorf("--baseline: %q does not exist; write it with: uidready scan IMAGE --baseline '' --fail-on never -o json=%s", f.baselineName, shellquote.Join(f.baselineName))
 		} else if err != nil {
 			return fmt.Errorf("--baseline: %w", err)
 		}
@@ -101,7 +110,7 @@ func (f *gateFlags) prepare() (err error) {
 
 // readReport reads a stored report, from stdin if its name is "-".
 func readReport(name string, stdin io.Reader) (*report.Report, error) {
-	text, err := textfile.Read(name, stdin)
+	text, err := readText(name, stdin)
 	if err == nil {
 		var stored *report.Report
 		if stored, err = report.Decode(strings.NewReader(text)); err == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/uidready/uidready/cmd/internal/render"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 func newLsCommand() *cobra.Command {
@@ -61,7 +62,7 @@ func (s *shared) list(ctx context.Context, target scanner.Target, dir string, re
 	case len(sources) > 1:
 		return nil, fmt.Errorf("%s holds %d images; say which to list: %s", target.Reference, len(names), strings.Join(names, ", "))
 	case len(sources[0].Images) > 1:
-		return nil, errors.New("ls shows one platform; choose it, as with --platform " + sources[0].Images[0].Platform)
+		return nil, errors.New("ls shows one platform; choose it, as with --platform " + shellquote.Join(sources[0].Images[0].Platform))
 	}
 	snapshot, err := scanner.Load(ctx, sources[0].Images[0])
 	if err != nil {

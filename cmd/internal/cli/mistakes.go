@@ -12,6 +12,7 @@ import (
 
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 // notAnImage says what to do about an argument that was plainly not meant for a registry, or returns "".
@@ -28,11 +29,11 @@ func notAnImage(name string) string {
 	base := strings.ToLower(filepath.Base(name))
 	switch extension := filepath.Ext(base); {
 	case extension == ".txt" || extension == ".list":
-		return "for a list of images, write --images-from " + name
+		return "for a list of images, write --images-from " + shellquote.Join(name)
 	case extension == ".yaml" || extension == ".yml":
-		return "for manifests, run 'uidready audit " + name + "'"
+		return "for manifests, run: uidready audit " + shellquote.Join(name)
 	case extension == ".json":
-		return "for the images of a report, write --from-report " + name
+		return "for the images of a report, write --from-report " + shellquote.Join(name)
 	case base == "dockerfile" || base == "containerfile":
 		return "build it, then name the result as containers-storage:NAME or docker-daemon:NAME"
 	}
@@ -50,28 +51,6 @@ func refuseDetachedBoolean(cmd *cobra.Command, args []string) (err error) {
 		})
 	}
 	return err
-}
-
-// refuseOverwritingInput keeps a report from replacing a file that the command reads.
-// As JSON it may replace the baseline, or the report that gave its images.
-func (s *shared) refuseOverwritingInput(args []string) error {
-	args, _ = splitAtDash(s.cmd, args)
-	for _, file := range s.output.files {
-		existing, err := os.Stat(file.name)
-		if err != nil || !existing.Mode().IsRegular() {
-			continue
-		}
-		inputs := slices.Concat(args, s.images.lists, s.pod.commandLine.envFiles, []string{s.config.Name, s.registry.authFile})
-		if file.format != "json" {
-			inputs = slices.Concat(inputs, s.images.reports, []string{s.gate.baselineName})
-		}
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
-				return fmt.Errorf("--output would overwrite the input %q; name another file", input)
-			}
-		}
-	}
-	return nil
 }
 
 // unusedMappings warns of a mistyped --map-image, which leaves the gate judging another copy of the image.

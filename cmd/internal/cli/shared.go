@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uidready/uidready/cmd/internal/config"
+	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
@@ -35,6 +36,10 @@ type shared struct {
 	output   outputFlags
 	gate     gateFlags
 
+	// files are what the command reads and writes. planFiles, unless nil, adds those of its own flags.
+	files     output.Plan
+	planFiles func(*shared) error
+
 	configName string
 	config     *config.File
 	client     *layers.Client
@@ -47,7 +52,7 @@ type shared struct {
 }
 
 // addSharedFlags gives cmd the groups' flags, and a PreRunE that reads the
-// config file and refuses bad values and unwritable outputs before any work is done.
+// config file and refuses bad values and harmful outputs before any work is done.
 func addSharedFlags(cmd *cobra.Command, groups flagGroups) *shared {
 	s := &shared{cmd: cmd, groups: groups}
 	cmd.Flags().StringVar(&s.configName, "config", "", "read defaults and waivers from `FILE` (default "+defaultConfigName+", if it exists)")
@@ -92,7 +97,13 @@ func (s *shared) prepare(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	if err := s.refuseOverwritingInput(args); err != nil {
+	s.planReports()
+	if s.planFiles != nil {
+		if err := s.planFiles(s); err != nil {
+			return err
+		}
+	}
+	if err := s.checkFiles(args); err != nil {
 		return err
 	}
 	s.progress = newProgress(cmd.ErrOrStderr())

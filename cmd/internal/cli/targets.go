@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/uidready/uidready/cmd/internal/imagelist"
-	"github.com/uidready/uidready/cmd/internal/textfile"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -60,7 +59,7 @@ func (s *shared) namedImages(args []string) ([]string, error) {
 		}
 	}
 	for _, file := range s.images.lists {
-		text, err := textfile.Read(file, s.cmd.InOrStdin())
+		text, err := readText(file, s.cmd.InOrStdin())
 		if err != nil {
 			return nil, fileError("images-from", file, err)
 		}

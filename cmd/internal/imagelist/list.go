@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uidready/uidready/cmd/internal/textfile"
+	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner/report"
 )
 

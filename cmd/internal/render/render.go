@@ -29,16 +29,17 @@ type format struct {
 	name       string
 	extensions []string
 	write      func(*output, *report.Report, Options) error
+	recognize  func(content []byte) bool
 }
 
 var formats = []format{
-	{"text", []string{".txt", ".text", ".log"}, writeText},
-	{"json", []string{".json"}, writeJSON},
-	{"sarif", []string{".sarif", ".sarif.json"}, writeSARIF},
-	{"junit", []string{".xml", ".junit"}, writeJUnit},
-	{"markdown", []string{".md", ".markdown"}, writeMarkdown},
-	{"csv", []string{".csv"}, writeCSV},
-	{"html", []string{".html", ".htm"}, writeHTML},
+	{"text", []string{".txt", ".text", ".log"}, writeText, isText},
+	{"json", []string{".json"}, writeJSON, isJSON},
+	{"sarif", []string{".sarif", ".sarif.json"}, writeSARIF, isSARIF},
+	{"junit", []string{".xml", ".junit"}, writeJUnit, isJUnit},
+	{"markdown", []string{".md", ".markdown"}, writeMarkdown, isMarkdown},
+	{"csv", []string{".csv"}, writeCSV, isCSV},
+	{"html", []string{".html", ".htm"}, writeHTML, isHTML},
 }
 
 // Formats returns the names of the formats, the default first.

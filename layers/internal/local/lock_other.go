@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
-	"github.com/uidready/uidready/layers/internal/atomicfile"
+	"github.com/uidready/uidready/layers/atomicfile"
 )
 
 // lockLayout keeps other writers out until the result is closed.

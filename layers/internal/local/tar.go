@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/uidready/uidready/layers/internal/atomicfile"
+	"github.com/uidready/uidready/layers/atomicfile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 

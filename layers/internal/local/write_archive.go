@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/uidready/uidready/layers/atomicfile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -113,37 +113,12 @@ func (w tarWriter) directory(name string) error {
 	return w.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: name + "/", Mode: 0o755, ModTime: time.Unix(0, 0)})
 }
 
-// ReplaceFile puts what write produces at path, whole or not at all, and compressed if the name says so.
-func ReplaceFile(path string, write func(io.Writer) error) error {
-	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
-		return errIsDirectory
-	}
-	if err == nil && !info.Mode().IsRegular() { // a pipe or device must stay what it is
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return hostError(err)
-		}
-		return cmp.Or(write(file), file.Close())
-	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		target = path
-	}
-	file, err := createFor(target)
-	if err != nil {
+// ReplaceArchive puts what write produces at path, whole or not at all, and compressed if the name says so.
+func ReplaceArchive(ctx context.Context, path string, write func(io.Writer) error) error {
+	if err := CheckArchive(ctx, path); err != nil {
 		return err
 	}
-	defer file.Close()
-	if err := compressFor(path, file, write); err != nil {
-		return err
-	}
-	var c commit
-	if err := c.publish(file, target); err != nil {
-		c.undo()
-		return err
-	}
-	return nil
+	return atomicfile.Replace(path, func(w io.Writer) error { return compressFor(path, w, write) })
 }
 
 func compressFor(path string, w io.Writer, write func(io.Writer) error) error {

@@ -15,7 +15,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/uidready/uidready/layers/internal/atomicfile"
+	"github.com/uidready/uidready/layers/atomicfile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -41,7 +41,7 @@ func WriteLayout(ctx context.Context, dir, tag string, bundle *oci.Bundle) error
 	if err := CheckTag(tag); err != nil {
 		return err
 	}
-	if _, err := currentIndex(dir); err != nil {
+	if err := CheckLayout(dir); err != nil {
 		return err
 	}
 	store, descriptors := allBlobs(bundle)
@@ -60,7 +60,7 @@ func WriteLayout(ctx context.Context, dir, tag string, bundle *oci.Bundle) error
 			if oci.Copy(groupCtx, io.Discard, blobs{files: directory(dir)}, d) == nil {
 				return nil
 			}
-			if staged[i], err = atomicfile.Create(nearestExisting(filepath.Join(dir, "blobs")), 0o644); err != nil {
+			if staged[i], err = atomicfile.Create(atomicfile.NearestExisting(filepath.Join(dir, "blobs")), 0o644); err != nil {
 				return hostError(err)
 			}
 			return oci.Copy(groupCtx, staged[i], store, d)
@@ -93,13 +93,9 @@ func entryFor(bundle *oci.Bundle, tag string) v1.Descriptor {
 	return entry
 }
 
-func nearestExisting(path string) string {
-	for {
-		if _, err := os.Stat(path); err == nil || path == filepath.Dir(path) {
-			return path
-		}
-		path = filepath.Dir(path)
-	}
+// LayoutPaths returns the parts of the layout at dir. Other files may lie beside them.
+func LayoutPaths(dir string) []string {
+	return []string{filepath.Join(dir, indexFile), filepath.Join(dir, markerFile), filepath.Join(dir, "blobs")}
 }
 
 // currentIndex reads index.json, or gives an empty one where a layout can be started.
@@ -177,30 +173,28 @@ func indexWith(dir string, entry v1.Descriptor) ([]byte, error) {
 }
 
 func (c *commit) write(path string, content []byte) error {
-	file, err := createFor(path)
-	if err != nil {
-		return err
+	c.note(path)
+	return atomicfile.Write(path, content)
+}
+
+// note remembers a file that is about to be made.
+func (c *commit) note(path string) {
+	if _, err := os.Lstat(path); err != nil {
+		c.made = append(c.made, path)
 	}
-	defer file.Close()
-	if _, err := file.Write(content); err != nil {
-		return err
-	}
-	return c.publish(file, path)
 }
 
 func (c *commit) publish(file *atomicfile.File, path string) error {
 	if err := c.mkdirAll(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(path); err != nil {
-		c.made = append(c.made, path)
-	}
+	c.note(path)
 	return file.Publish(path)
 }
 
 func (c *commit) mkdirAll(dir string) error {
 	var missing []string
-	for existing, path := nearestExisting(filepath.Clean(dir)), filepath.Clean(dir); path != existing; path = filepath.Dir(path) {
+	for existing, path := atomicfile.NearestExisting(filepath.Clean(dir)), filepath.Clean(dir); path != existing; path = filepath.Dir(path) {
 		missing = append(missing, path)
 	}
 	slices.Reverse(missing)
@@ -212,16 +206,4 @@ func (c *commit) undo() {
 	for _, path := range slices.Backward(c.made) {
 		_ = os.Remove(path) // a directory that another writer has filled stays
 	}
-}
-
-// createFor starts the file that will replace path, with the permissions of the one that is there.
-func createFor(path string) (*atomicfile.File, error) {
-	file, err := atomicfile.Create(nearestExisting(filepath.Dir(path)), 0o644)
-	if err != nil {
-		return nil, hostError(err)
-	}
-	if info, err := os.Stat(path); err == nil {
-		_ = file.Chmod(info.Mode().Perm()) // not every file system has modes
-	}
-	return file, nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 
 	"github.com/uidready/uidready/layers/internal/reference"
-	"github.com/uidready/uidready/layers/internal/textfile"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 // file is Docker's config.json, podman's auth.json or a pull secret, which share one format.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/uidready/uidready/layers/internal/textfile"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 const systemDir = "/etc/containers"

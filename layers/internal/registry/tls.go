@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/uidready/uidready/layers/internal/textfile"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 // tlsConfig reads the certificates in certDir or, if that is empty, in the host's certs.d directories.

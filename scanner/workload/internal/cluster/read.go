@@ -81,7 +81,12 @@ func (c *Client) Read(ctx context.Context, inv *manifest.Inventory, namespace st
 			sawWorkloads = sawWorkloads || collection.lost == lostWorkloads
 		case code == http.StatusNotFound && strings.Contains(collection.api, "openshift"):
 		case code == http.StatusForbidden:
-			inv.Notice(report.Warning, nil, "not allowed to list %s, so %s: %v", collection.resource, collection.lost, err)
+			severity := report.Warning
+			// A cluster also forbids the kinds that it lacks, and a DeploymentConfig shows in its ReplicationController.
+			if collection.lost == lostWorkloads && collection.resource != "deploymentconfigs" {
+				severity = report.Error
+			}
+			inv.Notice(severity, nil, "not allowed to list %s, so %s: %v", collection.resource, collection.lost, err)
 		case code == http.StatusUnauthorized:
 			return fmt.Errorf("the cluster refused the kubeconfig's credentials: %w; log in again", err)
 		case code == 0:

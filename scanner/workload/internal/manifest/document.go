@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
 // A document is a piece of a file that is parsed by itself, so that a broken one spoils no other.
@@ -45,6 +46,8 @@ var (
 
 // split cuts a file at its "---" lines.
 func split(file string, text []byte) []document {
+	// Each of several files that were joined may have brought a byte order mark.
+	text = bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n"))
 	var documents []document
 	start, offset, first, line := 0, 0, 1, 1
 	cut := func() {
@@ -78,11 +81,13 @@ func (d *document) at(line int) *report.Location {
 	return &report.Location{File: d.file, Line: d.line + max(line, 1) - 1, Template: d.template}
 }
 
-func (d *document) parse(namespace string) []addition {
-	p := parser{document: d, namespace: namespace}
+func (d *document) parse(namespace string, release scc.Release) []addition {
+	p := parser{document: d, namespace: namespace, release: release}
 	roots, err := d.trees()
 	for _, root := range roots {
-		p.object(root, "", "")
+		if err := p.tree(root); err != nil {
+			p.fail(err, "")
+		}
 	}
 	if err != nil {
 		p.fail(err, "")
@@ -113,12 +118,7 @@ func (d *document) yamlTrees() (roots []*yaml.Node, err error) {
 		} else if err != nil {
 			return roots, d.explain(err)
 		}
-		for _, root := range tree.Content {
-			if root, err = expand(root); err != nil {
-				return roots, err
-			}
-			roots = append(roots, root)
-		}
+		roots = append(roots, tree.Content...)
 	}
 }
 

@@ -5,16 +5,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -22,18 +17,20 @@ import (
 const StdinName = "(standard input)"
 
 // ReadPaths reads files, directories and, for "-", stdin. What cannot be read becomes a notice, and the rest is still read.
-func (inv *Inventory) ReadPaths(ctx context.Context, paths []string, stdin io.Reader) error {
+// A directory's files do not include those of skip.
+func (inv *Inventory) ReadPaths(ctx context.Context, paths, skip []string, stdin io.Reader) error {
 	var documents []document
-	seen := map[string]bool{}
-	for _, path := range paths {
-		for _, file := range inv.filesIn(path) {
-			if !seen[file] {
-				seen[file] = true
-				documents = append(documents, inv.open(file, stdin)...)
-			}
-		}
+	for _, file := range inv.listFiles(paths, skip) {
+		documents = append(documents, inv.open(file, stdin)...)
 	}
-	return inv.read(ctx, documents)
+	if err := inv.read(ctx, documents); err != nil {
+		return err
+	}
+	if len(inv.Workloads) == 0 && inv.unread != nil && !inv.Incomplete() {
+		inv.Notice(report.Error, inv.unread.at, "no workload was audited: any pods come from objects that are not read, such as %s; "+
+			"audit the manifests that they stand for, or their pods with --cluster", inv.unread.name)
+	}
+	return nil
 }
 
 // ReadList reads one page of a list from an API server, whose items carry no kind of their own.
@@ -49,7 +46,7 @@ func (inv *Inventory) read(ctx context.Context, documents []document) error {
 	for worker := range workers {
 		group.Go(func() error {
 			for i := worker; i < len(documents) && ctx.Err() == nil; i += workers {
-				results[i] = documents[i].parse(inv.Namespace)
+				results[i] = documents[i].parse(inv.Namespace, inv.release)
 			}
 			return ctx.Err()
 		})
@@ -65,46 +62,12 @@ func (inv *Inventory) read(ctx context.Context, documents []document) error {
 	return nil
 }
 
-// filesIn returns path itself, or the manifests below it if it is a directory.
-func (inv *Inventory) filesIn(path string) []string {
-	path = filepath.Clean(path)
-	if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-		return []string{path}
-	}
-	var files []string
-	// The separator makes WalkDir follow a link that the user named.
-	root := path + string(filepath.Separator)
-	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			inv.unreadable(name, err)
-		case entry.IsDir() && name != root && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			files = append(files, name)
-		}
-		return nil
-	})
-	if len(files) == 0 {
-		inv.Notice(report.Error, &report.Location{File: path}, "the directory holds no .yaml, .yml or .json file")
-	}
-	return files
-}
-
 func (inv *Inventory) open(file string, stdin io.Reader) []document {
-	source := stdin
+	read := textfile.Read
 	if file == "-" {
-		file = StdinName
-	} else {
-		opened, err := os.Open(file)
-		if err != nil {
-			inv.unreadable(file, err)
-			return nil
-		}
-		defer opened.Close()
-		source = opened
+		file, read = StdinName, func(string) ([]byte, error) { return textfile.Decode(stdin) }
 	}
-	text, err := io.ReadAll(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text, err := read(file)
 	if err != nil {
 		inv.unreadable(file, err)
 		return nil

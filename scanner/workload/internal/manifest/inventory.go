@@ -39,6 +39,16 @@ type Inventory struct {
 	Objects int
 	// Namespace is that of the objects that name none.
 	Namespace string
+
+	// release decides which API versions are served.
+	release scc.Release
+	// unread is the first object that may make pods and is no workload.
+	unread *unreadObject
+}
+
+type unreadObject struct {
+	name string
+	at   *report.Location
 }
 
 // Data holds the keys of a ConfigMap or Secret. The value is nil for a Secret's and for binary data.
@@ -69,7 +79,7 @@ type SCC struct {
 }
 
 // NewInventory returns an empty inventory that puts objects without a namespace into the given one.
-func NewInventory(namespace string) *Inventory {
+func NewInventory(namespace string, release scc.Release) *Inventory {
 	return &Inventory{
 		Namespaces:      map[string]*metav1.ObjectMeta{},
 		ServiceAccounts: map[Key]*corev1.ServiceAccount{},
@@ -84,6 +94,7 @@ func NewInventory(namespace string) *Inventory {
 		Bindings:        map[Key]*Binding{},
 		SCCs:            map[string]*SCC{},
 		Namespace:       namespace,
+		release:         release,
 	}
 }
 
@@ -111,12 +122,17 @@ func (inv *Inventory) TopWorkloads() []*Workload {
 			inv.Notice(report.Warning, w.Location, "a patch to %s was not applied; audit the result: kubectl kustomize DIR | uidready audit -", w)
 			continue
 		}
-		// No kind makes its own kind, so a workload cannot hide by owning itself.
-		if w.owner == nil || w.owner.Kind == w.Kind || !known[id{w.owner.Kind, Key{w.Namespace, w.owner.Name}}] {
+		if w.owner == nil || !canMake(w.owner.Kind, w.Kind) || !known[id{w.owner.Kind, Key{w.Namespace, w.owner.Name}}] {
 			top = append(top, w)
 		}
 	}
 	return top
+}
+
+// canMake orders the kinds, so that workloads cannot hide by owning each other.
+func canMake(owner, kind string) bool {
+	made := []string{"ReplicaSet", "ReplicationController", "Job"}
+	return owner != "Pod" && (kind == "Pod" || slices.Contains(made, kind) && !slices.Contains(made, owner))
 }
 
 // Incomplete reports whether some input could not be read.

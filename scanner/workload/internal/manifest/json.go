@@ -25,9 +25,6 @@ func jsonTrees(text []byte) (roots []*yaml.Node, err error) {
 		if err != nil {
 			return roots, &problem{lineAt(text, int(r.InputOffset())), "broken JSON: " + err.Error()}
 		}
-		if root, err = expand(root); err != nil {
-			return roots, err
-		}
 		roots = append(roots, root)
 	}
 	return roots, nil

@@ -10,12 +10,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
 // parser turns the trees of one document into additions.
 type parser struct {
 	*document
 	namespace string
+	release   scc.Release
 	additions []addition
 }
 
@@ -45,6 +47,18 @@ func (p *parser) fail(err error, subject string) {
 		err = fmt.Errorf("%s was not checked: %w", subject, err)
 	}
 	p.notice(report.Error, line, "%v", err)
+}
+
+// tree reads one tree as it was written.
+func (p *parser) tree(root *yaml.Node) error {
+	if err := p.repeatedKeys(root, false); err != nil {
+		return err
+	}
+	root, err := expand(root)
+	if err == nil {
+		p.object(root, "", "")
+	}
+	return err
 }
 
 // object reads one tree. The items of a typed list take their apiVersion and kind from it.
@@ -78,17 +92,18 @@ func (p *parser) read(o object) error {
 		_, line := find(o.node, "metadata", "name")
 		return &problem{line, unrendered}
 	}
-	if p.removed(o) {
-		return nil
+	version, err := p.servedAs(o)
+	if err != nil {
+		return err
 	}
-	if path, ok := templatePaths[o.apiVersion+" "+o.kind]; ok {
+	if path, ok := templatePaths[version+" "+o.kind]; ok {
 		return p.workload(o, path)
 	}
 	const rbac, storage = "rbac.authorization.k8s.io/v1 ", "storage.k8s.io/v1 "
 	if strings.HasPrefix(o.kind, "Cluster") {
 		o.Namespace = ""
 	}
-	switch o.apiVersion + " " + o.kind {
+	switch version + " " + o.kind {
 	case "v1 Namespace", "project.openshift.io/v1 Project":
 		return keep(p, o, func(inv *Inventory, v *corev1.Namespace) { inv.Namespaces[o.Name] = &v.ObjectMeta })
 	case "v1 ServiceAccount":

@@ -12,50 +12,87 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// removedAPIs gives, by apiVersion or by apiVersion and kind, the release that stopped serving it and its successor.
-var removedAPIs = map[string]struct{ release, successor string }{
-	"extensions/v1beta1":                         {"4.4", "apps/v1"},
-	"extensions/v1beta1 Ingress":                 {"4.9", "networking.k8s.io/v1"},
-	"extensions/v1beta1 NetworkPolicy":           {"4.4", "networking.k8s.io/v1"},
-	"extensions/v1beta1 PodSecurityPolicy":       {"4.4", "an SCC"},
-	"apps/v1beta1":                               {"4.4", "apps/v1"},
-	"apps/v1beta2":                               {"4.4", "apps/v1"},
-	"batch/v2alpha1":                             {"4.8", "batch/v1"},
-	"batch/v1beta1":                              {"4.12", "batch/v1"},
-	"policy/v1beta1":                             {"4.12", "policy/v1"},
-	"policy/v1beta1 PodSecurityPolicy":           {"4.12", "an SCC"},
-	"rbac.authorization.k8s.io/v1alpha1":         {"4.9", "rbac.authorization.k8s.io/v1"},
-	"rbac.authorization.k8s.io/v1beta1":          {"4.9", "rbac.authorization.k8s.io/v1"},
-	"networking.k8s.io/v1beta1 Ingress":          {"4.9", "networking.k8s.io/v1"},
-	"apiextensions.k8s.io/v1beta1":               {"4.9", "apiextensions.k8s.io/v1"},
-	"apiregistration.k8s.io/v1beta1":             {"4.9", "apiregistration.k8s.io/v1"},
-	"scheduling.k8s.io/v1beta1":                  {"4.9", "scheduling.k8s.io/v1"},
-	"storage.k8s.io/v1beta1 CSIDriver":           {"4.9", "storage.k8s.io/v1"},
-	"storage.k8s.io/v1beta1 StorageClass":        {"4.9", "storage.k8s.io/v1"},
-	"autoscaling/v2beta1":                        {"4.12", "autoscaling/v2"},
-	"autoscaling/v2beta2":                        {"4.13", "autoscaling/v2"},
-	admission + "MutatingWebhookConfiguration":   {"4.9", "admissionregistration.k8s.io/v1"},
-	admission + "ValidatingWebhookConfiguration": {"4.9", "admissionregistration.k8s.io/v1"},
+// removedAPIs gives, by apiVersion or by apiVersion and kind, the release 4.minor that stopped serving it and its successor.
+var removedAPIs = map[string]struct {
+	minor     int
+	successor string
+}{
+	"extensions/v1beta1":                         {4, "apps/v1"},
+	"extensions/v1beta1 Ingress":                 {9, "networking.k8s.io/v1"},
+	"extensions/v1beta1 NetworkPolicy":           {4, "networking.k8s.io/v1"},
+	"extensions/v1beta1 PodSecurityPolicy":       {4, "an SCC"},
+	"apps/v1beta1":                               {4, "apps/v1"},
+	"apps/v1beta2":                               {4, "apps/v1"},
+	"batch/v2alpha1":                             {8, "batch/v1"},
+	"batch/v1beta1":                              {12, "batch/v1"},
+	"policy/v1beta1":                             {12, "policy/v1"},
+	"policy/v1beta1 PodSecurityPolicy":           {12, "an SCC"},
+	"rbac.authorization.k8s.io/v1alpha1":         {9, "rbac.authorization.k8s.io/v1"},
+	"rbac.authorization.k8s.io/v1beta1":          {9, "rbac.authorization.k8s.io/v1"},
+	"networking.k8s.io/v1beta1 Ingress":          {9, "networking.k8s.io/v1"},
+	"apiextensions.k8s.io/v1beta1":               {9, "apiextensions.k8s.io/v1"},
+	"apiregistration.k8s.io/v1beta1":             {9, "apiregistration.k8s.io/v1"},
+	"scheduling.k8s.io/v1beta1":                  {9, "scheduling.k8s.io/v1"},
+	"storage.k8s.io/v1beta1 CSIDriver":           {9, "storage.k8s.io/v1"},
+	"storage.k8s.io/v1beta1 StorageClass":        {9, "storage.k8s.io/v1"},
+	"autoscaling/v2beta1":                        {12, "autoscaling/v2"},
+	"autoscaling/v2beta2":                        {13, "autoscaling/v2"},
+	admission + "MutatingWebhookConfiguration":   {9, "admissionregistration.k8s.io/v1"},
+	admission + "ValidatingWebhookConfiguration": {9, "admissionregistration.k8s.io/v1"},
 }
 
 const admission = "admissionregistration.k8s.io/v1beta1 "
 
-func (p *parser) removed(o object) bool {
+// servedAs returns the API version whose fields an object has, and fails for one that the release refuses.
+func (p *parser) servedAs(o object) (string, error) {
 	api, ok := removedAPIs[o.apiVersion+" "+o.kind]
 	if !ok {
 		api, ok = removedAPIs[o.apiVersion]
 	}
-	if ok {
-		p.notice(report.Warning, o.node.Line, "%s was not checked: its API version %s was removed in OpenShift %s, so the cluster refuses it; use %s",
-			o, o.apiVersion, api.release, api.successor)
+	switch {
+	case !ok:
+		return o.apiVersion, nil
+	case !p.release.AtLeast(4, api.minor):
+		return api.successor, nil
 	}
-	return ok
+	return "", &problem{o.node.Line, fmt.Sprintf("its API version %s was removed in OpenShift 4.%d, so the cluster refuses it; use %s", o.apiVersion, api.minor, api.successor)}
+}
+
+// repeatedKeys fails for objects that run into each other. Of any other two equal keys in an object, kubectl takes
+// the later, and a warning says so.
+func (p *parser) repeatedKeys(n *yaml.Node, inObject bool) error {
+	isObject := child(n, "kind") != nil && cmp.Or(child(n, "metadata"), child(n, "items")) != nil
+	inObject = inObject || isObject
+	first := map[string]int{}
+	for key := range pairs(n) {
+		line, repeated := first[key.Value]
+		switch {
+		case !repeated:
+			first[key.Value] = p.line + key.Line - 1
+		case isObject && slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "items"}, key.Value):
+			return &problem{key.Line, fmt.Sprintf(`an object was not checked: %q is already set in line %d; put a line "---" between two manifests`, key.Value, line)}
+		case inObject && key.Tag != "!!merge":
+			p.notice(report.Warning, key.Line, "%q is already set in line %d, and only the later counts", key.Value, line)
+		}
+	}
+	for _, inner := range n.Content {
+		if err := p.repeatedKeys(inner, inObject); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mayMakePods notes an object that is not read, for the case that no other has pods.
+func (p *parser) mayMakePods(name string, line int) {
+	unread := &unreadObject{name, p.at(line)}
+	p.add(func(inv *Inventory) { inv.unread = cmp.Or(inv.unread, unread) })
 }
 
 // stranger deals with a tree that has no kind. A chart's values may lie beside its manifests; a damaged object must not pass.
 func (p *parser) stranger(n *yaml.Node) {
 	for key := range pairs(n) {
-		if strings.EqualFold(key.Value, "metadata") || strings.EqualFold(key.Value, "spec") {
+		if strings.EqualFold(key.Value, "metadata") || strings.EqualFold(key.Value, "spec") || strings.EqualFold(key.Value, "items") && holdsPods(n) {
 			p.notice(report.Error, n.Line, "an object was not checked: it lacks apiVersion or kind, spelled so")
 			return
 		}
@@ -63,6 +100,9 @@ func (p *parser) stranger(n *yaml.Node) {
 	if helmAction.MatchString(n.Value) {
 		p.fail(&problem{n.Line, unrendered}, "")
 		return
+	}
+	if holdsPods(n) {
+		p.mayMakePods("one without a kind", n.Line)
 	}
 	p.notice(report.Info, n.Line, "skipped: this is not a Kubernetes object, as it has no apiVersion and kind")
 }
@@ -89,6 +129,10 @@ func (p *parser) unchecked(o object) {
 	case !builtIn && cmp.Or(child(o.node, "spec", "replicas"), child(o.node, "spec", "instances"), child(o.node, "spec", "nodeSets"),
 		child(o.node, "spec", strings.ToLower(o.kind), "replicas")) != nil:
 		severity, why = report.Info, "its operator may make pods from it; audit those with --cluster"
+	}
+	// What an operator makes of a custom resource cannot be seen.
+	if why != "" && group != "authorization.openshift.io" || !builtIn && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io") {
+		p.mayMakePods(o.String(), o.node.Line)
 	}
 	if why != "" {
 		p.notice(severity, o.node.Line, "%s was not checked: %s", o, why)

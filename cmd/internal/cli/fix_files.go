@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidready/uidready/cmd/internal/output"
+	"github.com/uidready/uidready/fixups"
+	"github.com/uidready/uidready/layers"
+)
+
+const defaultKustomizeFile = "uidready-images.yaml"
+
+var isDigest = regexp.MustCompile(`\Asha256:[0-9a-f]{64}\s*\z`).Match
+
+// plan records the files that a repair reads and writes, and refuses a destination that holds something else.
+func (f *fixFlags) plan(s *shared) error {
+	if err := f.checkDestination(s.cmd); err != nil {
+		return err
+	}
+	for _, value := range f.copies {
+		// The destination is absolute, and the source may begin with a drive letter.
+		at := strings.LastIndex(value, ":/")
+		if at < 1 {
+			return usageError(s.cmd, "--copy %q: write SRC:DEST, with an absolute DEST, such as app.conf:/etc/app.conf", value)
+		}
+		f.parsedCopies = append(f.parsedCopies, fixups.Copy{Source: value[:at], Destination: value[at+1:]})
+		s.readsFiles("copy", value[:at])
+	}
+	s.files.Writes(output.File{Flag: "digestfile", Name: f.digestFile, Kind: "digest", IsEarlier: isDigest})
+	s.files.Writes(output.File{Flag: "kustomize-file", Name: f.kustomizeFile(), Kind: "map of images", IsEarlier: fixups.IsKustomization})
+	if f.to == "" {
+		return nil
+	}
+	s.files.WritesImage("to", layers.Paths(f.to), imageArgument)
+	return layers.CheckReplaceable(s.cmd.Context(), f.to)
+}
+
+func (f *fixFlags) checkDestination(cmd *cobra.Command) error {
+	switch {
+	case f.to != "":
+		if cmd.Flags().Changed("to-prefix") {
+			return usageError(cmd, "--to and --to-prefix exclude each other")
+		}
+	case f.toPrefix == "" && !f.dryRun:
+		return usageError(cmd, "say where the repaired image goes with --to IMAGE, or see the plan with --dry-run")
+	case f.toPrefix != "" && f.digestFile != "":
+		return usageError(cmd, "--digestfile holds one digest; with --to-prefix, the digests are in the file of --kustomize-file")
+	}
+	return nil
+}
+
+func (f *fixFlags) kustomizeFile() string {
+	switch {
+	case f.dryRun:
+		return ""
+	case f.toPrefix != "":
+		return cmp.Or(f.kustomize, defaultKustomizeFile)
+	}
+	return f.kustomize
+}

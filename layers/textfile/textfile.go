@@ -1,0 +1,39 @@
+// Package textfile reads text files as editors save them.
+package textfile
+
+import (
+	"io"
+	"iter"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode returns text as UTF-8, without a byte order mark.
+func Decode(r io.Reader) ([]byte, error) {
+	return io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+}
+
+// Read is Decode for the file at path.
+func Read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Decode(file)
+}
+
+// Lines yields the number and the trimmed text of each line that is neither blank nor a # comment.
+func Lines(text string) iter.Seq2[int, string] {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	return func(yield func(int, string) bool) {
+		for i, line := range strings.Split(text, "\n") {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !yield(i+1, line) {
+				return
+			}
+		}
+	}
+}
