@@ -38,11 +38,13 @@ type contents struct {
 	mu sync.Mutex
 	// asked holds the files that were asked for, which are cached unless they hold a secret; spare holds their neighbours, which are not.
 	asked, spare map[location][]byte
-	rereads      int
+	// whole holds what WholeContents has read.
+	whole   map[location][]byte
+	rereads int
 }
 
 func newContents(keeper Keeper) *contents {
-	return &contents{keeper: keeper, asked: map[location][]byte{}, spare: map[location][]byte{}}
+	return &contents{keeper: keeper, asked: map[location][]byte{}, spare: map[location][]byte{}, whole: map[location][]byte{}}
 }
 
 // Content returns what the Keeper makes of a regular file. If it kept nothing, the file's layer is read again.
@@ -111,6 +113,29 @@ func (s *Snapshot) distill(ctx context.Context, at location) ([]byte, error) {
 	}
 	maps.Copy(c.spare, found)
 	return found[at], nil
+}
+
+// WholeContents returns the true content of regular files, for one pass over the layers that hold them.
+// It stays in memory, since one snapshot is judged many times over.
+func (s *Snapshot) WholeContents(ctx context.Context, nodes []*rootfs.Node) (map[*rootfs.Node][]byte, error) {
+	c := s.contents
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	unread := slices.DeleteFunc(slices.Clone(nodes), func(n *rootfs.Node) bool { return c.whole[location{n.Layer, n.Index}] != nil })
+	read := map[location][]byte{}
+	err := s.ReadFiles(ctx, unread, func(n *rootfs.Node, content io.Reader) (err error) {
+		read[location{n.Layer, n.Index}], err = io.ReadAll(content)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(c.whole, read)
+	found := map[*rootfs.Node][]byte{}
+	for _, n := range nodes {
+		found[n] = c.whole[location{n.Layer, n.Index}]
+	}
+	return found, nil
 }
 
 // ReadFiles gives the true, whole content of regular files to each, one at a time, in the order of the layers and of

@@ -52,7 +52,7 @@ func (o Options) trialOn(ctx context.Context, image *layers.Snapshot) func(repor
 	}
 }
 
-// outcomeOf spells all that rules and repairs go by, and none of the quotes.
+// outcomeOf spells all that rules and repairs go by, and where it stands, but none of the quotes.
 func outcomeOf(container *platform.Container, found trace.Result) []string {
 	lines := []string{fmt.Sprint(len(found.Unknowns), found.AddsPasswdEntry)}
 	for _, r := range found.Records {
@@ -60,7 +60,8 @@ func outcomeOf(container *platform.Container, found trace.Result) []string {
 		if r.Op <= trace.Read && !r.Denied && container.Tree.Lookup(r.Path) == nil {
 			continue
 		}
-		lines = append(lines, fmt.Sprintln(r.Op, r.Path, r.Port, r.Level, r.Dir, r.Tree, r.Fresh, r.Denied, r.OwnUserMay, r.InHome, r.Capability, r.Why))
+		lines = append(lines, fmt.Sprintln(r.Op, r.Path, r.Port, r.Level, r.Dir, r.Tree, r.Fresh, r.Denied, r.OwnUserMay, r.InHome, r.Capability, r.Why,
+			trace.Place(r.Evidence)))
 	}
 	return lines
 }

@@ -2,7 +2,7 @@ package trace
 
 import (
 	"fmt"
-	"io"
+	"maps"
 
 	"github.com/uidready/uidready/layers/rootfs"
 )
@@ -33,19 +33,14 @@ func (r *Run) ReadMany(names []string) map[string][]byte {
 			continue
 		}
 		nodes[name] = node
-		if node.Sensitive != nil && node.Sensitive.Whole != nil {
-			r.bulk.contents[node] = node.Sensitive.Whole
-		}
 		if node.Kept == nil && node.Size > 0 && r.bulk.contents[node] == nil && r.bulk.size+node.Size <= maxBulkBytes {
 			unread, r.bulk.size = append(unread, node), r.bulk.size+node.Size
 		}
 	}
 	if len(unread) > 0 && r.bulk.passes < maxBulkPasses {
 		r.bulk.passes++
-		err := r.Container.Image.ReadFiles(r.ctx, unread, func(node *rootfs.Node, content io.Reader) (err error) {
-			r.bulk.contents[node], err = io.ReadAll(content)
-			return err
-		})
+		contents, err := r.Container.Image.WholeContents(r.ctx, unread)
+		maps.Copy(r.bulk.contents, contents)
 		if err != nil && r.err == nil {
 			r.err = fmt.Errorf("read %s and the files beside it: %w", names[0], err)
 		}
