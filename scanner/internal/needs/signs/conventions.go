@@ -1,7 +1,6 @@
 package signs
 
 import (
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -95,11 +95,12 @@ func (p *program) readCompiledFiles(placed map[role]bool) {
 }
 
 // readOwnDirectories looks near the program for an empty directory that the build handed to the image's user.
-// Nobody does that for a directory that is only read.
+// Nobody does that for a directory that is only read. Root owns what nobody handed to it, so there it is a mere hint.
 func (p *program) readOwnDirectories() {
 	own := p.run.Container.Own
+	level, whose := trace.Likely, "was handed to the image's user, "+p.run.Container.Image.Config.User
 	if own.UID == 0 {
-		return
+		level, whose = trace.Possible, "lies where the program works"
 	}
 	var candidates []string
 	for _, parent := range []string{"/", p.cmd.Dir, path.Dir(p.cmd.Path), path.Dir(path.Dir(p.cmd.Path))} {
@@ -108,12 +109,12 @@ func (p *program) readOwnDirectories() {
 	for _, dir := range append(candidates, p.cmd.Dir) {
 		entry, presence := p.run.Lstat(dir)
 		role := roleOfKey(splitWords(path.Base(dir)))
-		if presence != trace.Present || entry.Type != rootfs.Dir || entry.UID != own.UID || p.holdsFiles(dir) {
+		if presence != trace.Present || entry.Type != rootfs.Dir || entry.UID != own.UID || own.UID == 0 && protect.Shared(dir) || p.holdsFiles(dir) {
 			continue
 		}
-		evidence := report.Evidence{Source: dir, Text: fmt.Sprintf("is empty, and was handed to the image's user, %s", p.run.Container.Image.Config.User)}
+		evidence := report.Evidence{Source: dir, Text: "is empty, and " + whose}
 		if role != noRole && role != inputRole && !p.placed[role] {
-			p.need(trace.Need{Op: trace.Write, Path: dir, Dir: true, Tree: true}, trace.Likely, evidence)
+			p.need(trace.Need{Op: trace.Write, Path: dir, Dir: true, Tree: true}, level, evidence)
 		} else if dir == p.cmd.Dir {
 			p.need(trace.Need{Op: trace.Write, Path: dir, Dir: true, Tree: true}, trace.Possible, evidence)
 		}
