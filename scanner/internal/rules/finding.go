@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 // maxQuote bounds a quoted line or build step.
@@ -47,17 +47,7 @@ func (p *pass) grant(finding *report.Finding, access string, recursive bool) {
 	if strings.Contains(access, "w") {
 		mode = "g=u"
 	}
-	finding.Advice = fmt.Sprintf("RUN chgrp %s0 %s && chmod %s%s %[2]s", flag, quote(finding.Path), flag, mode)
-}
-
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// quote keeps a path one word in a line that someone may paste into a build.
-func quote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.NewReplacer("'", `'\''`, "\n", "?", "\r", "?").Replace(word) + "'"
+	finding.Advice = fmt.Sprintf("RUN chgrp %s0 %s && chmod %s%s %[2]s", flag, shellquote.Join(finding.Path), flag, mode)
 }
 
 func isAutomatic(remedy report.Remedy) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 var _ = register(rule{
@@ -26,10 +27,10 @@ func checkPasswdEntry(p *pass) []report.Finding {
 		base.Advice = "give the image an /etc/passwd of mode 0644 with at least root's line"
 		base.Remedies = []report.Remedy{{Kind: report.CreatePasswd, Path: file.Path}}
 	case platform.PasswdWritable:
-		base.Advice = "RUN chmod 644 " + quote(file.Path)
+		base.Advice = "RUN chmod 644 " + shellquote.Join(file.Path)
 		base.Remedies = []report.Remedy{{Kind: report.CloseAccounts, Path: file.Path}}
 	case platform.PasswdUnterminated:
-		base.Advice = "RUN echo >> " + quote(file.Path)
+		base.Advice = "RUN echo >> " + shellquote.Join(file.Path)
 	default:
 		base.Advice = "load nss_wrapper at the start, or run as a UID that the image knows"
 	}

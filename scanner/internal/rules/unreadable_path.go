@@ -6,6 +6,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 var unreadablePath = register(rule{
@@ -31,7 +32,7 @@ func (p *pass) unreadable(f *report.Finding, need trace.Record, obstacle trace.O
 		p.grant(f, "rx", true)
 	case trace.LeftInHome:
 		f.Message = f.Path + " is not found, because HOME is / for a UID that the image does not know"
-		f.Advice = "ENV HOME=" + quote(p.Own.Home)
+		f.Advice = "ENV HOME=" + shellquote.Join(p.Own.Home)
 		f.Remedies = []report.Remedy{p.homeRemedy()}
 	default:
 		f.Message = f.Path + " is not readable"

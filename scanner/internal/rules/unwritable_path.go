@@ -10,6 +10,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 var unwritablePath = register(rule{
@@ -101,7 +102,7 @@ func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Ob
 	}
 	f.Message = fmt.Sprintf("%s is missing and cannot be made in %s", target, parent.Path)
 	f.Path, f.State = target, fmt.Sprintf("missing; %s is %s", parent.Path, f.State)
-	f.Advice = fmt.Sprintf("RUN %s %s && chgrp 0 %[2]s && chmod g=u %[2]s", command, quote(target))
+	f.Advice = fmt.Sprintf("RUN %s %s && chgrp 0 %[2]s && chmod g=u %[2]s", command, shellquote.Join(target))
 	f.Remedies = []report.Remedy{{Kind: kind, Path: target}}
 }
 
