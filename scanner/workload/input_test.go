@@ -170,6 +170,7 @@ func TestPodsThatAreAllOutOfSightDoNotPass(t *testing.T) {
 		object("kustomize.config.k8s.io/v1beta1", "Kustomization", "x", ""),
 	} {
 		wantNotice(t, auditWith(t, shop, podless[0], unread).Notices, report.Error, "no workload was audited")
+		wantNotice(t, audit(t, rootPod, unread).Notices, report.Info, "any pods that these kinds make were not audited")
 	}
 }
 

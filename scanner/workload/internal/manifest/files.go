@@ -5,7 +5,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"runtime"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,9 +29,13 @@ func (inv *Inventory) ReadPaths(ctx context.Context, paths, skip []string, stdin
 	if err := inv.read(ctx, documents); err != nil {
 		return err
 	}
-	if len(inv.Workloads) == 0 && inv.unread != nil && !inv.Incomplete() {
-		inv.Notice(report.Error, inv.unread.at, "no workload was audited: any pods come from objects that are not read, such as %s; "+
-			"audit the manifests that they stand for, or their pods with --cluster", inv.unread.name)
+	switch kinds := strings.Join(slices.Sorted(maps.Keys(inv.unread)), ", "); {
+	case kinds == "":
+	case len(inv.Workloads) == 0:
+		inv.Notice(report.Error, nil, "no workload was audited: any pods come from kinds that are not read (%s); "+
+			"audit the manifests that they stand for, or their pods with --cluster", kinds)
+	default:
+		inv.Notice(report.Info, nil, "any pods that these kinds make were not audited: %s", kinds)
 	}
 	return nil
 }

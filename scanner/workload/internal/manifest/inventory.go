@@ -42,13 +42,8 @@ type Inventory struct {
 
 	// release decides which API versions are served.
 	release scc.Release
-	// unread is the first object that may make pods and is no workload.
-	unread *unreadObject
-}
-
-type unreadObject struct {
-	name string
-	at   *report.Location
+	// unread holds the kinds that may make pods and are no workloads.
+	unread map[string]bool
 }
 
 // Data holds the keys of a ConfigMap or Secret. The value is nil for a Secret's and for binary data.
@@ -95,6 +90,7 @@ func NewInventory(namespace string, release scc.Release) *Inventory {
 		SCCs:            map[string]*SCC{},
 		Namespace:       namespace,
 		release:         release,
+		unread:          map[string]bool{},
 	}
 }
 

@@ -83,10 +83,9 @@ func (p *parser) repeatedKeys(n *yaml.Node, inObject bool) error {
 	return nil
 }
 
-// mayMakePods notes an object that is not read, for the case that no other has pods.
-func (p *parser) mayMakePods(name string, line int) {
-	unread := &unreadObject{name, p.at(line)}
-	p.add(func(inv *Inventory) { inv.unread = cmp.Or(inv.unread, unread) })
+// mayMakePods notes the kind of an object that is not read.
+func (p *parser) mayMakePods(kind string) {
+	p.add(func(inv *Inventory) { inv.unread[kind] = true })
 }
 
 // stranger deals with a tree that has no kind. A chart's values may lie beside its manifests; a damaged object must not pass.
@@ -102,7 +101,7 @@ func (p *parser) stranger(n *yaml.Node) {
 		return
 	}
 	if holdsPods(n) {
-		p.mayMakePods("one without a kind", n.Line)
+		p.mayMakePods("(none given)")
 	}
 	p.notice(report.Info, n.Line, "skipped: this is not a Kubernetes object, as it has no apiVersion and kind")
 }
@@ -131,8 +130,9 @@ func (p *parser) unchecked(o object) {
 		severity, why = report.Info, "its operator may make pods from it; audit those with --cluster"
 	}
 	// What an operator makes of a custom resource cannot be seen.
-	if why != "" && group != "authorization.openshift.io" || !builtIn && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io") {
-		p.mayMakePods(o.String(), o.node.Line)
+	custom := !builtIn && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io")
+	if custom || why != "" && group != "authorization.openshift.io" {
+		p.mayMakePods(o.kind)
 	}
 	if why != "" {
 		p.notice(severity, o.node.Line, "%s was not checked: %s", o, why)
