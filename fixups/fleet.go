@@ -57,14 +57,20 @@ func RepairAll(ctx context.Context, client *layers.Client, jobs []Job, options O
 	return results, group.Wait()
 }
 
-// openEarlier returns what a job's destination holds, or nil.
-// A destination that cannot be read counts as missing; writing to it will say what is wrong.
-func (r repairer) openEarlier(ctx context.Context, job Job) *layers.Source {
+// openEarlier returns what a job's destination holds, or nil. One that cannot be read counts as missing unless
+// its tag is listed; writing to it will say what is wrong.
+func (r repairer) openEarlier(ctx context.Context, job Job) (*layers.Source, error) {
 	if !r.resume || job.Destination == "" {
-		return nil
+		return nil, nil
 	}
-	earlier, _ := openOne(ctx, r.writer(), job.Destination, "")
-	return earlier
+	earlier, err := openOne(ctx, r.writer(), job.Destination, "")
+	if err != nil && !isLocal(job.Destination) {
+		repository := repositoryOf(job.Destination)
+		if tags, _ := r.writer().Tags(ctx, repository); slices.Contains(tags, strings.TrimPrefix(job.Destination, repository+":")) {
+			return nil, fmt.Errorf("an earlier repair could not be read, and was not replaced: %w", err)
+		}
+	}
+	return earlier, nil
 }
 
 // extend adds what is missing to an earlier repair of the same source, whose flags, pods and runs this call may not know.

@@ -2,6 +2,10 @@ package fixups_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -64,6 +68,28 @@ func TestFleetRedoesOnlyWhatIsMissing(t *testing.T) {
 		t.Errorf("got %s", refused)
 	}
 	run(fixups.Options{Env: []string{"A=2"}, Remove: []string{"/etc/group"}}, "written kept kept")
+}
+
+func TestFleetDoesNotReplaceWhatItCannotRead(t *testing.T) {
+	host := ti.Registry(t)
+	earlier := app(ti.Dir("data", 0o775)).Push(t, host+"/fixed:1")
+	registry := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: host})
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPut && strings.Contains(r.URL.Path, "/manifests/") {
+			http.NotFound(w, r)
+			return
+		}
+		registry.ServeHTTP(w, r)
+	}))
+	defer front.Close()
+	job := fixups.Job{
+		Targets:     targets(app(ti.Dir("data", 0o755)).Push(t, host+"/a:1")),
+		Destination: strings.Replace(earlier, host, front.Listener.Addr().String(), 1),
+	}
+	results := must(fixups.RepairAll(t.Context(), layers.NewClient(layers.Options{}), []fixups.Job{job}, fixups.Options{}))(t)
+	if got := results[0].Images[0].Error; !strings.Contains(got, "was not replaced") {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestDestinations(t *testing.T) {

@@ -78,7 +78,8 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 
 	var done *repaired
 	present := ""
-	if earlier := r.openEarlier(ctx, job); earlier != nil {
+	earlier, err := r.openEarlier(ctx, job)
+	if earlier != nil {
 		defer earlier.Close()
 		present = digestOf(earlier)
 		done, err = r.extend(ctx, job, source, earlier, scratch)

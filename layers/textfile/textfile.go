@@ -37,3 +37,18 @@ func Lines(text string) iter.Seq2[int, string] {
 		}
 	}
 }
+
+// YAMLHint names a likely cause of a syntax error that a parser's message hides, as a clause to append to it, or returns "".
+func YAMLHint(text string) string {
+	switch text = "\n" + text; {
+	case strings.Contains(text, "\n```"):
+		return "; remove the ``` lines of Markdown"
+	case strings.Contains(text, "\n//"):
+		return "; remove the // comments"
+	case strings.Contains(text, "\n\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(text, "\u00a0"):
+		return "; it holds no-break spaces, as text copied from a web page does"
+	}
+	return ""
+}

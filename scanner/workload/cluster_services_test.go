@@ -82,7 +82,8 @@ func TestRealAPIServer(t *testing.T) {
 		}) {
 			t.Fatalf("got %+v", result.Workloads)
 		}
-		for _, resource := range []string{"statefulsets", "namespaces", "rolebindings", "securitycontextconstraints"} {
+		wantNotice(t, result.Notices, report.Error, "not allowed to list statefulsets")
+		for _, resource := range []string{"namespaces", "rolebindings", "securitycontextconstraints"} {
 			wantNotice(t, result.Notices, report.Warning, "not allowed to list "+resource)
 		}
 	})

@@ -23,7 +23,7 @@ func IsSCCs(text []byte) bool { return allDocuments(text, sccDocument) && allDoc
 func (r *Result) StillUsed(earlier []byte) (kept []byte) {
 	admitted := map[string]bool{}
 	for _, c := range r.cases {
-		for _, subject := range []string{c.Workload.String(), "For service account " + c.Namespace + "/" + c.ServiceAccount()} {
+		for _, subject := range []string{c.String(), "For service account " + c.Namespace + "/" + c.ServiceAccount()} {
 			others, known := admitted[subject]
 			admitted[subject] = c.Decision.Admitted() && (others || !known)
 		}

@@ -90,7 +90,7 @@ func TestWhatCannotBeCheckedIsNamed(t *testing.T) {
 		message  string
 		line     int
 	}{
-		"broken YAML":      {"kind: Pod\nspec:\n\tx: 1", report.Error, "broken YAML", 3},
+		"broken YAML":      {"kind: Pod\nspec:\n\tx: 1", report.Error, "indent with spaces", 3},
 		"template block":   {"kind: Pod\n{{- if .Values.x }}\nspec: {}\n{{- end }}", report.Error, "unrendered template", 2},
 		"template value":   {strings.Replace(rootPod, ": 0", ": {{ .Values.uid }}", 1), report.Error, "unrendered template", 10},
 		"template in text": {strings.Replace(rootPod, "app:1", `"app:{{ .Values.tag }}"`, 1), report.Error, "unrendered template", 8},

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/uidready/uidready/cmd/internal/suggest"
+	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner"
 )
 
@@ -82,13 +83,8 @@ func Parse(name, text string, words Vocabulary) (*File, error) {
 
 // syntaxError adds the causes that cannot be seen in an editor.
 func syntaxError(name, text string, err error) error {
-	hint := ""
-	switch {
-	case strings.Contains(text, "\n\t"):
-		hint = "; indent with spaces, not tabs"
-	case strings.Contains(text, "\u00a0"):
-		hint = "; it holds no-break spaces, as text copied from a web page does"
-	case strings.Contains(err.Error(), "alphabetic or numeric"), strings.Contains(err.Error(), "unknown anchor"):
+	hint := textfile.YAMLHint(text)
+	if hint == "" && (strings.Contains(err.Error(), "alphabetic or numeric") || strings.Contains(err.Error(), "unknown anchor")) {
 		hint = "; put a pattern that starts with * in quotes"
 	}
 	return fmt.Errorf("%s is not valid YAML: %s%s", name, strings.TrimPrefix(err.Error(), "yaml: "), hint)

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
@@ -136,7 +136,7 @@ func (d *document) syntax(err error) *problem {
 		line, _ = strconv.Atoi(cmp.Or(match[1], "0"))
 		text = match[2]
 	}
-	return &problem{line, fmt.Sprintf("broken YAML: %s", text)}
+	return &problem{line, "broken YAML: " + text + textfile.YAMLHint(string(d.text))}
 }
 
 func lineAt(text []byte, offset int) int {
