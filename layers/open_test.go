@@ -139,7 +139,7 @@ func TestOpenSeveralImages(t *testing.T) {
 			t.Errorf("%s opens another image", src.Reference)
 		}
 	}
-	checkSays(t, openOne(t, "docker-archive:"+path+":a:1", "").CheckDestination(path), "would lose its other images")
+	checkSays(t, layers.CheckReplaceable(t.Context(), path), "would lose its other images")
 	check(t, sources[0].Close())
 	checkHolds(t, sources[1].Images[0], "/file")
 }
