@@ -42,6 +42,9 @@ func (p *platform) describe(ctx context.Context) ([]report.Image, error) {
 		fix.Cured = cured(append(before.Findings, p.observed...), images[i].Findings)
 		fix.PodSettings = podSettings(images[i].Findings)
 		images[i].Fix = &fix
+		if err := target.RecordPod(ctx, p.base, &images[i]); err != nil {
+			return nil, err
+		}
 		for at := range images[i].Findings {
 			// What is left was refused or out of reach, so running fix again would not help.
 			if finding := &images[i].Findings[at]; finding.Cure == report.CureFix && finding.Severity != report.Info {

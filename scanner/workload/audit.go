@@ -41,6 +41,8 @@ type Options struct {
 	UIDRange string
 	// SkipImages leaves Result.Targets empty.
 	SkipImages bool
+	// ReadSecrets gives the pods of Result.Targets the values of the Secrets in the manifests, which a run needs. No report shows them.
+	ReadSecrets bool
 }
 
 // Cluster says how to reach a live cluster. The zero value is kubectl's current context and its namespace.
@@ -99,7 +101,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 	if options.SkipImages {
 		r.guessAtImages()
 	} else {
-		r.collectTargets()
+		r.collectTargets(options.ReadSecrets)
 	}
 	r.noteAssumptions(options)
 	r.publish()

@@ -47,7 +47,7 @@ func (r *Result) guessAtImages() {
 	}
 }
 
-func (r *Result) collectTargets() {
+func (r *Result) collectTargets(readSecrets bool) {
 	inv := r.cluster.Inventory
 	places := map[string]int{}
 	for _, c := range r.cases {
@@ -55,6 +55,7 @@ func (r *Result) collectTargets() {
 			continue
 		}
 		describer, profile := r.running(c), report.RestrictedV2
+		describer.ReadSecrets = readSecrets
 		if c.Decision.SCC == string(report.RestrictedV3) && c.Decision.Admitted() {
 			profile = report.RestrictedV3
 		}

@@ -44,7 +44,7 @@ func TestAContainerIsDescribedAsItRuns(t *testing.T) {
 		Env: []report.EnvVar{{Name: "DIR", Value: "/srv"}, {Name: "POD", Unknown: true}}, MoreEnv: true,
 		Mounts: []report.Mount{
 			{Path: "/etc/app.conf", Kind: report.MountFiles, ReadOnly: true, Files: []report.MountedFile{{Mode: 0o440, Content: "listen 80"}}},
-			{Path: "/tls", Kind: report.MountFiles, ReadOnly: true, Files: []report.MountedFile{{Name: "tls.key", Mode: 0o644, Unknown: true}}},
+			{Path: "/tls", Kind: report.MountFiles, ReadOnly: true, Files: []report.MountedFile{{Name: "tls.key", Mode: 0o644, Unknown: true, Withheld: true}}},
 			{Path: "/data", Kind: report.MountClaim}, {Path: "/tmp", Kind: report.MountEmpty}, {Path: "/seeded", Kind: report.MountOpaque},
 		},
 	}
@@ -84,6 +84,24 @@ func TestSecretsStayOut(t *testing.T) {
 		if text := string(encoded); err != nil || strings.Contains(text, "canary") || !strings.Contains(text, "app.ini") {
 			t.Errorf("the report is %s, %v", text, err)
 		}
+	}
+}
+
+func TestSecretsAreReadForARunAndStayOutOfItsReport(t *testing.T) {
+	options := shop
+	options.SkipImages, options.ReadSecrets = false, true
+	result := auditWith(t, options, object("v1", "Secret", "s", "data: {A: Y2FuYXJ5MQ==, B: eA==}, stringData: {B: canary2}"), app{
+		container: `command: [sh, -ec, "mkdir /opt/$(X); mkdir /opt/$(cat /s/B)"], env: [{name: X, valueFrom: {secretKeyRef: {name: s, key: A}}}],
+			volumeMounts: [{name: s, mountPath: /s}]`,
+		pod: "volumes: [{name: s, secret: {secretName: s}}]",
+	}.String())
+	if pod := result.Targets[0].Options.Pod; pod.Env[0].Value != "canary1" || pod.Mounts[0].Files[1].Content != "canary2" {
+		t.Errorf("the pod is %+v", pod)
+	}
+	result.Targets[0].Reference = testimages.Image{Layers: []testimages.Layer{testimages.Base()}}.Layout(t)
+	got := result.Scan(t.Context(), layers.NewClient(layers.Options{}), scanner.Batch{})
+	if encoded, err := json.Marshal(got); err != nil || strings.Contains(string(encoded), "canary") || got.Images[0].Verdict != report.NotReady {
+		t.Errorf("the report is %s, %v", encoded, err)
 	}
 }
 

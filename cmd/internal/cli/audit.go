@@ -39,12 +39,7 @@ Namespaces, roles, bindings, SCCs, ConfigMaps and claims in the input count.`,
 		if err != nil {
 			return err
 		}
-		for i, target := range result.Targets {
-			result.Targets[i] = s.targetInPod(target.Reference, target.Options.Pod, target.UsedBy)
-			if !s.pod.setsProfile() {
-				result.Targets[i].Options.Profile = target.Options.Profile
-			}
-		}
+		result.Targets = s.auditedTargets(result)
 		audited := result.Scan(cmd.Context(), s.client, s.batch())
 		if cmd.Context().Err() == nil {
 			audited.Notices = append(audited.Notices, f.emit.write(result)...)

@@ -28,7 +28,7 @@ func TestSampleApplication(t *testing.T) {
 		}
 		return string(content)
 	}
-	verify := []string{"verify", "--from-report=audit.json", "--engine=podman", "--probe-http=8080/index.html"}
+	verify := []string{"verify", "--manifests=-", "--engine=podman", "--probe-http=8080/index.html"}
 
 	if w := reportOf(t, 1, manifests, "audit", "-", "--emit-patch=patch.yaml").Workloads[0]; w.Admitted {
 		t.Fatal("it is admitted as it came")
@@ -39,7 +39,7 @@ func TestSampleApplication(t *testing.T) {
 	if w, image := patched.Workloads[0], patched.Images[0]; w.SCC != "restricted-v2" || image.Verdict != report.NotReady {
 		t.Fatalf("with the patch: SCC %q, image %s", w.SCC, image.Verdict)
 	}
-	if trial := reportOf(t, 1, "", verify...).Images[0].Trial; trial.Worked || !trial.Runs[0].Worked {
+	if trial := reportOf(t, 1, manifests, verify...).Images[0].Trial; trial.Worked || !trial.Runs[0].Worked {
 		t.Fatalf("it should crash under the assigned UID alone: %+v", trial)
 	}
 
@@ -49,7 +49,36 @@ func TestSampleApplication(t *testing.T) {
 	if w := reportOf(t, 0, manifests, "audit", "-", "-o", "audit.json").Workloads[0]; w.SCC != "restricted-v2" || len(w.Findings) > 0 {
 		t.Fatalf("at the end: %+v", w)
 	}
-	if trial := reportOf(t, 0, "", verify...).Images[0].Trial; !trial.Worked {
+	if trial := reportOf(t, 0, manifests, verify...).Images[0].Trial; !trial.Worked {
 		t.Errorf("it does not run: %+v", trial)
+	}
+}
+
+func TestVerifyGetsTheWholePodOnlyFromManifests(t *testing.T) {
+	services.Podman(t)
+	image := testimages.Image{User: "1001", Env: []string{"HOME=/tmp"}, Layers: []testimages.Layer{services.Busybox(t)}}.Layout(t)
+	manifests := `{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {A: hush-1}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: job}
+spec:
+  volumes: [{name: s, secret: {secretName: s}}]
+  containers:
+  - name: job
+    image: "` + image + `"
+    command: [sh, -ec, "echo ${A:?} ${B:?}; test -s /s/A"]
+    envFrom: [{secretRef: {name: s}}]
+    env: [{name: B, value: hush-2}]
+    volumeMounts: [{name: s, mountPath: /s}]
+`
+	t.Chdir(t.TempDir())
+	t.Setenv(cacheDirVariable, t.TempDir())
+	reportOf(t, 0, manifests, "verify", "--manifests=-", "-o", "verify.json")
+	if stored, err := os.ReadFile("verify.json"); err != nil || strings.Contains(string(stored), "hush") {
+		t.Errorf("the report is %s, %v", stored, err)
+	}
+	if got := reportOf(t, 3, "", "verify", "--from-report=verify.json").Images[0].Error; !strings.Contains(got, "A, B, /s/A); --manifests") {
+		t.Errorf("from the report: %s", got)
 	}
 }

@@ -28,7 +28,7 @@ func (s *shared) finishTo(out io.Writer, result *report.Report) error {
 	}
 	result.SchemaVersion, result.ToolVersion = report.SchemaVersion, buildVersion().version
 	result.Images = append(result.Images, s.unlisted...)
-	result.Notices = append(result.Notices, s.unusedMappings()...)
+	result.Notices = slices.Concat(result.Notices, s.notices, s.unusedMappings())
 	if s.images.shard != nil {
 		result.Shards = []report.Shard{*s.images.shard}
 	}

@@ -26,22 +26,26 @@ Exit code 1 means that findings remain in the result, which was written.`,
 		Example: `  uidready fix quay.io/shop/web:1.4 --to quay.io/shop/web:1.4-uid
   uidready fix quay.io/shop/web:1.4 --dry-run --writable /app/data
   uidready fix postgres:17 --to oci:out:pg --set-env PGDATA=/var/lib/postgresql/data/pgdata
+  uidready fix --manifests k8s/ -n shop --to-prefix registry.example.com/fixed
   uidready fix --images-from images.txt --to-prefix registry.example.com/fixed`,
 	}
 	s := addSharedFlags(cmd, withAll)
 	var f fixFlags
 	f.register(cmd)
+	s.addManifestFlags(cmd)
 	s.planFiles = f.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := f.options(s)
 		if err != nil {
 			return err
 		}
+		// Only a run needs Secrets. Without them the repair is the one that the audit's report gives.
+		s.manifests.UIDRange, s.manifests.ReadSecrets, s.manifests.Skip = f.trial.given.UIDRange, f.verify, []string{f.kustomizeFile()}
 		targets, err := s.targets(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
-		if names, _ := splitAtDash(cmd, args); len(names) > 0 && len(s.images.reports) > 0 {
+		if names, _ := splitAtDash(cmd, args); len(names) > 0 && len(s.images.reports)+len(s.manifests.Paths) > 0 {
 			if targets, err = podsOfNamed(cmd, targets, names); err != nil {
 				return err
 			}
@@ -57,7 +61,7 @@ Exit code 1 means that findings remain in the result, which was written.`,
 	return cmd
 }
 
-// podsOfNamed narrows the targets of a report to the images that the arguments name, whose own targets come first.
+// podsOfNamed narrows the targets of a report or of manifests to the images that the arguments name, whose own targets come first.
 func podsOfNamed(cmd *cobra.Command, targets []scanner.Target, names []string) ([]scanner.Target, error) {
 	var kept []scanner.Target
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
@@ -65,7 +69,7 @@ func podsOfNamed(cmd *cobra.Command, targets []scanner.Target, names []string) (
 			return target.Reference != name && target.Requested != name
 		})
 		if len(matches) < 2 {
-			return nil, usageError(cmd, "the report of --from-report has no image %q; spell it as the report does", scanner.Mask(name))
+			return nil, usageError(cmd, "the input of --from-report or --manifests has no image %q; spell it as it stands there", scanner.Mask(name))
 		}
 		kept = append(kept, matches[1:]...)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -25,7 +26,9 @@ func newReportCommand() *cobra.Command {
 				return err
 			}
 		}
-		return s.finish(report.Merge(reports...))
+		merged := report.Merge(reports...)
+		scanner.Trim(merged)
+		return s.finish(merged)
 	}
 	return cmd
 }

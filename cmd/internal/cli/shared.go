@@ -10,6 +10,7 @@ import (
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload"
 )
 
 // flagGroups selects the shared flags that a command takes.
@@ -35,6 +36,9 @@ type shared struct {
 	images   imageFlags
 	output   outputFlags
 	gate     gateFlags
+	// manifests is for the commands that call addManifestFlags, and notices are what reading them gave.
+	manifests workload.Options
+	notices   []report.Notice
 
 	// files are what the command reads and writes. planFiles, unless nil, adds those of its own flags.
 	files     output.Plan

@@ -24,6 +24,11 @@ func (s *shared) targets(ctx context.Context, args []string) ([]scanner.Target, 
 	if err != nil {
 		return nil, err
 	}
+	inManifests, err := s.manifestImages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reported = append(reported, inManifests...)
 	if len(names)+len(reported)+len(s.images.catalogs) == 0 {
 		return nil, usageError(s.cmd, "name an image, as in '%s quay.io/org/app:1', or a list with --images-from", s.cmd.CommandPath())
 	}

@@ -27,12 +27,14 @@ them with one more run.`,
 		Example: `  uidready verify quay.io/shop/web:1.4 --probe-http 8080/healthz
   uidready verify containers-storage:localhost/db:dev --env POSTGRES_PASSWORD=test
   uidready verify quay.io/shop/web:1.4 --read-only
-  uidready verify --from-report audit.json`,
+  helm template shop ./chart | uidready verify --manifests - -n shop`,
 	}
 	s := addSharedFlags(cmd, withAll)
 	var flags trialFlags
 	flags.register(cmd)
+	s.addManifestFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s.manifests.UIDRange, s.manifests.ReadSecrets = flags.given.UIDRange, true
 		targets, err := s.targets(cmd.Context(), args)
 		if err != nil {
 			return err
@@ -48,7 +50,7 @@ them with one more run.`,
 		batch.Judge = func(ctx context.Context, image *layers.Snapshot, scan scanner.Options) (report.Image, error) {
 			// An audited pod has its volumes already, and is run as it is unless the flag asks for more.
 			forImage := options
-			forImage.FindVolumes = scan.Pod.ReadOnlyRoot && (s.pod.commandLine.readOnly || !cmd.Flags().Changed("from-report"))
+			forImage.FindVolumes = scan.Pod.ReadOnlyRoot && (s.pod.commandLine.readOnly || len(s.images.reports)+len(s.manifests.Paths) == 0)
 			return trial.Verify(ctx, image, scan, forImage)
 		}
 		return s.finish(&report.Report{Images: scanner.Scan(cmd.Context(), s.client, targets, batch)})

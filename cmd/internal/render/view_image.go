@@ -76,7 +76,7 @@ func (s *section) addRepair(image report.Image, options Options) {
 	}
 	s.Repair = nextCommand("fix", image, options, flags...)
 	var notes []string
-	if len(image.UsedBy) > 0 && options.ReportFile == "" {
+	if len(image.UsedBy) > 0 && options.ReportFile == "" && !needsManifests(image, image.Trial != nil) {
 		notes = append(notes, "(after an audit with -o AUDIT.json)")
 	}
 	if len(options.WithheldFlags) > 0 {
@@ -91,7 +91,15 @@ func nextCommand(command string, image report.Image, options Options, flags ...s
 	if len(image.UsedBy) > 0 {
 		source = []string{"--from-report", cmp.Or(options.ReportFile, "AUDIT.json")}
 	}
+	if needsManifests(image, command == "verify" || image.Trial != nil) {
+		source = []string{"--manifests", "MANIFESTS"}
+	}
 	return shellCommand(slices.Concat([]string{"uidready", command}, source, flags, options.RepairFlags)...)
+}
+
+// needsManifests reports whether the report withholds values of the pod that a scan, or one with runs, would miss.
+func needsManifests(image report.Image, runs bool) bool {
+	return image.Pod != nil && (image.Pod.Incomplete || runs && len(image.Pod.Withheld()) > 0)
 }
 
 // repairedName suggests a destination beside the source. An archive gets a new file, since writing one replaces it.

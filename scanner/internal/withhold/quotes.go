@@ -26,7 +26,7 @@ func Quotes(result *report.Image, whole report.Pod, mounts []string) {
 		// One that quotes reads "PLACE says something: QUOTE".
 		place, _, _ := strings.Cut(unknown, " ")
 		if before, quote, found := strings.Cut(strings.TrimPrefix(unknown, place), ": "); found && s.isPod(place) {
-			result.Unknowns[i] = place + before + ": " + s.scrub(quote)
+			result.Unknowns[i] = place + before + ": " + s.scrub(quote, "")
 		}
 	}
 }
@@ -58,17 +58,18 @@ func (s scrubber) findings(findings []report.Finding) []report.Finding {
 		findings[i].Evidence = slices.Clone(findings[i].Evidence)
 		for j, evidence := range findings[i].Evidence {
 			if s.isPod(evidence.Source) {
-				findings[i].Evidence[j].Text = s.scrub(evidence.Text)
+				findings[i].Evidence[j].Text = s.scrub(evidence.Text, findings[i].Path)
 			}
 		}
 	}
 	return findings
 }
 
-func (s scrubber) scrub(quote string) string {
+// scrub spares the path that the finding is about, which the report shows anyway.
+func (s scrubber) scrub(quote, path string) string {
 	isWithheld := func(text string) bool {
 		text = strings.TrimSuffix(text, secrets.Omitted) // a long quote is cut
-		return strings.Contains(s.whole, text) && !strings.Contains(s.carried, text)
+		return strings.Contains(s.whole, text) && !strings.Contains(s.carried, text) && text != path
 	}
 	return field.ReplaceAllStringFunc(quote, func(text string) string {
 		if harmless.MatchString(text) {

@@ -29,7 +29,7 @@ const (
 	lostStorage   = "SELinux conflicts are judged without knowing the storage"
 )
 
-// Secrets are missing on purpose: their values would be withheld anyway.
+// Secrets are missing on purpose: no scan uses their values.
 var collections = []struct {
 	api, resource string
 	namespaced    bool

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
@@ -138,13 +139,10 @@ func (p *parser) read(o object) error {
 			inv.SCCs[o.Name] = v
 		})
 	case "v1 ConfigMap":
-		data := keysOf(o.node, "binaryData")
-		for key, value := range pairs(child(o.node, "data")) {
-			data[key.Value] = new(text(value))
-		}
+		data := dataOf(o.node, "binaryData", "data")
 		p.add(func(inv *Inventory) { inv.ConfigMaps[o.Key] = data })
 	case "v1 Secret":
-		data := keysOf(o.node, "data", "stringData")
+		data := dataOf(o.node, "data", "stringData")
 		p.add(func(inv *Inventory) { inv.Secrets[o.Key] = data })
 	default:
 		p.unchecked(o)
@@ -167,13 +165,17 @@ func keep[T any](p *parser, o object, store func(*Inventory, *T)) error {
 	return nil
 }
 
-// keysOf takes the keys of the given fields and leaves their values behind.
-func keysOf(n *yaml.Node, fields ...string) Data {
+// dataOf joins a field of values in base64 with one of plain text, which wins.
+func dataOf(n *yaml.Node, encoded, plain string) Data {
 	data := Data{}
-	for _, field := range fields {
-		for key := range pairs(child(n, field)) {
-			data[key.Value] = nil
+	for key, value := range pairs(child(n, encoded)) {
+		data[key.Value] = nil
+		if decoded, err := base64.StdEncoding.DecodeString(text(value)); err == nil {
+			data[key.Value] = new(string(decoded))
 		}
+	}
+	for key, value := range pairs(child(n, plain)) {
+		data[key.Value] = new(text(value))
 	}
 	return data
 }

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/uidready/uidready/cmd/internal/render"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload"
+)
+
+// addManifestFlags lets a command take its images, each with its whole pod, from manifests.
+func (s *shared) addManifestFlags(cmd *cobra.Command) {
+	addUnder(cmd, imagesHeading, func(flags *pflag.FlagSet) {
+		flags.StringArrayVar(&s.manifests.Paths, "manifests", nil, "take the images, each with its whole pod, from the manifests in `PATH`: a file, a directory or - (repeatable)")
+		flags.StringVarP(&s.manifests.Namespace, "namespace", "n", "", "with --manifests, put objects that name no `NAMESPACE` in this one")
+		flags.StringVar(&s.manifests.OpenShift, "openshift", "", "with --manifests, admit the pods with the stock SCCs of this `VERSION` (default 4.22)")
+		markFile(flags, "manifests")
+		// A config file in a checkout must not add images to those that are run or pushed.
+		annotate(flags, "manifests", commandLineNote)
+	})
+}
+
+// manifestImages returns the images of --manifests. What could not be read there is left for finish to report.
+func (s *shared) manifestImages(ctx context.Context) ([]scanner.Target, error) {
+	if len(s.manifests.Paths) == 0 {
+		return nil, nil
+	}
+	s.manifests.Stdin = s.cmd.InOrStdin()
+	result, err := workload.Audit(ctx, s.manifests)
+	if err != nil {
+		return nil, fmt.Errorf("--manifests: %w", err)
+	}
+	if len(result.Targets) == 0 {
+		if problems := render.Problems(&report.Report{Notices: result.Notices}); len(problems) > 0 {
+			return nil, fmt.Errorf("--manifests: %s", strings.Join(problems, "\n"))
+		}
+		return nil, errors.New("--manifests: no pod in them names an image; 'uidready audit' on the same input tells what was read")
+	}
+	s.notices = result.Notices
+	return s.auditedTargets(result), nil
+}
+
+// auditedTargets lays the flags over the targets of an audit.
+func (s *shared) auditedTargets(result *workload.Result) []scanner.Target {
+	targets := make([]scanner.Target, len(result.Targets))
+	for i, target := range result.Targets {
+		targets[i] = s.targetInPod(target.Reference, target.Options.Pod, target.UsedBy)
+		if !s.pod.setsProfile() {
+			targets[i].Options.Profile = target.Options.Profile
+		}
+	}
+	return targets
+}
