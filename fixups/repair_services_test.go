@@ -145,8 +145,9 @@ func TestContainerfileMakesTheSameChanges(t *testing.T) {
 	}
 }
 
-func TestVerifyRepairsWhatNoScanSees(t *testing.T) {
-	services.Podman(t)
+func TestVerifyRepairsWhatNoScanSees(t *testing.T) { services.EachEngine(t, testVerifyRepairs) }
+
+func testVerifyRepairs(t *testing.T, engine string) {
 	img := app(ti.Dir("app", 0o755), ti.Dir("app/a", 0o755), ti.Dir("app/b", 0o755), ti.Dir("app/unused", 0o755))
 	img.Layers[0], img.User = services.Busybox(t), "0"
 	img.Cmd = []string{"awk", `BEGIN { d = "/ap" "p/"; print 1 > (d "a/x"); print 2 > (d "b/y") }`}
@@ -154,7 +155,7 @@ func TestVerifyRepairsWhatNoScanSees(t *testing.T) {
 	if changes := must(tryRepair(t, source, fixups.Options{}))(t).Images[0].Fix.Changes; len(changes) > 0 {
 		t.Fatalf("a scan alone asks for %v", changes)
 	}
-	fixed := must(tryRepair(t, source, fixups.Options{Verify: &trial.Options{Engine: "podman"}}))(t)
+	fixed := must(tryRepair(t, source, fixups.Options{Verify: &trial.Options{Engine: engine}}))(t)
 	fixed.wantNoErrors(t)
 	fixed.wantLayer(t, "app/ 755 0:0", "app/a/ 775 0:0", "app/b/ 775 0:0")
 	if runs := fixed.Images[0].Trial; runs == nil || !runs.Worked {

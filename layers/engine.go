@@ -3,29 +3,28 @@ package layers
 import (
 	"context"
 	"io"
+	"strings"
 
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/uidready/uidready/layers/internal/engine"
+	"github.com/uidready/uidready/layers/engine"
 	"github.com/uidready/uidready/layers/internal/local"
 	"github.com/uidready/uidready/layers/internal/oci"
 	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 func (c *Client) openEngine(ctx context.Context, ref reference.Reference, choice oci.Choice) (sources []*Source, err error) {
-	var files local.Files
-	transport := reference.DockerArchive
+	save := savePodman
 	if ref.Transport == reference.Daemon {
-		files, err = engine.SaveDocker(ctx, ref.Image)
-	} else {
-		files, transport, err = engine.SavePodman(ctx, ref.Image)
+		save = saveDocker
 	}
+	files, transport, err := save(ctx, ref.Image)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { shareFiles(files, sources) }()
 
-	entries, _, err := local.List(files, transport)
+	entries, _, err := local.List(ctx, files, transport)
 	if err != nil {
 		return nil, err
 	}
@@ -38,15 +37,39 @@ func (c *Client) openEngine(ctx context.Context, ref reference.Reference, choice
 	return []*Source{src}, nil
 }
 
+func saveDocker(ctx context.Context, name string) (local.Files, reference.Transport, error) {
+	// For a name without a tag Docker would save every tag.
+	if tagged, err := reference.Tagged(name); err == nil && !isImageID(name) {
+		name = tagged
+	}
+	return saveArchive(ctx, engine.Client{Name: engine.Docker}, name)
+}
+
+func isImageID(name string) bool {
+	const shortID = 12
+	name = strings.TrimPrefix(name, "sha256:")
+	return len(name) >= shortID && strings.Trim(name, "0123456789abcdef") == ""
+}
+
+func saveArchive(ctx context.Context, client engine.Client, image string) (files local.Files, _ reference.Transport, err error) {
+	err = client.Save(ctx, image, func(ctx context.Context, r io.Reader) (err error) {
+		files, err = local.SpoolArchive(ctx, r)
+		return err
+	})
+	if err != nil && files != nil {
+		files.Close()
+	}
+	return files, reference.DockerArchive, err
+}
+
 func loadIntoEngine(ctx context.Context, out *outgoing, ref reference.Reference) error {
-	_, name := reference.SplitStore(ref.Image)
+	client, name := podmanFor(ref.Image)
+	if ref.Transport == reference.Daemon {
+		client = engine.Client{Name: engine.Docker}
+	}
 	// podman keeps the family of the archive that it is given.
 	asOCI := ref.Transport == reference.Storage && out.root.MediaType == types.OCIManifestSchema1
-	write := func(ctx context.Context, w io.Writer) error {
+	return client.Load(ctx, func(ctx context.Context, w io.Writer) error {
 		return out.stream(ctx, w, name, local.Style{OCI: asOCI, Docker: !asOCI})
-	}
-	if ref.Transport == reference.Daemon {
-		return engine.LoadDocker(ctx, write)
-	}
-	return engine.LoadPodman(ctx, ref.Image, write)
+	})
 }

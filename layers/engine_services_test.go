@@ -3,7 +3,6 @@
 package layers_test
 
 import (
-	"bytes"
 	"crypto/rand"
 	"os"
 	"os/exec"
@@ -54,13 +53,10 @@ func testEngine(t *testing.T, prefix string, engine func(args ...string) string)
 func testLoad(t *testing.T, engine func(args ...string) string) {
 	for _, docker := range []bool{false, true} {
 		src := amended(t, openOne(t, sampleImage(docker).Layout(t), ""))
-		var stream bytes.Buffer
-		check(t, src.Images[0].WriteArchive(t.Context(), &stream, "localhost/streamed:1"))
-		engine("load", "--input", tempFile(t, "streamed.tar", stream.String()))
 		path := t.TempDir() + "/image.tar"
 		write(t, src, "docker-archive:"+path+":localhost/written:1")
 		engine("load", "--input", path)
-		engine("rmi", "localhost/streamed:1", "localhost/written:1")
+		engine("rmi", "localhost/written:1")
 	}
 }
 
@@ -76,16 +72,27 @@ func TestDockerDaemon(t *testing.T) {
 	})
 }
 
-func TestPodmanStorage(t *testing.T) {
-	services.Podman(t)
-	dir, err := os.MkdirTemp("", "podman") // podman wants a short path
-	check(t, err)
-	t.Cleanup(func() { os.RemoveAll(dir) })
+func TestPodmanStorage(t *testing.T) { services.EachPodman(t, testPodmanStorage) }
+
+func testPodmanStorage(t *testing.T) {
+	dir := services.ShortTempDir(t)
 	podman := func(args ...string) string {
 		return services.Run(t, "podman", append([]string{"--storage-driver=vfs", "--root=" + dir + "/root", "--runroot=" + dir + "/run"}, args...)...)
 	}
-	testEngine(t, "containers-storage:[vfs@"+dir+"/root+"+dir+"/run]", podman)
+	store := "containers-storage:[vfs@" + dir + "/root+" + dir + "/run]"
+	testEngine(t, store, podman)
 	testLoad(t, podman)
+
+	podman("manifest", "create", "localhost/list:1")
+	for _, arch := range []string{"arm64", "amd64"} {
+		image := sampleImage(false)
+		image.Arch = arch
+		write(t, openOne(t, image.Layout(t), ""), store+"localhost/"+arch)
+		podman("manifest", "add", "localhost/list:1", "containers-storage:localhost/"+arch)
+	}
+	if images := openOne(t, store+"localhost/list:1", "all").Images; len(images) != 2 {
+		t.Errorf("read %d of the 2 platforms of a manifest list", len(images))
+	}
 }
 
 func TestSkopeoReadsWhatWeWrite(t *testing.T) {

@@ -59,7 +59,7 @@ func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice o
 	}
 	defer func() { shareFiles(files, sources) }()
 
-	all, transport, err := local.List(files, ref.Transport)
+	all, transport, err := local.List(ctx, files, ref.Transport)
 	if err != nil {
 		return nil, err
 	}

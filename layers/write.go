@@ -87,17 +87,6 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// WriteArchive streams the image under name, in a form that podman load and docker load take.
-func (img *Image) WriteArchive(ctx context.Context, w io.Writer, name string) error {
-	out := newOutgoing(img.store, img.stored.Node)
-	defer out.close()
-	name, err := reference.Tagged(name)
-	if err == nil {
-		err = out.stream(ctx, w, name, local.Style{Docker: true})
-	}
-	return failed("exporting", img.Reference, err)
-}
-
 // outgoing is an image on its way to a destination, which may need it in another form.
 type outgoing struct {
 	store *oci.Overlay

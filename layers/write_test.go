@@ -1,9 +1,7 @@
 package layers_test
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -14,9 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
-	"github.com/google/go-containerregistry/pkg/v1/validate"
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/testimages"
@@ -42,15 +37,6 @@ func TestEveryDestinationKeepsTheDigest(t *testing.T) {
 			checkHolds(t, src.Images[0], "/app", "/added")
 		}
 	}
-}
-
-func TestArchiveForEngines(t *testing.T) {
-	var stream bytes.Buffer
-	check(t, openOne(t, sampleImage(false).Layout(t), "").Images[0].WriteArchive(t.Context(), &stream, "localhost/trial"))
-	img, err := tarball.Image(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(stream.Bytes())), nil }, nil)
-	check(t, err)
-	check(t, validate.Image(img))
-	checkContains(t, stream.String(), `"RepoTags":["localhost/trial:latest"]`)
 }
 
 func TestImageWithoutManifestSuitsItsDestination(t *testing.T) {

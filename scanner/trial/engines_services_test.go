@@ -37,7 +37,10 @@ func TestNothingOfTheHostGetsIn(t *testing.T) {
 }
 
 func TestAConfiguredMountIsRefused(t *testing.T) {
-	services.Podman(t)
+	services.EachPodman(t, testAConfiguredMountIsRefused)
+}
+
+func testAConfiguredMountIsRefused(t *testing.T) {
 	expectNoLeftovers(t, "podman", services.Need(t, "podman"))
 	dir := t.TempDir()
 	t.Setenv("CONTAINERS_CONF", services.WriteTemp(t, "containers.conf", fmt.Sprintf("[containers]\nvolumes = [%q]\n", dir+":/mnt")))
@@ -74,8 +77,9 @@ func TestAnInterruptionLeavesNothing(t *testing.T) {
 	})
 }
 
-func TestFallsBackToRunc(t *testing.T) {
-	services.Podman(t)
+func TestFallsBackToRunc(t *testing.T) { services.EachPodman(t, testFallsBackToRunc) }
+
+func testFallsBackToRunc(t *testing.T) {
 	expectNoLeftovers(t, "podman", services.Need(t, "podman"))
 	runtime := filepath.Join(t.TempDir(), "refusing")
 	script := "#!/bin/sh\ncase \"$*\" in *create*) echo 'cgroups in hybrid mode not supported' >&2; exit 1;; esac\nexec " + services.Need(t, "runc") + " \"$@\"\n"

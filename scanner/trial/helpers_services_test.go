@@ -22,15 +22,12 @@ import (
 	"github.com/uidready/uidready/testimages/services"
 )
 
-// onEachEngine runs a test under podman and under Docker, and checks that it leaves nothing in them.
+// onEachEngine runs a test under every engine, and checks that it leaves nothing in them.
 func onEachEngine(t *testing.T, test func(t *testing.T, engine string)) {
-	for engine, start := range map[string]func(testing.TB){"podman": services.Podman, "docker": services.Docker} {
-		t.Run(engine, func(t *testing.T) {
-			start(t)
-			expectNoLeftovers(t, engine, services.Need(t, engine))
-			test(t, engine)
-		})
-	}
+	services.EachEngine(t, func(t *testing.T, engine string) {
+		expectNoLeftovers(t, engine, services.Need(t, engine))
+		test(t, engine)
+	})
 }
 
 // expectNoLeftovers puts a wrapper for client on PATH that records the names in use, since others may share the engine.

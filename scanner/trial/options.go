@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
@@ -43,7 +43,7 @@ type Options struct {
 	Progress func(step string)
 
 	// These are set by Prepare.
-	engine      *engine.Engine
+	engine      *sandbox.Engine
 	agent       []byte
 	first, last int64
 	requests    []watch.Request
@@ -66,7 +66,7 @@ func (o Options) Prepare(ctx context.Context) (_ Options, err error) {
 		o.Progress = func(string) {}
 	}
 	if o.engine == nil {
-		if o.engine, err = engine.Find(ctx, o.Engine); err != nil {
+		if o.engine, err = sandbox.Find(ctx, o.Engine); err != nil {
 			return o, err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -14,10 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 	"github.com/uidready/uidready/scanner/trial/internal/stage"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
@@ -66,7 +66,7 @@ func (t *trial) agentFile() map[string]*rootfs.Entry {
 	return map[string]*rootfs.Entry{watch.AgentPath: {Mode: 0o555, Kept: t.options.agent}}
 }
 
-func (t *trial) plan(name string, c *platform.Container, spec engine.Spec, matters func(path string) bool) (*staged, error) {
+func (t *trial) plan(name string, c *platform.Container, spec sandbox.Spec, matters func(path string) bool) (*staged, error) {
 	spec.Memory, spec.Lifetime = t.options.Memory, t.options.RunTimeout+aftermath
 	commands, err := t.commands(c)
 	return &staged{name: name, container: c, plan: watch.Plan{
@@ -120,19 +120,13 @@ func (t *trial) commands(c *platform.Container) ([]watch.Command, error) {
 
 // load puts the staged containers' images into the engine, until cleanUp.
 func (t *trial) load(ctx context.Context, all ...*staged) error {
-	source := t.image.Image
-	base := engine.Base{Platform: source.Platform, Archive: func(ctx context.Context, w io.Writer) error {
-		t.options.Progress(fmt.Sprintf("loading %s into %s", source.Reference, t.options.engine.Name))
-		return source.WriteArchive(ctx, w, "localhost/"+engine.NewName())
-	}}
-	for _, layer := range source.Layers {
-		base.DiffIDs = append(base.DiffIDs, layer.DiffID)
-	}
-	var images []engine.Image
+	var images []layers.Derived
 	for _, s := range all {
 		images, t.loaded = append(images, s.plan.Spec.Image), append(t.loaded, s.plan.Spec.Image.Name)
 	}
-	return t.options.engine.Load(ctx, base, images)
+	return t.image.Image.LoadDerived(ctx, t.options.engine.Client(), images, func() {
+		t.options.Progress(fmt.Sprintf("loading %s into %s", t.image.Image.Reference, t.options.engine.Name))
+	})
 }
 
 func (t *trial) cleanUp(ctx context.Context) error {
@@ -152,9 +146,8 @@ func (t *trial) run(ctx context.Context, baseline *watch.Record, all ...*staged)
 		group.Go(func() error {
 			s.plan.Baseline = baseline
 			record, err := watch.Run(ctx, t.options.engine, s.plan)
-			if err != nil && ctx.Err() == nil {
-				// The failure is the engine's. It may pass, or another runtime may not have it.
-				t.options.engine.FallBack()
+			// A failure is the engine's. It may pass, so it gets a second try, and one more for each setting that it changed.
+			for first := true; err != nil && ctx.Err() == nil && (first || errors.Is(err, sandbox.ErrAdjusted)); first = false {
 				record, err = watch.Run(ctx, t.options.engine, s.plan)
 			}
 			runs[i] = compare.Run{Record: record, Container: s.container, Name: s.name}

@@ -1,6 +1,7 @@
 package services
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,17 +27,68 @@ func Podman(t testing.TB) {
 	t.Setenv("CONTAINERS_CONF", WriteTemp(t, "containers.conf", containersConf))
 }
 
+// podman5Conf goes over any other containers.conf, and keeps a podman in a prefix apart from the machine's.
+const podman5Conf = `[engine]
+lock_type = "file"
+cgroup_manager = "cgroupfs"
+events_logger = "none"
+conmon_path = ["%[1]s/bin/conmon"]
+helper_binaries_dir = ["%[1]s/lib/podman", "%[1]s/libexec/podman"]
+tmp_dir = "%[2]s/tmp"
+[network]
+network_config_dir = "%[2]s/networks"
+`
+
+// Podman5 is Podman with podman 5 first on PATH, and an empty storage. It follows the link podman5 that .ci/install makes.
+func Podman5(t testing.TB) {
+	t.Helper()
+	Podman(t)
+	program, err := filepath.EvalSymlinks(Need(t, "podman5"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := ShortTempDir(t)
+	if err := os.Symlink(program, filepath.Join(dir, "podman")); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("CONTAINERS_CONF_OVERRIDE", WriteTemp(t, "override.conf", fmt.Sprintf(podman5Conf, filepath.Dir(filepath.Dir(program)), dir)))
+	const storage = "[storage]\ndriver = \"overlay\"\ngraphroot = \"%[1]s/root\"\nrunroot = \"%[1]s/run\"\n[storage.options.overlay]\nskip_mount_home = \"true\"\n"
+	t.Setenv("CONTAINERS_STORAGE_CONF", WriteTemp(t, "storage.conf", fmt.Sprintf(storage, dir)))
+	if version := Run(t, "podman", "--version"); !strings.Contains(version, " 5.") {
+		t.Fatalf("podman5 is %s", version)
+	}
+}
+
+// EachPodman runs a test under the machine's podman and under podman 5.
+func EachPodman(t *testing.T, test func(t *testing.T)) {
+	t.Run("podman", func(t *testing.T) { Podman(t); test(t) })
+	t.Run("podman5", func(t *testing.T) { Podman5(t); test(t) })
+}
+
+// EachEngine is EachPodman, and runs the test under Docker too. engine is the client's name.
+func EachEngine(t *testing.T, test func(t *testing.T, engine string)) {
+	EachPodman(t, func(t *testing.T) { test(t, "podman") })
+	t.Run("docker", func(t *testing.T) { Docker(t); test(t, "docker") })
+}
+
+// ShortTempDir is t.TempDir with a path that is short enough for a socket.
+func ShortTempDir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "engine")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
 // Docker starts a private Docker daemon with no networking and points DOCKER_HOST at it.
 func Docker(t testing.TB) {
 	t.Helper()
 	Need(t, "docker")
 	NeedRoot(t)
-	// The path of a socket must be short, which that of t.TempDir is not.
-	dir, err := os.MkdirTemp("", "dockerd")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	dir := ShortTempDir(t)
 	host := "unix://" + filepath.Join(dir, "docker.sock")
 	t.Setenv("DOCKER_HOST", host)
 	Serve(t, func() bool { return exec.Command("docker", "info").Run() == nil },

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
@@ -23,14 +22,9 @@ type dockerImage struct {
 	Layers   []string
 }
 
-type dockerArchive struct {
-	files Files
-	// own holds the manifests that index.json leads to, by the members that they name.
-	own  map[string]oci.Document
-	once sync.Once
-}
+type dockerArchive struct{ files Files }
 
-func listDocker(files Files) ([]Entry, error) {
+func listDocker(ctx context.Context, files Files) ([]Entry, error) {
 	raw, err := readFile(files, manifestFile, oci.MaxManifestSize)
 	if err != nil {
 		return nil, err
@@ -39,13 +33,19 @@ func listDocker(files Files) ([]Entry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not an image: %s: %w", manifestFile, err)
 	}
-	a := &dockerArchive{files: files, own: map[string]oci.Document{}}
-	var entries []Entry
+	saved, err := readSaved(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	a, entries := &dockerArchive{files}, slices.Clip(saved.indexes)
 	for _, image := range *images {
-		entries = append(entries, Entry{names: image.RepoTags, Open: func(ctx context.Context) (Stored, error) {
-			a.once.Do(func() { a.findManifests(ctx) })
-			if root, ok := a.own[image.members()]; ok {
-				return Stored{Root: root, Store: blobs{files: files}}, nil
+		names := slices.DeleteFunc(image.RepoTags, saved.covers)
+		if len(names) == 0 && saved.indexed[image.members()] {
+			continue
+		}
+		entries = append(entries, Entry{names: names, Open: func(ctx context.Context) (Stored, error) {
+			if own, ok := saved.manifests[image.members()]; ok {
+				return Stored{Root: oci.Document{Descriptor: own}, Store: blobs{files: files}}, nil
 			}
 			return a.export(ctx, image)
 		}})
@@ -63,25 +63,6 @@ func dockerImageOf(manifest *v1.Manifest) dockerImage {
 		image.Layers = append(image.Layers, blobName(layer.Digest))
 	}
 	return image
-}
-
-// findManifests looks for the manifests that Docker 25 and later also save, which carry the images' digests.
-// The archive is whole without them, and Docker lists platforms that it does not save, so failures do not count.
-func (a *dockerArchive) findManifests(ctx context.Context) {
-	entries, _ := listLayout(a.files)
-	loader := oci.Loader{Store: blobs{files: a.files}}
-	for _, entry := range entries {
-		stored, _ := entry.Open(ctx)
-		root, err := loader.Tree(ctx, stored.Root)
-		if err != nil {
-			continue
-		}
-		for _, node := range root.Images() {
-			if image, err := loader.Image(ctx, node); err == nil {
-				a.own[dockerImageOf(image.Manifest).members()] = oci.Document{Descriptor: node.Descriptor}
-			}
-		}
-	}
 }
 
 // export makes a manifest for an image that has none.

@@ -36,7 +36,7 @@ type Stored struct {
 
 // List gives the images in files, and the transport that they were found by.
 // An archive may list its images in both styles; the transport asked for decides which counts.
-func List(files Files, asked reference.Transport) ([]Entry, reference.Transport, error) {
+func List(ctx context.Context, files Files, asked reference.Transport) ([]Entry, reference.Transport, error) {
 	isOCI := has(files, indexFile)
 	isDocker := asked != reference.Layout && has(files, manifestFile)
 	var (
@@ -56,7 +56,7 @@ func List(files Files, asked reference.Transport) ([]Entry, reference.Transport,
 		}
 	}
 	if err == nil && len(entries) == 0 && isDocker {
-		entries, err = listDocker(files)
+		entries, err = listDocker(ctx, files)
 		found = reference.DockerArchive
 	}
 	if err != nil {

@@ -7,8 +7,10 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,9 +41,23 @@ func WriteArchive(ctx context.Context, w io.Writer, name string, bundle *oci.Bun
 	if style.OCI {
 		store, descriptors = allBlobs(bundle)
 	}
+	return writeTar(ctx, w, store, descriptors, lists)
+}
+
+// WriteDockerArchive streams several images, given by name, as a tar that holds only the blobs that are asked for.
+func WriteDockerArchive(ctx context.Context, w io.Writer, store oci.Store, blobs []v1.Descriptor, images map[string]*v1.Manifest) error {
+	return writeTar(ctx, w, store, blobs, []listFile{dockerList(images)})
+}
+
+func writeTar(ctx context.Context, w io.Writer, store oci.Store, descriptors []v1.Descriptor, lists []listFile) error {
 	buffered := bufio.NewWriterSize(w, 256<<10)
 	out := tarWriter{tar.NewWriter(buffered), map[string]bool{".": true}}
+	written := map[v1.Hash]bool{}
 	for _, d := range descriptors {
+		if written[d.Digest] {
+			continue
+		}
+		written[d.Digest] = true
 		if err := out.begin(blobName(d.Digest), d.Size); err != nil {
 			return err
 		}
@@ -79,15 +95,20 @@ func archiveLists(name string, bundle *oci.Bundle, style Style) ([]listFile, err
 		if err != nil {
 			return nil, err
 		}
-		image := dockerImageOf(manifest)
-		image.RepoTags = strings.Fields(name)
-		content, err := json.Marshal([]dockerImage{image})
-		if err != nil {
-			return nil, err
-		}
-		lists = append(lists, listFile{manifestFile, content})
+		lists = append(lists, dockerList(map[string]*v1.Manifest{name: manifest}))
 	}
 	return lists, nil
+}
+
+func dockerList(images map[string]*v1.Manifest) listFile {
+	var list []dockerImage
+	for _, name := range slices.Sorted(maps.Keys(images)) {
+		image := dockerImageOf(images[name])
+		image.RepoTags = strings.Fields(name)
+		list = append(list, image)
+	}
+	content, _ := json.Marshal(list) // strings always can be
+	return listFile{manifestFile, content}
 }
 
 type tarWriter struct {

@@ -98,4 +98,4 @@ func encode[T any](value T) []byte {
 }
 
 // Marshal makes a document of one of the specification's types.
-func Marshal[T v1.Manifest | v1.IndexManifest](value T) []byte { return encode(value) }
+func Marshal[T v1.Manifest | v1.IndexManifest | v1.ConfigFile](value T) []byte { return encode(value) }

@@ -10,8 +10,8 @@ import (
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/scantest"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 	"github.com/uidready/uidready/testimages"
 )
@@ -37,7 +37,7 @@ func compareRecords(t *testing.T, user string, own, restricted watch.Record, inf
 	return Against(t.Context(), run(own, report.Pod{UsesImageUser: true}), run(restricted, report.Pod{}), inferred)
 }
 
-func job(code int) watch.Record { return watch.Record{Ending: &engine.Ending{Code: code}} }
+func job(code int) watch.Record { return watch.Record{Ending: &sandbox.Ending{Code: code}} }
 
 func server(port int, processes ...string) watch.Record {
 	return watch.Record{Sockets: []watch.Socket{{Network: "tcp", Port: port, Public: true}}, Processes: processes}

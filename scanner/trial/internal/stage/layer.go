@@ -11,13 +11,13 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
 // networkFiles say nothing of the host, as those that podman would make do.
 var networkFiles = map[string]string{
-	"/etc/hosts":       "127.0.0.1\t" + engine.Hostname + "\n::1\t" + engine.Hostname + "\n",
-	"/etc/hostname":    engine.Hostname + "\n",
+	"/etc/hosts":       "127.0.0.1\t" + sandbox.Hostname + "\n::1\t" + sandbox.Hostname + "\n",
+	"/etc/hostname":    sandbox.Hostname + "\n",
 	"/etc/resolv.conf": "nameserver 127.0.0.1\n",
 }
 

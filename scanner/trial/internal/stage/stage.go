@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
 // grantable are CRI-O's default capabilities. An image that is not trusted gets no others, whatever its pod adds.
@@ -20,7 +22,7 @@ var grantable = strings.Fields("CHOWN DAC_OVERRIDE FSETID FOWNER SETGID SETUID S
 
 // Own returns the spec that starts c as the image's own user, with the engine's default capabilities.
 // base is the tree that the engine makes of the image, and extra holds more files by path, their content in Kept.
-func Own(ctx context.Context, c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (engine.Spec, error) {
+func Own(ctx context.Context, c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
 	passwd := c.Tree.Resolve(platform.PasswdFile)
 	if c.NoLoginBecause != platform.PasswdWritable || c.Identity.UID == 0 {
 		return common(c, base, extra)
@@ -28,7 +30,7 @@ func Own(ctx context.Context, c *platform.Container, base *rootfs.Tree, extra ma
 	// podman gives the own user an entry here too, and images rely on that.
 	accounts, err := c.Image.Content(ctx, passwd.Node)
 	if err != nil {
-		return engine.Spec{}, err
+		return sandbox.Spec{}, err
 	}
 	entry := *passwd.Node.Entry
 	entry.Kept = fmt.Appendf(bytes.TrimRight(slices.Clone(accounts), "\n"), "\n%d:x:%[1]d:%d::%s:/bin/sh\n", c.Identity.UID, c.Identity.Groups[0], c.Env["HOME"])
@@ -37,19 +39,19 @@ func Own(ctx context.Context, c *platform.Container, base *rootfs.Tree, extra ma
 	return common(c, base, extra)
 }
 
-func common(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (engine.Spec, error) {
+func common(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
 	layer, err := writeLayer(c, base, extra)
-	config := engine.Config{User: c.Image.Config.User, Cmd: c.Argv, WorkingDir: c.WorkDir, StopSignal: c.Image.Config.StopSignal}
+	config := v1.Config{User: c.Image.Config.User, Cmd: c.Argv, WorkingDir: c.WorkDir, StopSignal: c.Image.Config.StopSignal}
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		if name != "" && !strings.Contains(c.Env[name], platform.UnknownValue) {
 			config.Env = append(config.Env, name+"="+c.Env[name])
 		}
 	}
-	return engine.Spec{Image: engine.Image{Name: "localhost/" + engine.NewName() + ":latest", Layer: layer, Config: config}}, err
+	return sandbox.Spec{Image: sandbox.NewImage(layer, config)}, err
 }
 
 // Restricted returns the spec that starts c as its pod would.
-func Restricted(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (engine.Spec, error) {
+func Restricted(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
 	spec, err := common(c, base, extra)
 	spec.Image.Config.User = User(c)
 	spec.Groups = slices.Compact(slices.Sorted(slices.Values(c.Identity.Groups)))
@@ -86,7 +88,8 @@ func Withheld(c *platform.Container) []string {
 	return slices.DeleteFunc(slices.Clone(c.Pod.Capabilities), func(name string) bool { return slices.Contains(grantable, name) })
 }
 
-// writableMounts returns the directories that stay writable on a read-only root.
+// writableMounts returns the directories that stay writable on a read-only root. They get anonymous volumes, and
+// are named in the config because in a flag a colon would make the image's text a path of the host.
 func writableMounts(c *platform.Container) map[string]struct{} {
 	paths := slices.Clone(c.Image.Config.Volumes)
 	for _, mount := range c.Pod.Mounts {

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
 // Record is what one run did.
 type Record struct {
 	// Ending is set when the container ended by itself.
-	Ending *engine.Ending
+	Ending *sandbox.Ending
 	// CutShort is set when it was still at work at the limit of time or of log size.
 	CutShort bool
 	// Took is the time until it ended or settled, and Pause the longest idle spell after which it went on.
@@ -26,10 +26,18 @@ type Record struct {
 	Lives  map[string]time.Duration
 	Checks []Check
 	// Stopped is set when it ended on its stop signal.
-	Stopped *engine.Ending
+	Stopped *sandbox.Ending
 	Writes  []Write
 	Tail    []string
 	Denials []logs.Denial
+	// Unseen says what a limit kept us from looking at.
+	Unseen []string
+}
+
+func (r *Record) miss(what string) {
+	if !slices.Contains(r.Unseen, what) {
+		r.Unseen = append(r.Unseen, what)
+	}
 }
 
 // Socket is a port or a Unix socket on which the container waits for clients.
@@ -101,7 +109,7 @@ func (r *Record) Check(name string) (Check, bool) {
 }
 
 // Completed reports whether the run was a job that ended well.
-func (r *Record) Completed() bool { return r.Ending != nil && *r.Ending == engine.Ending{} }
+func (r *Record) Completed() bool { return r.Ending != nil && *r.Ending == sandbox.Ending{} }
 
 // Outcome says in a few words what the run did.
 func (r *Record) Outcome() string {

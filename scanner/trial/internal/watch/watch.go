@@ -12,8 +12,8 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
 // AgentPath is where a watched image must hold agent.Program.
@@ -31,7 +31,7 @@ const (
 
 // Plan says how to run and try a container.
 type Plan struct {
-	Spec engine.Spec
+	Spec sandbox.Spec
 	// Tree is the container's file system at its start.
 	Tree *rootfs.Tree
 	// Exposed are the image's ports, such as "80/tcp".
@@ -51,8 +51,8 @@ type Plan struct {
 // watcher is one run in progress.
 type watcher struct {
 	Plan
-	engine    *engine.Engine
-	container *engine.Container
+	engine    *sandbox.Engine
+	container *sandbox.Container
 	log       logs.Log
 	started   time.Time
 	session   *agent.Session
@@ -61,7 +61,7 @@ type watcher struct {
 }
 
 // Run runs a container once and removes it. An error is never the image's doing.
-func Run(ctx context.Context, e *engine.Engine, plan Plan) (_ *Record, err error) {
+func Run(ctx context.Context, e *sandbox.Engine, plan Plan) (_ *Record, err error) {
 	w := &watcher{Plan: plan, engine: e, activity: activity{exposed: plan.Exposed}}
 	if w.container, err = e.Start(ctx, plan.Spec, &w.log); err != nil {
 		return nil, err
@@ -223,7 +223,7 @@ func (w *watcher) finish(ctx context.Context) error {
 	return nil
 }
 
-func (w *watcher) ending(ctx context.Context) (*engine.Ending, error) {
+func (w *watcher) ending(ctx context.Context) (*sandbox.Ending, error) {
 	tail, _ := w.log.Result()
 	ending, err := w.container.Ending(ctx, strings.Join(tail, "\n"))
 	return &ending, err

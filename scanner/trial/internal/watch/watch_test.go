@@ -9,7 +9,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
 func TestClassify(t *testing.T) {
@@ -17,12 +17,12 @@ func TestClassify(t *testing.T) {
 		{Name: "etc", Type: rootfs.Dir}, {Name: "run", Type: rootfs.Dir}, {Name: "spool", Type: rootfs.Dir},
 		{Name: "data", Type: rootfs.Dir}, {Name: "data/db"}, {Name: "www", Type: rootfs.Dir}, {Name: "www/page"}, {Name: "old"},
 	}}, rootfs.ContainersStorage)
-	var changes []engine.Change
+	var changes []sandbox.Change
 	for _, line := range []string{
 		"C/etc", "A/etc/mtab", "C/run", "A/run/.containerenv", "A/run/app", "A/run/app/x", "A/run/app/x/pid",
 		"C/spool", "C/data", "C/data/db", "C/www", "C/www/page", "D/old", "A/proc",
 	} {
-		changes = append(changes, engine.Change{Kind: line[0], Path: line[1:]})
+		changes = append(changes, sandbox.Change{Kind: line[0], Path: line[1:]})
 	}
 	describe := func(name string) *tar.Header {
 		if rootfs.Within(name, "/www") {

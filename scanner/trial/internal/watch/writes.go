@@ -3,14 +3,16 @@ package watch
 import (
 	"archive/tar"
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 
+	"github.com/uidready/uidready/layers/engine"
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/trial/internal/engine"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
 const (
@@ -57,7 +59,9 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 		return nil
 	}
 	changes, err := w.container.Diff(ctx)
-	if err != nil {
+	if errors.Is(err, sandbox.ErrTooMuch) {
+		w.record.miss("it changed too many files to list them all")
+	} else if err != nil {
 		return err
 	}
 	seen, copies := map[string]*tar.Header{}, 0
@@ -118,12 +122,12 @@ func (w *watcher) collectScratch(ctx context.Context) {
 
 // classify turns a diff, which lists a chown like a write and every directory above a change, into writes.
 // describe fetches a path's present state, and peek gives it only if that is at hand; both may return nil.
-func classify(tree *rootfs.Tree, changes []engine.Change, describe, peek func(string) *tar.Header) []Write {
+func classify(tree *rootfs.Tree, changes []sandbox.Change, describe, peek func(string) *tar.Header) []Write {
 	kinds, above, reshaped := map[string]byte{}, map[string]bool{}, map[string]bool{}
 	for _, change := range changes {
 		parent := path.Dir(change.Path)
 		above[parent] = true
-		reshaped[parent] = reshaped[parent] || change.Kind != engine.Modified || engineMade.MatchString(change.Path)
+		reshaped[parent] = reshaped[parent] || change.Kind != sandbox.Modified || engineMade.MatchString(change.Path)
 		if !engineMade.MatchString(change.Path) {
 			kinds[change.Path] = change.Kind
 		}
@@ -137,12 +141,12 @@ func classify(tree *rootfs.Tree, changes []engine.Change, describe, peek func(st
 		switch {
 		case inside:
 			made[name], writes[top].Dir, writes[top].Inside = top, true, append(writes[top].Inside, name)
-		case node == nil && kinds[name] != engine.Deleted:
+		case node == nil && kinds[name] != sandbox.Deleted:
 			header := describe(name)
 			dir := header != nil && header.Typeflag == tar.TypeDir
 			made[name], writes = len(writes), append(writes, Write{Path: name, Action: Made, Dir: dir, Private: dir && header.Mode&0o077 == 0})
 		case node == nil, slices.Contains(engineChanged, name):
-		case kinds[name] == engine.Deleted:
+		case kinds[name] == sandbox.Deleted:
 			writes = append(writes, Write{Path: name, Action: Removed})
 		case above[name]:
 			parents = append(parents, name)

@@ -1,16 +1,8 @@
 //go:build unix
 
-package engine
+package sandbox
 
-import (
-	"os/exec"
-	"syscall"
-
-	"golang.org/x/sys/unix"
-)
-
-// shieldFromTerminal keeps Ctrl-C from the client, which would leave its work half done. We stop it ourselves.
-func shieldFromTerminal(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+import "golang.org/x/sys/unix"
 
 // withinHardLimits lowers the limits on open files and processes to what this process could pass on.
 func withinHardLimits(files, processes uint64) (uint64, uint64) {

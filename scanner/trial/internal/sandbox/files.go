@@ -1,9 +1,10 @@
-package engine
+package sandbox
 
 import (
 	"archive/tar"
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"path"
 	"strings"
@@ -25,52 +26,50 @@ type Change struct {
 	Path string
 }
 
+// ErrTooMuch says that a listing or a copy was cut at its limit. What came before that has been given.
+var ErrTooMuch = errors.New("there is more than the limit")
+
 // Diff lists the container's changes.
 func (c *Container) Diff(ctx context.Context) ([]Change, error) {
 	var changes []Change
-	err := c.stream(ctx, diffLimit, func(listing io.Reader) {
-		for lines := bufio.NewScanner(listing); lines.Scan(); {
+	err := c.stream(ctx, diffLimit, func(listing io.Reader) error {
+		lines := bufio.NewScanner(listing)
+		lines.Buffer(nil, diffLimit+1)
+		for lines.Scan() {
 			if kind, name, _ := strings.Cut(lines.Text(), " "); len(kind) == 1 && path.IsAbs(name) {
 				changes = append(changes, Change{kind[0], path.Clean(name)})
 			}
 		}
+		return lines.Err()
 	}, "container", "diff", c.name)
 	return changes, err
 }
 
 // Read visits the file or tree at root, by absolute path, for up to limit bytes. Nothing is written to the host.
 func (c *Container) Read(ctx context.Context, root string, limit int64, visit func(name string, header *tar.Header, content io.Reader)) error {
-	return c.stream(ctx, limit, func(archive io.Reader) {
+	return c.stream(ctx, limit, func(archive io.Reader) error {
 		for entries := tar.NewReader(archive); ; {
-			header, err := entries.Next()
-			if err != nil {
-				return
+			switch header, err := entries.Next(); {
+			case errors.Is(err, io.EOF):
+				return nil
+			case err != nil:
+				return err
+			default:
+				visit(path.Join(path.Dir(root), header.Name), header, entries)
 			}
-			visit(path.Join(path.Dir(root), header.Name), header, entries)
 		}
 	}, "cp", c.name+":"+root, "-")
 }
 
-// stream hands a client's output to read. Output beyond limit ends the client and is no error.
-func (c *Container) stream(ctx context.Context, limit int64, read func(io.Reader), args ...string) error {
+// stream hands a client's output to read. Output beyond limit ends the client.
+func (c *Container) stream(ctx context.Context, limit int64, read func(io.Reader) error, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, commandLimit)
 	defer cancel()
-	var stderr strings.Builder
-	cmd := c.engine.command(ctx, args...)
-	cmd.Stderr = &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	limited := &io.LimitedReader{R: stdout, N: limit}
-	read(limited)
-	_, _ = io.Copy(io.Discard, limited)
-	_ = stdout.Close()
-	if err := cmd.Wait(); limited.N > 0 {
-		return c.engine.explain(ctx, args[0], err, stderr.String())
-	}
-	return nil
+	return c.engine.Client().Read(ctx, func(_ context.Context, output io.Reader) error {
+		limited := &io.LimitedReader{R: output, N: limit}
+		if err := read(limited); limited.N > 0 {
+			return err
+		}
+		return ErrTooMuch
+	}, args...)
 }

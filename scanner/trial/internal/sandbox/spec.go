@@ -1,4 +1,4 @@
-package engine
+package sandbox
 
 import (
 	"fmt"
@@ -6,24 +6,22 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/engine"
 )
 
 // Hostname is that of every container. With no network, it is the one name that always resolves.
 const Hostname = "localhost"
 
-const (
-	processLimit = 2048
-	fileLimit    = 65536
-	// userProcessLimit counts the user's processes on the whole host, so it stays well above processLimit.
-	userProcessLimit = 32768
-)
+const processLimit = 2048
 
 // proxyVariables are those that Docker's client sets from its own configuration.
 var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "NO_PROXY", "ALL_PROXY"}
 
 // Spec is what a container gets beyond its image.
 type Spec struct {
-	Image Image
+	Image layers.Derived
 	// Groups are supplementary.
 	Groups []uint32
 	// Restricted replaces the engine's default capabilities by Capabilities.
@@ -37,14 +35,12 @@ type Spec struct {
 	Lifetime time.Duration
 }
 
-func (e *Engine) runArgs(name string, spec Spec, unset []string) []string {
-	files, processes := withinHardLimits(fileLimit, userProcessLimit)
+func (e *Engine) runArgs(c *Container, spec Spec, vetted []string) []string {
 	args := []string{
-		"run", "--name", name, "--pull", "never", "--hostname", Hostname,
+		"run", "--name", c.name, "--pull", "never", "--hostname", Hostname,
 		"--network", "none", "--ipc", "private", "--security-opt", "no-new-privileges",
 		"--log-driver", "json-file", "--log-opt", "max-size=1m",
-		// podman's default limits exceed the hard limits of some hosts, and then nothing starts.
-		"--ulimit", fmt.Sprintf("nofile=%d:%[1]d", files), "--ulimit", fmt.Sprintf("nproc=%d:%[1]d", processes), "--ulimit", "core=0:0",
+		"--ulimit", fmt.Sprintf("nofile=%d:%[1]d", c.settings.files), "--ulimit", fmt.Sprintf("nproc=%d:%[1]d", c.settings.processes), "--ulimit", "core=0:0",
 		"--sysctl", fmt.Sprintf("net.ipv4.ip_unprivileged_port_start=%d", spec.FirstUnprivilegedPort),
 	}
 	if !e.Unlimited {
@@ -62,8 +58,8 @@ func (e *Engine) runArgs(name string, spec Spec, unset []string) []string {
 	if spec.ReadOnly {
 		args = append(args, "--read-only")
 	}
-	if e.Name == Podman {
-		args = append(args, e.podmanArgs(spec, unset)...)
+	if e.Name == engine.Podman {
+		args = append(args, slices.Concat(vetted, podmanArgs(spec))...)
 	} else {
 		args = append(args, dockerArgs(spec)...)
 	}
@@ -71,18 +67,12 @@ func (e *Engine) runArgs(name string, spec Spec, unset []string) []string {
 }
 
 // podmanArgs turn off what podman takes from the host, and the ways in which it is kinder than CRI-O.
-func (e *Engine) podmanArgs(spec Spec, unset []string) []string {
-	args := append(e.withoutHostEnv(),
-		"--no-hosts", "--pid", "private", "--uts", "private", "--image-volume", "bind",
+func podmanArgs(spec Spec) []string {
+	return []string{
+		"--no-hosts", "--pid", "private", "--uts", "private",
 		"--passwd=false", "--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
 		"--timeout", strconv.Itoa(int(spec.Lifetime.Seconds())),
-	)
-	for _, name := range unset {
-		if spec.setting(name) == name {
-			args = append(args, "--unsetenv", name)
-		}
 	}
-	return args
 }
 
 // setting returns NAME=VALUE for a variable that the image sets, and the bare name for any other.
@@ -94,7 +84,7 @@ func (s Spec) setting(name string) string {
 }
 
 // dockerArgs keep out the host's resolver and proxies. The client leaves alone a variable that is named,
-// and a name with no value unsets it, since command takes these variables from the client's environment.
+// and a name with no value unsets it, since Start takes these variables from the client's environment.
 func dockerArgs(spec Spec) []string {
 	args := []string{"--init=false", "--dns", "0.0.0.0", "--dns-search", "."}
 	for _, upper := range proxyVariables {

@@ -1,4 +1,4 @@
-package engine
+package sandbox
 
 import (
 	"context"
@@ -6,16 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/uidready/uidready/layers/engine"
 )
 
 // Container is a container that has been told to start.
 type Container struct {
-	engine *Engine
-	name   string
+	engine   *Engine
+	name     string
+	settings *settings
 	// detach ends the client that relays the log; ended is closed when that client has gone.
 	detach context.CancelFunc
 	ended  chan struct{}
@@ -30,18 +35,21 @@ type Ending struct {
 }
 
 // imageFault matches a runtime's words for a command or user that cannot be used. Any other failure to start is the engine's.
-var imageFault = regexp.MustCompile(`(?i)exec: \\*"|\bexec \S+: |exec container process|executable file|open executable|chdir|unable to find (user|group)|no matching entries in`)
+var imageFault = regexp.MustCompile(`(?i)exec: \\*"|\bexec \S+: |exec container process|executable file|open executable|not executable|chdir|unable to find (user|group)|no matching entries in`)
 
 // Start runs a container, and relays its output and any complaint of the engine to log.
 func (e *Engine) Start(ctx context.Context, spec Spec, log io.Writer) (*Container, error) {
-	unset, err := e.vet(ctx, spec)
+	vetted, err := e.vet(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
 	// The client outlives ctx, or a daemon might make the container after we had looked for it to remove it.
 	attached, detach := context.WithCancel(context.WithoutCancel(ctx))
-	c := &Container{engine: e, name: NewName(), detach: detach, ended: make(chan struct{})}
-	cmd := e.command(attached, e.runArgs(c.name, spec, unset)...)
+	c := &Container{engine: e, name: newName(), settings: e.settings.Load(), detach: detach, ended: make(chan struct{})}
+	cmd := e.clientWith(c.settings).Command(attached, e.runArgs(c, spec, vetted)...)
+	if e.Name == engine.Docker {
+		cmd.Env = slices.DeleteFunc(os.Environ(), isProxySetting)
+	}
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		detach()
@@ -94,13 +102,15 @@ func (c *Container) Ending(ctx context.Context, log string) (Ending, error) {
 		return Ending{Code: state.ExitCode, OutOfMemory: state.OOMKilled}, nil
 	case imageFault.MatchString(log):
 		return Ending{NotStarted: true}, nil
+	case err == nil && c.engine.adjust(c.settings, log): // the container was made, so it is the runtime that refused
+		return Ending{}, fmt.Errorf("%s cannot start a container: %s; %w", c.engine.Name, engine.Complaint(log), ErrAdjusted)
 	}
-	return Ending{}, fmt.Errorf("%s cannot start a container: %s", c.engine.Name, complaint(log))
+	return Ending{}, fmt.Errorf("%s cannot start a container: %s", c.engine.Name, engine.Complaint(log))
 }
 
 // Exec runs a command as the container's user and returns its exit status.
 func (c *Container) Exec(ctx context.Context, command []string, output io.Writer) (int, error) {
-	cmd := c.engine.command(ctx, append([]string{"exec", c.name}, command...)...)
+	cmd := c.engine.Client().Command(ctx, append([]string{"exec", c.name}, command...)...)
 	cmd.Stdout, cmd.Stderr = output, output
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -112,7 +122,7 @@ func (c *Container) Exec(ctx context.Context, command []string, output io.Writer
 // Connect starts a program of the container and returns its standard input and output.
 func (c *Container) Connect(ctx context.Context, program string) (io.ReadWriteCloser, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	cmd := c.engine.command(ctx, "exec", "--interactive", "--workdir", "/", c.name, program)
+	cmd := c.engine.Client().Command(ctx, "exec", "--interactive", "--workdir", "/", c.name, program)
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr, cmd.Start()); err != nil {
@@ -151,7 +161,7 @@ func (c *Container) Remove(ctx context.Context) error {
 
 func (e *Engine) removeContainer(ctx context.Context, name string) (removed bool, err error) {
 	args := []string{"rm", "--force", "--volumes"}
-	if e.Name == Podman {
+	if e.Name == engine.Podman {
 		args = append(args, "--time", "0")
 	}
 	out, err := e.output(context.WithoutCancel(ctx), append(args, name)...)

@@ -1,5 +1,5 @@
-// Package engine drives podman or Docker through its command-line client, which knows the user's contexts and connections.
-package engine
+// Package sandbox runs a container that is not trusted under podman or Docker, and looks into it.
+package sandbox
 
 import (
 	"bytes"
@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -16,12 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-)
 
-// The engines.
-const (
-	Podman = "podman"
-	Docker = "docker"
+	"github.com/uidready/uidready/layers/engine"
 )
 
 // commandLimit bounds a command that should take a moment, so that a stuck engine cannot hold us forever.
@@ -38,16 +33,15 @@ type Engine struct {
 	// Unlimited is set when the engine cannot limit a container's memory and processes.
 	Unlimited bool
 
-	program string
-	remote  bool
-	// runc replaces podman's default runtime once that has failed.
-	runc    atomic.Bool
-	vetting vetting
+	program  string
+	remote   bool
+	settings atomic.Pointer[settings]
+	vetting  vetting
 }
 
 // Find returns the named engine or, for "", the first of podman and Docker that works.
 func Find(ctx context.Context, name string) (*Engine, error) {
-	names := []string{Podman, Docker}
+	names := []string{engine.Podman, engine.Docker}
 	if name != "" {
 		if !slices.Contains(names, name) {
 			return nil, fmt.Errorf("unknown engine %q: choose podman or docker", name)
@@ -62,7 +56,8 @@ func Find(ctx context.Context, name string) (*Engine, error) {
 			continue
 		}
 		e := &Engine{Name: name, program: program}
-		if err = e.identify(ctx); err != nil && e.FallBack() {
+		e.settings.Store(defaultSettings())
+		if err = e.identify(ctx); err != nil && runtimeFault.MatchString(err.Error()) && e.adjust(e.settings.Load(), err.Error()) {
 			err = e.identify(ctx)
 		}
 		if err == nil {
@@ -75,15 +70,6 @@ func Find(ctx context.Context, name string) (*Engine, error) {
 	}
 	return nil, fmt.Errorf("no container engine works (%s): install podman (https://podman.io) or Docker, or start the Docker daemon; scan needs neither",
 		strings.Join(reasons, "; "))
-}
-
-// FallBack makes podman use runc, and reports whether that is a change worth another try.
-// Its default, crun, refuses some hosts, such as those with hybrid cgroups.
-func (e *Engine) FallBack() bool {
-	if _, err := exec.LookPath("runc"); err != nil || e.Name != Podman || e.remote {
-		return false
-	}
-	return !e.runc.Swap(true)
 }
 
 // info holds what we read of `podman info` (Host, Version) or of `docker info` (the rest).
@@ -128,7 +114,7 @@ func (e *Engine) identify(ctx context.Context) error {
 
 func (e *Engine) fromPodman(answer info) {
 	host := answer.Host
-	e.Name, e.Version, e.Arch, e.remote = Podman, answer.Version.Version, host.Arch, host.ServiceIsRemote
+	e.Name, e.Version, e.Arch, e.remote = engine.Podman, answer.Version.Version, host.Arch, host.ServiceIsRemote
 	if !host.Security.Rootless {
 		return
 	}
@@ -150,61 +136,28 @@ func (e *Engine) fromDocker(answer info) {
 	}
 }
 
-// NewName returns a name for a container or an image that nothing else has.
-func NewName() string { return "uidready-" + strings.ToLower(rand.Text()[:16]) }
+// newName returns a name for a container or an image that nothing else has.
+func newName() string { return "uidready-" + strings.ToLower(rand.Text()[:16]) }
 
-func (e *Engine) command(ctx context.Context, args ...string) *exec.Cmd {
-	var global []string
-	if e.runc.Load() {
-		global = []string{"--runtime", "runc"}
+// Client returns the way to call the engine.
+func (e *Engine) Client() engine.Client { return e.clientWith(e.settings.Load()) }
+
+func (e *Engine) clientWith(s *settings) engine.Client {
+	client := engine.Client{Name: e.Name, Program: e.program, Shielded: true}
+	if s.runc {
+		client.Flags = []string{"--runtime", "runc"}
 	}
-	if e.Name == Podman && e.Version != "" && !e.remote {
+	if e.Name == engine.Podman && e.Version != "" && !e.remote {
 		// By default podman mounts the host's subscription secrets.
-		global = append(global, "--default-mounts-file", os.DevNull)
+		client.Flags = append(client.Flags, "--default-mounts-file", os.DevNull)
 	}
-	cmd := exec.CommandContext(ctx, e.program, append(global, args...)...)
-	if e.Name == Docker && args[0] == "run" {
-		cmd.Env = slices.DeleteFunc(os.Environ(), isProxySetting)
-	}
-	cmd.WaitDelay = time.Second
-	shieldFromTerminal(cmd)
-	return cmd
+	return client
 }
 
 func (e *Engine) output(ctx context.Context, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandLimit)
 	defer cancel()
-	return e.feed(ctx, nil, args...)
-}
-
-func (e *Engine) feed(ctx context.Context, input io.Reader, args ...string) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
-	cmd := e.command(ctx, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &stdout, &stderr
-	err := cmd.Run()
-	return stdout.Bytes(), e.explain(ctx, args[0], err, stderr.String())
-}
-
-// explain turns a client's exit status into what it said.
-func (e *Engine) explain(ctx context.Context, verb string, err error, stderr string) error {
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case stderr != "":
-		err = errors.New(complaint(stderr))
-	}
-	return fmt.Errorf("%s %s: %w", e.Name, verb, err)
-}
-
-// complaint picks the line of a client's output that says what went wrong.
-func complaint(output string) string {
-	lines := strings.Split(strings.TrimSpace(output), "\n")
-	for _, line := range lines {
-		if strings.HasPrefix(line, "Error") {
-			return strings.TrimPrefix(line, "Error: ")
-		}
-	}
-	return lines[len(lines)-1]
+	var stdout bytes.Buffer
+	err := e.Client().Run(ctx, nil, &stdout, args...)
+	return stdout.Bytes(), err
 }

@@ -13,55 +13,20 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-
-	"github.com/uidready/uidready/layers/internal/local"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
-// SaveDocker copies an image out of the Docker daemon into a temporary archive.
-func SaveDocker(ctx context.Context, name string) (files local.Files, err error) {
-	// For a name without a tag Docker would save every tag.
-	if tagged, err := reference.Tagged(name); err == nil && !isImageID(name) {
-		name = tagged
-	}
-	err = pipe(ctx, func(ctx context.Context, w io.Writer) error {
-		if !hasDockerCLI() {
-			return callDaemon(ctx, http.MethodGet, "/images/get?names="+url.QueryEscape(name), nil, func(r io.Reader) error {
-				_, err := io.Copy(w, r)
-				return err
-			})
-		}
-		return run(ctx, nil, w, "docker", "save", "--", name)
-	}, func(ctx context.Context, r io.Reader) (err error) {
-		files, err = local.SpoolArchive(ctx, r)
-		return err
-	})
-	if err != nil && files != nil {
-		files.Close()
-	}
-	return files, err
+// needsSocket is for a CI job, which often has Docker's socket and not its client.
+func (c Client) needsSocket() bool {
+	_, err := exec.LookPath(cmp.Or(c.Program, c.Name))
+	return c.Name == Docker && err != nil
 }
 
-func isImageID(name string) bool {
-	const shortID = 12
-	name = strings.TrimPrefix(name, "sha256:")
-	return len(name) >= shortID && strings.Trim(name, "0123456789abcdef") == ""
+func saveBySocket(ctx context.Context, image string, read func(context.Context, io.Reader) error) error {
+	return callDaemon(ctx, http.MethodGet, "/images/get?names="+url.QueryEscape(image), nil, func(r io.Reader) error { return read(ctx, r) })
 }
 
-// LoadDocker gives the daemon the archive that write produces.
-func LoadDocker(ctx context.Context, write func(context.Context, io.Writer) error) error {
-	return pipe(ctx, write, func(ctx context.Context, r io.Reader) error {
-		if !hasDockerCLI() {
-			return callDaemon(ctx, http.MethodPost, "/images/load?quiet=1", r, loadResult)
-		}
-		return run(ctx, r, nil, "docker", "load", "--quiet")
-	})
-}
-
-// hasDockerCLI chooses the program, which knows contexts, ssh and TLS. A CI job often has only the socket.
-func hasDockerCLI() bool {
-	_, err := exec.LookPath("docker")
-	return err == nil
+func loadBySocket(ctx context.Context, archive io.Reader) error {
+	return callDaemon(ctx, http.MethodPost, "/images/load?quiet=1", archive, loadResult)
 }
 
 func callDaemon(ctx context.Context, method, path string, body io.Reader, read func(io.Reader) error) error {
