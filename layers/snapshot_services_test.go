@@ -28,9 +28,10 @@ import (
 var stackCount = flag.Int("stacks", 40, "how many random layer stacks to compare with podman")
 
 // Each stack is either refused by both podman and us, or gives the same tree.
-func TestRandomStacksMatchPodman(t *testing.T) {
-	services.Podman(t)
-	storage := t.TempDir()
+func TestRandomStacksMatchPodman(t *testing.T) { services.EachPodman(t, testRandomStacks) }
+
+func testRandomStacks(t *testing.T) {
+	storage := services.ShortTempDir(t)
 	t.Cleanup(func() { _ = unix.Unmount(filepath.Join(storage, "root", "overlay"), unix.MNT_DETACH) })
 	podman := []string{"--root", storage + "/root", "--runroot", storage + "/run", "--tmpdir", storage + "/tmp", "--storage-driver", "overlay"}
 	tried, mounted := 0, 0

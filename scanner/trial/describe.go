@@ -87,6 +87,7 @@ func (t *trial) unknowns(fromScan []string, run *compare.Result) []string {
 	default:
 		unknowns = append(unknowns, "whether the process does its work, as it neither ends nor listens: give --probe")
 	}
+	unknowns = append(unknowns, run.Gaps()...)
 	for _, check := range run.Checks {
 		if check.Grade == watch.Unusable || check.ServerError {
 			unknowns = append(unknowns, t.masker.Mask(check.String()+" as the image's own user too"))

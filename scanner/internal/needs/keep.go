@@ -24,7 +24,7 @@ const (
 type Keeper struct{}
 
 // Version changes whenever what is kept does, the masking of secrets included.
-func (Keeper) Version() string { return "4" }
+func (Keeper) Version() string { return "5" }
 
 // Keep keeps start scripts, config files, entry scripts and the loaders of programs.
 func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
@@ -99,6 +99,9 @@ func readText(size int64, head []byte, content io.Reader) []byte {
 		text = before // a script with a payload, such as a self-starting jar
 	} else if binary {
 		return []byte(trace.Unknown)
+	}
+	if int64(len(text)) < size {
+		return []byte(maskComments(text) + "\n" + trace.Unknown)
 	}
 	return []byte(maskComments(text))
 }

@@ -44,11 +44,11 @@ func (l loader) load(parent *setting, file result, required bool) {
 	switch {
 	case file.text == "" || !l.run.Step():
 	case presence == trace.Unseen:
-		l.cannotSee(full, "cannot be seen")
+		l.cannotSee(full, "cannot be seen", false)
 	case isPattern(file.text):
 		l.readMatches(parent, file.text, file.evidence)
 	case presence == trace.Absent && required:
-		l.cannotSee(full, "is not in the image")
+		l.cannotSee(full, "is not in the image", false)
 	case presence == trace.Absent:
 		l.needToRead(file.text, file.evidence) // it may lie in the home of the image's user
 	case entry.Type == rootfs.Dir:
@@ -61,7 +61,7 @@ func (l loader) load(parent *setting, file result, required bool) {
 func (l loader) readMatches(parent *setting, pattern string, evidence report.Evidence) {
 	l.needToRead(path.Dir(pattern), evidence)
 	if _, presence := l.run.Stat(l.cmd.Abs(pattern)); presence == trace.Unseen {
-		l.cannotSee(l.cmd.Abs(pattern), "cannot be seen")
+		l.cannotSee(l.cmd.Abs(pattern), "cannot be seen", false)
 	}
 	for _, name := range l.run.Glob(l.cmd.Abs(pattern)) {
 		l.read(parent, name, evidence)
@@ -82,13 +82,18 @@ func (l loader) read(parent *setting, name string, evidence report.Evidence) {
 	if content, ok := l.run.ReadFile(full); ok {
 		l.parse(parent, full, content)
 	} else {
-		l.cannotSee(full, "has content that cannot be seen")
+		l.cannotSee(full, "has content that cannot be seen", l.run.IsOfImage(full))
 	}
 }
 
-func (l loader) cannotSee(file, because string) {
+// cannotSee notes settings that stay unknown. They are a gap unless that is for a value or a mount that we were not given.
+func (l loader) cannotSee(file, because string, gap bool) {
 	l.settings.incomplete = true
-	l.run.NoteUnknown(fmt.Sprintf("%s reads %s, which %s", path.Base(l.cmd.Args[0]), file, because))
+	if what := fmt.Sprintf("%s reads %s, which %s", path.Base(l.cmd.Args[0]), file, because); gap {
+		l.run.NoteGap(l.cmd.Origin, what)
+	} else {
+		l.run.NoteUnknown(what)
+	}
 }
 
 // parse adds the directives of a file or, with no name, of a text from the command line.
@@ -101,7 +106,7 @@ func (l loader) parse(parent *setting, file, content string) {
 	l.current = file
 	nodes, err := conffile.Parse(l.syntax, content)
 	if err != nil {
-		l.cannotSee(file, "is not valid "+string(l.syntax))
+		l.cannotSee(file, "is not valid "+string(l.syntax), trace.Known(content))
 	}
 	l.addAll(parent, nodes)
 }
@@ -109,7 +114,7 @@ func (l loader) parse(parent *setting, file, content string) {
 func (l loader) addAll(parent *setting, nodes []*conffile.Node) {
 	for _, node := range nodes {
 		if len(l.settings.list) >= maxSettings || !l.run.Step() {
-			l.cannotSee(l.current, "is too long to follow")
+			l.cannotSee(l.current, "is too long to follow", true)
 			return
 		}
 		l.add(parent, node)
@@ -156,7 +161,7 @@ func (l loader) include(parent, directive *setting) {
 			continue
 		}
 		if l.depth++; l.depth > maxIncludeDepth {
-			l.cannotSee(l.current, "has includes that nest too deeply")
+			l.cannotSee(l.current, "has includes that nest too deeply", true)
 			return
 		}
 		for _, file := range l.evaluateWith(result{text: directive.words[0]}, rule.files) {

@@ -90,7 +90,7 @@ func (e *reading) expand(t template) []result {
 		tails := e.resolve(p)
 		var longer []result
 		for _, head := range results {
-			for _, tail := range tails[:min(len(tails), maxResults-len(longer))] {
+			for _, tail := range e.atMost(maxResults-len(longer), tails) {
 				longer = append(longer, concatenate(head, tail))
 			}
 		}
@@ -99,6 +99,13 @@ func (e *reading) expand(t template) []result {
 		}
 	}
 	return results
+}
+
+func (e *reading) atMost(limit int, results []result) []result {
+	if len(results) > limit {
+		e.run.NoteGap(e.cmd.Origin, "a setting of "+e.cmd.Path+" has too many values to follow")
+	}
+	return results[:min(len(results), limit)]
 }
 
 func concatenate(head, tail result) result {
@@ -148,7 +155,7 @@ func (e *reading) refine(results []result, f filter) []result {
 			refined = append(refined, pick(f.pick, r)...)
 		}
 	}
-	refined = refined[:min(len(refined), maxResults)]
+	refined = e.atMost(maxResults, refined)
 	for i, r := range refined {
 		if f.in != nil && r.text != "" && !path.IsAbs(r.text) {
 			if dir := lastText(e.evaluate(f.in)); dir != "" {
@@ -176,7 +183,7 @@ func pick(pattern *regexp.Regexp, from result) []result {
 		return []result{from}
 	}
 	var picked []result
-	for _, bounds := range pattern.FindAllStringSubmatchIndex(from.text, maxResults) {
+	for _, bounds := range pattern.FindAllStringSubmatchIndex(from.text, maxResults+1) {
 		start, end := bounds[0], bounds[1]
 		for group := range slices.Chunk(bounds[2:], 2) {
 			if group[1] > group[0] {

@@ -19,7 +19,7 @@ func (e *reading) existing(args [][]result) []result {
 		_, presence := e.run.Stat(full)
 		e.doubt = e.doubt || presence == trace.Unseen
 		switch {
-		case r.text == "" || len(found) >= maxResults || !e.run.Step():
+		case r.text == "" || len(found) > maxResults || !e.run.Step():
 		case presence == trace.Present:
 			found = append(found, r)
 		case isPattern(r.text):
@@ -30,7 +30,7 @@ func (e *reading) existing(args [][]result) []result {
 			}
 		}
 	}
-	return found
+	return e.atMost(maxResults, found)
 }
 
 func (e *reading) writable(args [][]result) []result {

@@ -132,6 +132,7 @@ func (sh *shell) commandBuiltin(args []string) status {
 	case o.Has("v V"):
 		return sh.describe(args)
 	case len(args) > maxNesting:
+		sh.gap("this command has too many words to be followed")
 		return undecided
 	}
 	return sh.builtinOrLaunch(o.Operands)
@@ -182,14 +183,14 @@ func (sh *shell) source(args []string) status {
 	}
 	var content string
 	result := sh.within(at, func() (result status) {
-		content, result = sh.read(name)
+		content, result = sh.readScript(name)
 		return result
 	})
 	if result.ok == text.No {
 		return result
 	}
 	if content == unknown {
-		sh.note("the file that is sourced here could not be read")
+		sh.unreadable(name, "the file that is sourced here", false)
 		sh.openEnv = sh.openEnv || known(name) && !sh.mayBeFilled(sh.abs(name))
 		return presumed
 	}

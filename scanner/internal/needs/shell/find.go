@@ -77,7 +77,11 @@ func (f *finder) search(top string, follows bool) (closed string) {
 	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", maxPath)
 	f.sh.walk(top, func(name string, entry *rootfs.Entry) bool {
 		depth := strings.Count(strings.TrimPrefix(strings.TrimSuffix(name, "/"), strings.TrimSuffix(top, "/")), "/")
-		if f.stopped = f.stopped || len(f.found) >= 2*maxFound || !f.sh.spend(len(f.words)); f.stopped {
+		if !f.stopped && len(f.found) >= 2*maxFound {
+			f.sh.gap("find acts on too many files to be followed to its end")
+			f.stopped = true
+		}
+		if f.stopped = f.stopped || !f.sh.spend(len(f.words)); f.stopped {
 			return false
 		}
 		if follows && entry.Type == rootfs.Symlink {
@@ -98,6 +102,11 @@ func (f *finder) search(top string, follows bool) (closed string) {
 		return open
 	})
 	return closed
+}
+
+func (f *finder) isLike(other found) bool {
+	a, b := f.entry, other.entry
+	return path.Dir(f.name) == path.Dir(other.name) && a.Type == b.Type && a.Mode == b.Mode && a.UID == b.UID && a.GID == b.GID
 }
 
 func (f *finder) peek() string {
@@ -144,9 +153,9 @@ func (f *finder) primary(reached text.Truth) text.Truth {
 		f.at = start + len(f.command(start)) + 2
 		fallthrough
 	case "-print", "-print0", "-printf", "-delete":
-		// Of very many files, one stands for its directory.
+		// Of very many files, one stands for those like it in its directory.
 		n := len(f.found)
-		if reached != text.No && (n < maxFound || path.Dir(f.found[n-1].name) != path.Dir(f.name)) {
+		if reached != text.No && (n < maxFound || !f.isLike(f.found[n-1])) {
 			f.found = append(f.found, found{f.name, f.entry, start, reached == text.Yes})
 		}
 	case "-prune":

@@ -84,7 +84,7 @@ func (s start) follow(t testing.TB) followed {
 
 var (
 	levelNames = []string{"tolerated", "possible", "likely", "certain"}
-	opNames    = strings.Fields("search read execute write create replace own listen passwd root")
+	opNames    = strings.Fields("search read execute write create replace own listen passwd root unread")
 )
 
 // denials spells the denied needs, such as "certain write /closed/a; possible root".

@@ -81,7 +81,7 @@ func (sh *shell) launch(args []string) status {
 	sh.depth++
 	defer func() { sh.depth-- }()
 	if sh.depth > maxLaunches || !sh.spend(statementCost+len(args)) {
-		sh.note("programs start one another too deeply to be followed here")
+		sh.gap("programs start one another too deeply to be followed here")
 		return presumed
 	}
 	if args[0] == unknown && len(args) > 1 && sh.findProgram(args[1]) != "" && known(args[1]) {
@@ -161,7 +161,7 @@ func (sh *shell) execute(file string, doesWork bool) status {
 
 // startFile follows a program for which there is no model: a shell, a script, or a binary.
 func (sh *shell) startFile(file string, args []string) status {
-	content := sh.content(file)
+	content := sh.program(file)
 	line, _, _ := strings.Cut(content, "\n")
 	line, _, _ = strings.Cut(line, "\r")
 	line, isScript := strings.CutPrefix(line, "#!")
@@ -170,7 +170,10 @@ func (sh *shell) startFile(file string, args []string) status {
 	case !isScript && among(path.Base(args[0]), shellNames):
 		return sh.startShell(file, args)
 	case content == unknown:
-		sh.offer(file, args)
+		kept, _ := sh.run.ReadBytes(sh.abs(file))
+		if _, compiled := trace.ELFInterpreter(kept); !sh.offer(file, args) && !compiled {
+			sh.unreadable(file, "the program that is started here", sh.atStake() >= checked)
+		}
 		return sh.opaque(args)
 	case !isScript || len(interpreter) == 0:
 		// A shell runs a file without #! itself.

@@ -47,7 +47,7 @@ func (sh *shell) forClause(clause *syntax.ForClause) status {
 		items = sh.fields(words.Items)
 	}
 	mark, sleeps, result, again := len(sh.strays), sh.sleeps, success, true
-	for i := 0; i < len(items) && again && sh.sleeps-sleeps < maxWaits; i++ {
+	for i := 0; i < len(items) && again && (sh.sleeps-sleeps < maxWaits || !isNumber(items[i])); i++ {
 		sh.set(words.Name.Value, items[i])
 		switch {
 		case items[i] == unknown:
@@ -62,7 +62,7 @@ func (sh *shell) forClause(clause *syntax.ForClause) status {
 	return sh.endLoop(mark, result)
 }
 
-// maxWaits is how many rounds of a loop that sleeps are followed; the others would be alike.
+// maxWaits is how many rounds of a loop that sleeps and only counts are followed; the others would be alike.
 const maxWaits = 8
 
 func (sh *shell) countedLoop(loop *syntax.CStyleLoop, body []*syntax.Stmt) status {
@@ -95,6 +95,7 @@ func (sh *shell) whileClause(clause *syntax.WhileClause) status {
 
 func (sh *shell) repeat(body []*syntax.Stmt, goesOn func() status) status {
 	mark, sleeps, result := len(sh.strays), sh.sleeps, success
+	var before map[string]variable
 	for rounds := 0; ; rounds++ {
 		cond := goesOn()
 		if cond.ok == text.No || sh.flow.kind != onward {
@@ -104,7 +105,11 @@ func (sh *shell) repeat(body []*syntax.Stmt, goesOn func() status) status {
 			result = sh.perhaps(body)
 			break
 		}
-		if rounds == maxRounds || sh.sleeps-sleeps >= maxWaits {
+		waited := sh.sleeps-sleeps >= maxWaits && !sh.assignedSince(before, isNumber)
+		if rounds == maxRounds || waited {
+			if !waited && !sh.serving && sh.assignedSince(before, func(string) bool { return false }) {
+				sh.gap("this loop has too many rounds to be followed to its end")
+			}
 			// It may wait for ever for something that it is denied.
 			if sh.outer >= checked {
 				sh.blame(slices.DeleteFunc(slices.Clone(cond.causes), func(c *cause) bool { return c.kind != denied }))
@@ -112,6 +117,7 @@ func (sh *shell) repeat(body []*syntax.Stmt, goesOn func() status) status {
 			result = sh.perhaps(body)
 			break
 		}
+		before = sh.copyVars()
 		var again bool
 		result, again = sh.round(body, min(sh.stakes, ignored))
 		mayHaveLeft := slices.ContainsFunc(sh.strays[mark:], func(s stray) bool { return !s.errorCheck })
@@ -120,4 +126,14 @@ func (sh *shell) repeat(body []*syntax.Stmt, goesOn func() status) status {
 		}
 	}
 	return sh.endLoop(mark, result)
+}
+
+// assignedSince reports whether a variable has got a new value, other than one that is beside the point.
+func (sh *shell) assignedSince(before map[string]variable, besideThePoint func(value string) bool) bool {
+	for name, v := range sh.vars {
+		if !slices.Equal(v.values, before[name].values) && (len(v.values) != 1 || !besideThePoint(v.values[0])) {
+			return true
+		}
+	}
+	return false
 }

@@ -90,6 +90,7 @@ func (sh *shell) glob(glob string) []string {
 		for _, dir := range found {
 			for _, name := range sh.matchesIn(dir, segment) {
 				if len(next) == maxFields || !sh.spend(statementCost+len(dir)) {
+					sh.gap("too many files match a pattern here")
 					return []string{unknown}
 				}
 				entry, exists := sh.stat(dir + name + end)

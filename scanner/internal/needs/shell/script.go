@@ -34,6 +34,35 @@ type script struct {
 	stmts []*syntax.Stmt
 	// cut is set when the text goes on after the last statement that could be read.
 	cut bool
+	// vague is set when that may be for its unknown parts, which are no syntax.
+	vague bool
+}
+
+// program is content for a file that may be a script. Of a long one, parse takes the start, as an archive often follows it.
+func (sh *shell) program(name string) string {
+	content, ok := sh.run.ReadFile(sh.abs(name))
+	if !ok || !sh.spend(len(content)/8) || text.Binary(content) {
+		return unknown
+	}
+	return content[:min(len(content), maxScript+1)]
+}
+
+// readScript is read for a file that is to be evaluated.
+func (sh *shell) readScript(name string) (string, status) {
+	content, result := sh.read(name)
+	if content == unknown && sh.run.IsOfImage(sh.abs(name)) {
+		content = sh.program(name)
+	}
+	return content, result
+}
+
+// unreadable notes code whose text is unknown. What a mount or the start itself provides is a gap only if the start hangs on it.
+func (sh *shell) unreadable(name, what string, essential bool) {
+	if what += " could not be read"; essential || sh.run.IsOfImage(sh.abs(name)) {
+		sh.gap(what)
+	} else {
+		sh.note(what)
+	}
 }
 
 func (sh *shell) parse(path, source string) *script {
@@ -52,6 +81,10 @@ func (sh *shell) parse(path, source string) *script {
 	if len(source) > maxScript {
 		source, s.cut = source[:strings.LastIndexByte(source[:maxScript], '\n')+1], true
 	}
+	if kept, ok := strings.CutSuffix(source, "\n"+unknown); ok && path != "" {
+		source, s.cut = kept, true
+	}
+	s.vague = !s.cut && !known(source)
 	source = strings.ToValidUTF8(strings.ReplaceAll(source, "\r\n", "\n"), "?")
 	if !sh.spend(len(source)) {
 		return &script{cut: true}
@@ -78,7 +111,11 @@ func (sh *shell) evaluate(s *script) status {
 	if sh.flow.kind != onward {
 		return result
 	}
-	sh.note("the shell text after this could not be read")
+	if s.vague {
+		sh.note("the shell text after this could not be worked out")
+	} else {
+		sh.gap("the shell text after this could not be read")
+	}
 	return presumed
 }
 

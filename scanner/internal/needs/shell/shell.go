@@ -166,7 +166,7 @@ func (sh *shell) spend(amount int) bool {
 	}
 	if sh.budget -= amount; sh.spent || sh.budget < 0 {
 		sh.spent = true
-		sh.note("the start script does too much to be followed to its end")
+		sh.gap("the start script does too much to be followed to its end")
 	}
 	return !sh.spent
 }
@@ -174,7 +174,7 @@ func (sh *shell) spend(amount int) bool {
 // descend enters one more level of nesting, and says whether that is still followed. Each call needs one of ascend.
 func (sh *shell) descend() bool {
 	if sh.nesting++; sh.nesting > maxNesting {
-		sh.note("the script nests too deeply to be followed here")
+		sh.gap("the script nests too deeply to be followed here")
 	}
 	return sh.nesting <= maxNesting
 }
@@ -185,6 +185,9 @@ func (sh *shell) ascend() { sh.nesting-- }
 func (sh *shell) note(what string) {
 	sh.run.NoteUnknown(trace.Place(sh.here) + ": " + what)
 }
+
+// gap says that a limit, or text that cannot be read, hides a part of the start at the current place.
+func (sh *shell) gap(what string) { sh.run.NoteGap(sh.here, what) }
 
 func known(texts ...string) bool {
 	return !slices.ContainsFunc(texts, func(s string) bool { return !trace.Known(s) })

@@ -90,7 +90,7 @@ func (sh *shell) loadScript(args []string) (*script, status) {
 	if _, exists := sh.stat(file); exists == text.No {
 		file = cmp.Or(sh.findProgram(file), file)
 	}
-	content, result := sh.read(file)
+	content, result := sh.readScript(file)
 	switch {
 	case result.ok == text.No:
 		if len(result.causes) == 0 {
@@ -98,7 +98,7 @@ func (sh *shell) loadScript(args []string) (*script, status) {
 		}
 		return nil, result
 	case content == unknown:
-		sh.note("the script that is started here could not be read")
+		sh.unreadable(file, "the script that is started here", sh.atStake() >= checked)
 	case !sh.offer(file, args):
 		return sh.parse(sh.quotable(file), content), result
 	}

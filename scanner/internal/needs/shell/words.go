@@ -183,6 +183,7 @@ func (sh *shell) fields(words []*syntax.Word) []string {
 		for _, w := range sh.braces(word) {
 			for _, field := range split(sh.pieces(w.Parts, unquoted), sh.separators()) {
 				if all = append(all, sh.globField(field)...); len(all) > maxFields {
+					sh.gap("this command has too many words to be followed")
 					return append(all[:maxFields], unknown)
 				}
 			}
@@ -200,6 +201,9 @@ func (sh *shell) braces(word *syntax.Word) []*syntax.Word {
 		}
 	}
 	copied := *word
+	if sh.dialect == bash && opened > maxBraces {
+		sh.gap("a word here has too many braces to be expanded")
+	}
 	if sh.dialect != bash || opened == 0 || opened > maxBraces || !syntax.SplitBraces(&copied) {
 		return []*syntax.Word{word}
 	}

@@ -120,7 +120,11 @@ func (sh *shell) xargs(args []string) status {
 	items := strings.FieldsFunc(content, func(r rune) bool {
 		return r == 0 || !o.Has("0 null") && (r == '\n' || !o.Has("I d") && (r == ' ' || r == '\t'))
 	})
-	if items = items[:min(len(items), maxFields)]; len(command) == 0 {
+	if len(items) > maxFields {
+		sh.gap("this command has too many words to be followed")
+		items = items[:maxFields]
+	}
+	if len(command) == 0 {
 		return sh.println(strings.Join(items, " "))
 	}
 	if o.Has("I i replace") {

@@ -76,8 +76,12 @@ func (p *program) readConfigs(pattern string, level trace.Level, evidence report
 		pattern += "/*.conf"
 	}
 	for _, file := range p.run.Glob(pattern) {
-		if p.configs[file] || len(p.configs) >= maxConfigFiles {
+		if p.configs[file] {
 			continue
+		}
+		if len(p.configs) >= maxConfigFiles {
+			p.run.NoteUnknown(p.cmd.Path + " has more config files than are read")
+			return
 		}
 		p.configs[file] = true
 		p.need(trace.Need{Op: trace.Read, Path: file}, level, evidence)

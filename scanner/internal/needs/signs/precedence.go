@@ -30,7 +30,11 @@ var (
 
 // gather keeps a setting for weigh, and follows it at once if it names a config file.
 func (p *program) gather(s setting) {
-	if len(s.values) == 0 || p.includes(s) || len(p.settings) >= maxSettings {
+	if len(s.values) == 0 || p.includes(s) {
+		return
+	}
+	if len(p.settings) >= maxSettings {
+		p.run.NoteUnknown(p.cmd.Path + " has more settings than are weighed")
 		return
 	}
 	if s.key == "directory" || s.key == "chdir" {

@@ -156,6 +156,7 @@ func (r *reader) noteConfig(name string, line int) {
 // expression reads alternatives, as in "a || b": the first that is set.
 func (r *reader) expression() value {
 	if r.nesting++; r.nesting > maxNesting {
+		r.run.NoteGap(r.cmd.Origin, "the application's code nests too deeply to be followed")
 		r.at = len(r.tokens)
 	}
 	defer func() { r.nesting-- }()

@@ -96,12 +96,24 @@ func newApplication(run *trace.Run, cmd trace.Command, language Language, root s
 
 func (a *application) readFile(name string, evidence report.Evidence, level trace.Level) {
 	resolved := a.run.Resolve(name)
-	if a.read[resolved] || len(a.read) >= maxFiles {
+	if a.read[resolved] {
+		return
+	}
+	if len(a.read) >= maxFiles {
+		a.run.NoteUnknown("the application in " + a.root + " imports more files than are read")
 		return
 	}
 	a.read[resolved] = true
 	a.run.Need(a.cmd, trace.Need{Op: trace.Read, Path: name, Level: level, Evidence: evidence})
-	if code, ok := a.run.ReadFile(name); ok {
+	code, ok := a.run.ReadFile(name)
+	switch whole := ok && !strings.HasSuffix(code, "\n"+trace.Unknown); {
+	case whole:
+	case len(a.read) == 1 && a.run.IsOfImage(name):
+		a.run.NoteGap(a.cmd.Origin, resolved+" could not be read to its end")
+	default:
+		a.run.NoteUnknown(resolved + " could not be read to its end")
+	}
+	if ok {
 		a.readCode(resolved, code)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 // Presence says whether a path exists.
@@ -59,7 +60,8 @@ func (r *Run) Can(name string, access rootfs.Access) bool {
 }
 
 // ReadBytes returns what is kept of a file. Of an ELF file that is a stub: see ELFInterpreter.
-// It reports false for what is no file or has unknown content. A file may still hold Unknown in places.
+// It reports false for what is no file or has unknown content. A file may still hold Unknown in places,
+// and a script that was not kept to its end ends in it.
 func (r *Run) ReadBytes(name string) ([]byte, bool) {
 	node := r.tree.Resolve(name).Node
 	if !Known(name) || node == nil || node.Type != rootfs.File {
@@ -111,9 +113,14 @@ func (r *Run) Glob(pattern string) []string {
 			}
 			for _, name := range names {
 				hidden := name[0] == '.' && part[0] != '.'
-				if ok, _ := path.Match(strings.ReplaceAll(part, "[!", "[^"), name); ok && !hidden && len(next) < maxGlobMatches {
+				if ok, _ := path.Match(strings.ReplaceAll(part, "[!", "[^"), name); ok && !hidden {
 					next = append(next, path.Join(dir, name))
 				}
+			}
+			if len(next) > maxGlobMatches {
+				r.NoteGap(report.Evidence{}, "too many files match "+pattern)
+				next = next[:maxGlobMatches]
+				break
 			}
 		}
 		matches = next

@@ -40,6 +40,8 @@ const (
 	Passwd
 	// Root does what only root may.
 	Root
+	// Unread is whatever it does in a part of the start that was not followed. See NoteGap.
+	Unread
 )
 
 // Level says how sure we are that the process has a need, and fails without it.

@@ -63,8 +63,28 @@ func Against(ctx context.Context, own, run Run, inferred []trace.Record) *Result
 	if r.Worked() {
 		r.compareWrites(inferred)
 	}
-	r.Undecided = !r.Worked() && len(r.denials) == 0 && (run.CutShort || run.Ending != nil && run.Ending.OutOfMemory)
+	r.Undecided = !r.Worked() && len(r.denials) == 0 && (run.CutShort || run.Ending != nil && run.Ending.OutOfMemory) ||
+		r.Worked() && run.CutShort && !r.showedWork()
 	return r
+}
+
+// showedWork reports whether the run is known to have got through its start.
+func (r *Result) showedWork() bool {
+	return r.Completed() || len(r.Sockets) > 0 || slices.ContainsFunc(r.Checks, func(c watch.Check) bool { return c.Grade == watch.Passed })
+}
+
+// Gaps says what limits kept from the comparison.
+func (r *Result) Gaps() []string {
+	var gaps []string
+	for _, run := range []Run{r.own, r.Run} {
+		for _, what := range run.Unseen {
+			gaps = append(gaps, "in the "+run.Name+", "+what)
+		}
+	}
+	if len(r.own.Writes) > writeLimit {
+		gaps = append(gaps, "in the "+r.own.Name+", too many paths were written to judge them all")
+	}
+	return gaps
 }
 
 // Alone judges a restricted run when the own user's run failed and so is no measure.

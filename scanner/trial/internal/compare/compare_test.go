@@ -197,3 +197,28 @@ func TestARunRefutesOnlyWhatItExercised(t *testing.T) {
 		}
 	}
 }
+
+func TestALimitOfARunNeverPassesInSilence(t *testing.T) {
+	if r := compareRecords(t, "1500", watch.Record{CutShort: true}, watch.Record{CutShort: true}); !r.Undecided {
+		t.Error("a start that was stopped before it showed any work has decided")
+	}
+	busy := server(8080)
+	busy.CutShort = true
+	if r := compareRecords(t, "1500", busy, busy); r.Undecided || len(r.Gaps()) > 0 {
+		t.Errorf("a busy server is undecided, or has the gaps %q", r.Gaps())
+	}
+	own := writing(job(0), slices.Repeat([]watch.Write{made("/tmp/a")}, writeLimit+1)...)
+	own.Unseen = []string{"the log was too long"}
+	if gaps := compareRecords(t, "1500", own, job(0)).Gaps(); len(gaps) != 2 {
+		t.Errorf("gaps = %q", gaps)
+	}
+}
+
+func TestOnlyARunThatShowedWorkSettlesAnUnreadStart(t *testing.T) {
+	unread := trace.Record{Need: trace.Need{Op: trace.Unread, Level: trace.Possible}, Denied: true}
+	for want, run := range map[trace.Level]watch.Record{trace.Tolerated: server(8080), trace.Certain: {}} {
+		if got := compareRecords(t, "1500", run, run).Cap(unread); got != want {
+			t.Errorf("after a run that %s the level is at most %d, want %d", run.Outcome(), got, want)
+		}
+	}
+}

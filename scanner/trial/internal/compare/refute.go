@@ -46,6 +46,8 @@ func (r *Result) exercised(need trace.Record) bool {
 		return (job || server) && !slices.ContainsFunc(r.Sockets, func(s watch.Socket) bool { return s.Port == need.Port })
 	case trace.Root, trace.Own:
 		return started && len(r.Doubts) == 0
+	case trace.Unread:
+		return r.showedWork()
 	case trace.Passwd:
 		return job
 	case trace.Execute:

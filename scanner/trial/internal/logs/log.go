@@ -120,6 +120,9 @@ func (l *Log) Flooded() bool {
 	return l.size > floodBytes
 }
 
+// Incomplete reports whether a limit may have hidden a denial.
+func (l *Log) Incomplete() bool { return l.Flooded() || l.Denied() >= denialLimit }
+
 // Result returns the last lines and the denials, each of them once.
 func (l *Log) Result() (tail []string, denials []Denial) {
 	l.mu.Lock()

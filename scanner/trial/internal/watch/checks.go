@@ -47,7 +47,11 @@ func (w *watcher) check(ctx context.Context) error {
 	}
 	for _, socket := range w.activity.sockets {
 		probed := slices.ContainsFunc(w.Requests, func(r Request) bool { return r.Port == socket.Port })
-		if socket.Network == "tcp" && !probed && len(pending) < len(w.Commands)+len(w.Requests)+knockLimit {
+		switch {
+		case socket.Network != "tcp" || probed:
+		case len(pending) >= len(w.Commands)+len(w.Requests)+knockLimit:
+			w.record.miss("too many ports were open to try them all")
+		default:
 			pending = append(pending, func() Check { return w.get(ctx, Knock, Request{socket.Port, "/"}) })
 		}
 	}

@@ -3,6 +3,7 @@ package watch
 import (
 	"archive/tar"
 	"context"
+	"errors"
 	"io"
 	"path"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
+	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
 // Bounds on the copies of log files and directories, and on the size of each.
@@ -43,12 +45,17 @@ func (w *watcher) searchLogFiles(ctx context.Context) {
 	}
 	// When a line was written is not known, so it counts for the phase that weighs least.
 	w.log.Enter(logs.Starting)
+	cut := len(roots) > logLimit
 	for _, root := range roots[:min(len(roots), logLimit)] {
-		_ = w.container.Read(ctx, root, logBytes, func(name string, _ *tar.Header, content io.Reader) {
+		err := w.container.Read(ctx, root, logBytes, func(name string, _ *tar.Header, content io.Reader) {
 			if written[name] {
 				text, _ := io.ReadAll(content) // the limit may cut it short
 				w.log.Search(name, string(text))
 			}
 		})
+		cut = cut || errors.Is(err, sandbox.ErrTooMuch) // otherwise the file has gone
+	}
+	if cut {
+		w.record.miss("the log files were too many or too long to search in full")
 	}
 }

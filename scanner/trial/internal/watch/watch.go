@@ -89,6 +89,9 @@ func Run(ctx context.Context, e *sandbox.Engine, plan Plan) (_ *Record, err erro
 		return nil, err
 	}
 	w.record.Tail, w.record.Denials = w.log.Result()
+	if w.log.Incomplete() {
+		w.record.miss("the log was too long to search in full")
+	}
 	return &w.record, context.Cause(ctx)
 }
 

@@ -60,7 +60,7 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 	}
 	changes, err := w.container.Diff(ctx)
 	if errors.Is(err, sandbox.ErrTooMuch) {
-		w.record.miss("it changed too many files to list them all")
+		w.record.miss("too many files changed to list them all")
 	} else if err != nil {
 		return err
 	}
@@ -85,6 +85,9 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 		}
 		if seen[name] == nil {
 			look(name, 64<<10)
+		}
+		if seen[name] == nil && copies > copyLimit && w.Tree.Lookup(name) != nil {
+			w.record.miss("too many files changed to tell each write from a change of owner")
 		}
 		return seen[name]
 	}
