@@ -72,6 +72,9 @@ func compareWithPodman(t *testing.T, podman []string, stack []testimages.Layer) 
 	pull := exec.Command("podman", append(podman, "pull", "--quiet", "oci:stack:latest")...)
 	pull.Dir, pull.Stderr = layout, &complaint
 	out, err := pull.Output()
+	if strings.Contains(complaint.String(), "invalid cross-device link") {
+		t.Skip("podman 5 alone refuses a hard link behind a link that climbs above the root")
+	}
 	if refused != (err != nil) {
 		t.Fatalf("we found %v; podman said %v %s", ours.Problems, err, &complaint)
 	}

@@ -30,7 +30,7 @@ func CheckArchive(ctx context.Context, path string) error {
 	files, err := OpenArchive(ctx, path)
 	if err == nil {
 		defer files.Close()
-		images, _, err = List(files, reference.Archive)
+		images, _, err = List(ctx, files, reference.Archive)
 	}
 	if len(images) > 1 {
 		return errors.New("the archive would lose its other images; write to another file")

@@ -232,6 +232,9 @@ func (sh *shell) walk(top string, visit func(name string, entry *rootfs.Entry) (
 		}
 		return visit(strings.TrimSuffix(top, "/")+strings.TrimPrefix(name, strings.TrimSuffix(root, "/")), entry)
 	})
+	if visits > maxVisits {
+		sh.gap("this command visits too many files to be followed to its end")
+	}
 	return visits <= maxVisits
 }
 

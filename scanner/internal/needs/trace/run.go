@@ -38,6 +38,7 @@ type Run struct {
 	leftRoot    bool
 	records     []Record
 	unknowns    []string
+	gaps        []string
 	bulk        bulk
 	seen        Seen
 	steps       int
@@ -91,7 +92,7 @@ func (r *Run) Step() bool { return r.Handle(0) }
 func (r *Run) Handle(bytes int) bool {
 	before := r.steps
 	if r.steps = min(before+1+bytes/bytesPerStep, maxSteps); before < maxSteps && r.steps == maxSteps {
-		r.unknowns = append(r.unknowns, "the start scripts and their settings were too long to follow to their end")
+		r.NoteGap(report.Evidence{}, "the start scripts and their settings were too long to follow to their end")
 	}
 	return r.steps < maxSteps && r.err == nil && r.ctx.Err() == nil
 }
@@ -126,6 +127,8 @@ func (r *Run) Need(cmd Command, need Need) (allowed bool) {
 func (r *Run) Add(record Record) {
 	if len(r.records) < maxRecords || record.Denied && len(r.records) < 2*maxRecords {
 		r.records = append(r.records, record)
+	} else if record.Denied {
+		r.NoteGap(record.Evidence, "the start is denied too much to record it all")
 	}
 }
 

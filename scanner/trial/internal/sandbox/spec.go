@@ -68,11 +68,16 @@ func (e *Engine) runArgs(c *Container, spec Spec, vetted []string) []string {
 
 // podmanArgs turn off what podman takes from the host, and the ways in which it is kinder than CRI-O.
 func podmanArgs(spec Spec) []string {
-	return []string{
+	args := []string{
+		"--log-level", "error", // its warnings would pass for the container's log
 		"--no-hosts", "--pid", "private", "--uts", "private",
 		"--passwd=false", "--read-only-tmpfs=false", "--systemd=false", "--init=false", "--umask", "0022",
 		"--timeout", strconv.Itoa(int(spec.Lifetime.Seconds())),
 	}
+	if spec.ReadOnly { // podman 5 would make it read-only too
+		args = append(args, "--tmpfs", "/dev/shm:rw,nosuid,nodev,noexec,notmpcopyup,size=64m,mode=1777")
+	}
+	return args
 }
 
 // setting returns NAME=VALUE for a variable that the image sets, and the bare name for any other.
