@@ -39,6 +39,9 @@ func (t *trial) describe(result *report.Image, decisive []*compare.Result) {
 	case limited >= 0 && result.Verdict != report.NotReady:
 		result.Verdict = report.Inconclusive
 		result.Error = fmt.Sprintf("the %s %s; raise --run-timeout or --memory", decisive[limited].Name, decisive[limited].Outcome())
+	case hasExcerpts(t.scan.Pod) && result.Verdict != report.NotReady:
+		result.Verdict = report.Inconclusive
+		result.Error = "the runs lacked text that steers the start, so they prove nothing; " + useManifests
 	case t.ownFault != "" && result.Trial.Worked:
 		t.note("the image fails as its own user (%s), so the other runs were judged by themselves", t.masker.Mask(t.ownFault))
 	}

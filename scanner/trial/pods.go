@@ -34,6 +34,18 @@ func ownPod(pod report.Pod) report.Pod {
 	return pod
 }
 
+// hasExcerpts reports whether a report holds only parts of a value, file or inline script that the scan read.
+func hasExcerpts(pod report.Pod) bool {
+	isScript := func(arg string) bool {
+		return strings.Contains(arg, report.WithheldWord) && strings.ContainsAny(arg, " \n")
+	}
+	hasFile := func(m report.Mount) bool {
+		return slices.ContainsFunc(m.Files, func(f report.MountedFile) bool { return f.Excerpt != "" })
+	}
+	return slices.ContainsFunc(slices.Concat(pod.Entrypoint, pod.Args), isScript) || slices.ContainsFunc(pod.Mounts, hasFile) ||
+		slices.ContainsFunc(pod.Env, func(v report.EnvVar) bool { return v.Excerpt != "" && slices.Contains(pod.Withheld(), v.Name) })
+}
+
 // withoutExcerpts returns the pod for a run, where half a script or config file would do something else than the whole.
 func withoutExcerpts(pod report.Pod) report.Pod {
 	pod.Env, pod.Mounts = slices.Clone(pod.Env), slices.Clone(pod.Mounts)

@@ -78,7 +78,8 @@ spec:
 	if stored, err := os.ReadFile("verify.json"); err != nil || strings.Contains(string(stored), "hush") {
 		t.Errorf("the report is %s, %v", stored, err)
 	}
-	if got := reportOf(t, 3, "", "verify", "--from-report=verify.json").Images[0].Error; !strings.Contains(got, "A, B, /s/A); --manifests") {
-		t.Errorf("from the report: %s", got)
+	if got := reportOf(t, 3, "", "verify", "--from-report=verify.json").Images[0]; !strings.Contains(got.Error, "--manifests") ||
+		!strings.Contains(got.Error+strings.Join(got.Notes, " "), "A, B, /s/A") {
+		t.Errorf("from the report: %+v", got)
 	}
 }

@@ -46,7 +46,7 @@ type Inventory struct {
 	unread map[string]bool
 }
 
-// Data holds the keys of a ConfigMap or Secret. The value is nil for a Secret's and for binary data.
+// Data holds the keys of a ConfigMap or Secret. The value is nil where it is not valid base64, as when it is encrypted.
 type Data map[string]*string
 
 // StorageClass says which driver provisions a claim.
