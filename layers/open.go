@@ -73,7 +73,7 @@ func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice o
 			return nil, fmt.Errorf("its %d images pass the limit of %d, or of %d MiB of manifests and configs; name one", len(picked), maxUnnamedImages, maxUnnamedBytes>>20)
 		}
 		ref := reference.Reference{Transport: transport, Path: ref.Path, Image: entry.Name}
-		from := &origin{ref: ref, baseName: portableName(ref), shared: len(all) > 1}
+		from := &origin{ref: ref, baseName: portableName(ref)}
 		src, err := c.openEntry(ctx, entry, from, choice)
 		switch {
 		case err == nil:

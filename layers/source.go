@@ -43,8 +43,6 @@ type origin struct {
 	baseName string
 	// repository is where a registry served the image from, which may be a mirror.
 	repository reference.Name
-	// shared is set where the archive holds other images too.
-	shared bool
 	// loaded is the size of the manifests and configs that were read.
 	loaded int64
 }
