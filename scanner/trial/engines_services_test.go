@@ -77,6 +77,16 @@ func TestWhatALimitHidesIsListed(t *testing.T) {
 	}
 }
 
+func TestARunSettlesAnUnreadStart(t *testing.T) {
+	services.Podman(t)
+	image := busybox(t, "", testimages.File("/start", 0o755, "#!/bin/sh\n"+strings.Repeat("# filler\n", 50<<10)+"true\n"))
+	image.Cmd = []string{"/start"}
+	result := verify(t, image, scanner.Options{}, trial.Options{UIDRange: "5000/1"})
+	if i := slices.IndexFunc(result.Findings, func(f report.Finding) bool { return f.Rule == "unread-start" }); i < 0 || result.Findings[i].Severity != report.Info {
+		t.Errorf("%s with %+v", result.Verdict, result.Findings)
+	}
+}
+
 func TestAnInterruptionLeavesNothing(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, engine string) {
 		for _, delay := range []time.Duration{0, 100 * time.Millisecond, 400 * time.Millisecond, 2 * time.Second} {
