@@ -59,7 +59,10 @@ func TestAReportCarriesOnlyWhatTheAnalysisUsed(t *testing.T) {
 		"passed on": {`date > $DIR/f; export COPY=$BINDPW; echo "$HOOK" > /tmp/hook`, report.Pod{
 			Env: []report.EnvVar{{Name: "DIR", Value: "/a"}, {Name: "BINDPW", Value: "hush"}, {Name: "HOOK", Value: "/x/hush"}},
 		}, []string{"BINDPW", "HOOK"}},
-		"only tested":  {`if [ -n "$X" ] && [ "$X" != changeme ]; then date > /a/f; fi`, report.Pod{Env: []report.EnvVar{{Name: "X", Value: "hush"}}}, []string{"X"}},
+		"only tested": {`if [ -n "$X" ] && [ "$X" != changeme ]; then date > /a/f; fi`, report.Pod{Env: []report.EnvVar{{Name: "X", Value: "hush"}}}, []string{"X"}},
+		"searched": {`if echo "$X" | grep -q local || [ ${#X} -lt 4 ]; then date > /b/f; fi; date > /a/f`, report.Pod{
+			Env: []report.EnvVar{{Name: "X", Value: "hush-1"}},
+		}, []string{"X"}},
 		"used in part": {`case $URL in sqlite:*) date > /a/f;; esac`, report.Pod{Env: []report.EnvVar{{Name: "URL", Value: "sqlite:app/hush@db"}}}, []string{"URL"}},
 		"sourced":      {`. /conf/env; date > $DIR/f`, report.Pod{Mounts: withFile("env", "ROOTPW=hush-1\nA=hush-2 DIR=/a\n")}, []string{"/conf/env"}},
 		"quoted":       {`exec /conf/run`, report.Pod{Mounts: withFile("run", "#!/bin/sh\nset -e\necho hush-1 > /a/f\n")}, []string{"/conf/run"}},

@@ -23,7 +23,7 @@ type Pod struct {
 	// Entrypoint replaces ENTRYPOINT and drops CMD, as a container's command does.
 	Entrypoint []string `json:"entrypoint,omitempty"`
 	// Args replaces CMD. In both, U+E000 stands for the value of an Unknown variable that $(NAME) put there,
-	// and "withheld" followed by U+E000 for a word that the report leaves out.
+	// and "withheld" followed by U+E000 or U+2026 for a word that the report leaves out.
 	Args       []string `json:"args,omitempty"`
 	WorkingDir string   `json:"workingDir,omitempty"`
 	Env        []EnvVar `json:"env,omitempty"`

@@ -10,8 +10,18 @@ import (
 // unknownText stands for text that cannot be known.
 const unknownText = "\uE000"
 
-// WithheldWord stands for a word that a report leaves out. To a scan it is neither empty nor any word that a script expects.
-const WithheldWord = "withheld" + unknownText
+// These stand for a word that a report leaves out.
+const (
+	// WithheldWord is unknown to a scan, but neither empty nor any word that a script expects.
+	WithheldWord = "withheld" + unknownText
+	// StandInWord is plain text to a scan, for a script that measures or searches a value.
+	StandInWord = "withheld…"
+)
+
+// LacksWords reports whether a report has left words of a text out.
+func LacksWords(text string) bool {
+	return strings.Contains(text, WithheldWord) || strings.Contains(text, StandInWord)
+}
 
 // Text returns the value as far as it is known.
 func (v EnvVar) Text() string { return textOf(v.Value, v.Excerpt, v.Unknown) }
@@ -28,7 +38,7 @@ func textOf(whole, excerpt string, unknown bool) string {
 
 // Withheld names what a report left out of the pod, in whole or in part.
 func (p Pod) Withheld() (names []string) {
-	if strings.Contains(strings.Join(slices.Concat(p.Entrypoint, p.Args), " "), WithheldWord) {
+	if slices.ContainsFunc(slices.Concat(p.Entrypoint, p.Args), LacksWords) {
 		names = append(names, "parts of the command")
 	}
 	for _, v := range p.Env {

@@ -37,7 +37,7 @@ func ownPod(pod report.Pod) report.Pod {
 // hasExcerpts reports whether a report holds only parts of a value, file or inline script that the scan read.
 func hasExcerpts(pod report.Pod) bool {
 	isScript := func(arg string) bool {
-		return strings.Contains(arg, report.WithheldWord) && strings.ContainsAny(arg, " \n")
+		return report.LacksWords(arg) && strings.ContainsAny(arg, " \n")
 	}
 	hasFile := func(m report.Mount) bool {
 		return slices.ContainsFunc(m.Files, func(f report.MountedFile) bool { return f.Excerpt != "" })

@@ -34,6 +34,7 @@ type cutKey struct {
 }
 
 // passes give ever finer cuts of a value: all of it, its lines, its fields, and the words in those.
+// The last is for a word of which only a trait counts, such as its length.
 var passes = []func(value) []cut{
 	func(v value) []cut {
 		if v.kind == argument || v.text == "" {
@@ -48,12 +49,15 @@ var passes = []func(value) []cut{
 		return matches(line, v.text, 0, "")
 	},
 	func(v value) []cut { return fields(v.text) },
-	func(v value) (cuts []cut) {
-		for _, c := range fields(v.text) {
-			cuts = append(cuts, matches(word, v.text[c.start:c.end], c.start, report.WithheldWord)...)
-		}
-		return cuts
-	},
+	func(v value) []cut { return words(v.text, report.WithheldWord) },
+	func(v value) []cut { return words(v.text, report.StandInWord) },
+}
+
+func words(text, with string) (cuts []cut) {
+	for _, c := range fields(text) {
+		cuts = append(cuts, matches(word, text[c.start:c.end], c.start, with)...)
+	}
+	return slices.DeleteFunc(cuts, func(c cut) bool { return report.LacksWords(text[c.start:c.end]) })
 }
 
 func fields(text string) []cut {
