@@ -3,16 +3,16 @@ package layers
 import (
 	"context"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/local"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 // Paths returns the files and directories of this machine that make up an image's archive or layout, if it has one.
 func Paths(image string) []string {
-	switch ref, err := reference.Parse(image); {
+	switch ref, err := imageref.Parse(image); {
 	case err != nil || ref.Path == "":
 		return nil
-	case ref.Transport == reference.Layout:
+	case ref.Transport == imageref.Layout:
 		return local.LayoutPaths(ref.Path)
 	default:
 		return []string{ref.Path}
@@ -22,10 +22,10 @@ func Paths(image string) []string {
 // CheckReplaceable fails if writing to a destination would destroy more than the one image that it names.
 // Write checks the same. It writes nothing and asks no server.
 func CheckReplaceable(ctx context.Context, destination string) error {
-	ref, err := reference.Parse(destination)
+	ref, err := imageref.Parse(destination)
 	switch {
 	case err != nil || ref.Path == "":
-	case ref.Transport == reference.Layout:
+	case ref.Transport == imageref.Layout:
 		err = local.CheckLayout(ref.Path)
 	default:
 		err = local.CheckArchive(ctx, ref.Path)

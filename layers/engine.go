@@ -8,14 +8,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/uidready/uidready/layers/engine"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/local"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
-func (c *Client) openEngine(ctx context.Context, ref reference.Reference, choice oci.Choice) (sources []*Source, err error) {
+func (c *Client) openEngine(ctx context.Context, ref imageref.Reference, choice oci.Choice) (sources []*Source, err error) {
 	save := savePodman
-	if ref.Transport == reference.Daemon {
+	if ref.Transport == imageref.Daemon {
 		save = saveDocker
 	}
 	files, transport, err := save(ctx, ref.Image)
@@ -28,7 +28,7 @@ func (c *Client) openEngine(ctx context.Context, ref reference.Reference, choice
 	if err != nil {
 		return nil, err
 	}
-	_, name := reference.SplitStore(ref.Image)
+	_, name := imageref.SplitStore(ref.Image)
 	src, err := c.openEntry(ctx, entries[0], &origin{ref: ref, baseName: name}, choice)
 	if err != nil {
 		return nil, err
@@ -37,9 +37,9 @@ func (c *Client) openEngine(ctx context.Context, ref reference.Reference, choice
 	return []*Source{src}, nil
 }
 
-func saveDocker(ctx context.Context, name string) (local.Files, reference.Transport, error) {
+func saveDocker(ctx context.Context, name string) (local.Files, imageref.Transport, error) {
 	// For a name without a tag Docker would save every tag.
-	if tagged, err := reference.Tagged(name); err == nil && !isImageID(name) {
+	if tagged, err := imageref.Tagged(name); err == nil && !isImageID(name) {
 		name = tagged
 	}
 	return saveArchive(ctx, engine.Client{Name: engine.Docker}, name)
@@ -51,7 +51,7 @@ func isImageID(name string) bool {
 	return len(name) >= shortID && strings.Trim(name, "0123456789abcdef") == ""
 }
 
-func saveArchive(ctx context.Context, client engine.Client, image string) (files local.Files, _ reference.Transport, err error) {
+func saveArchive(ctx context.Context, client engine.Client, image string) (files local.Files, _ imageref.Transport, err error) {
 	err = client.Save(ctx, image, func(ctx context.Context, r io.Reader) (err error) {
 		files, err = local.SpoolArchive(ctx, r)
 		return err
@@ -59,16 +59,16 @@ func saveArchive(ctx context.Context, client engine.Client, image string) (files
 	if err != nil && files != nil {
 		files.Close()
 	}
-	return files, reference.DockerArchive, err
+	return files, imageref.DockerArchive, err
 }
 
-func loadIntoEngine(ctx context.Context, out *outgoing, ref reference.Reference) error {
+func loadIntoEngine(ctx context.Context, out *outgoing, ref imageref.Reference) error {
 	client, name := podmanFor(ref.Image)
-	if ref.Transport == reference.Daemon {
+	if ref.Transport == imageref.Daemon {
 		client = engine.Client{Name: engine.Docker}
 	}
 	// podman keeps the family of the archive that it is given.
-	asOCI := ref.Transport == reference.Storage && out.root.MediaType == types.OCIManifestSchema1
+	asOCI := ref.Transport == imageref.Storage && out.root.MediaType == types.OCIManifestSchema1
 	return client.Load(ctx, func(ctx context.Context, w io.Writer) error {
 		return out.stream(ctx, w, name, local.Style{OCI: asOCI, Docker: !asOCI})
 	})

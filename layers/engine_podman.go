@@ -8,13 +8,13 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/uidready/uidready/layers/engine"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/local"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 // savePodman copies an image out of podman's storage, in the family that it has there, since a conversion
 // would lose its health check or annotations. It returns the transport that reads the copy.
-func savePodman(ctx context.Context, image string) (local.Files, reference.Transport, error) {
+func savePodman(ctx context.Context, image string) (local.Files, imageref.Transport, error) {
 	podman, name := podmanFor(image)
 	// Every other command takes a manifest list for its image of this machine's platform.
 	if podman.Run(ctx, nil, nil, "manifest", "exists", "--", name) == nil {
@@ -36,7 +36,7 @@ func savePodman(ctx context.Context, image string) (local.Files, reference.Trans
 	})
 }
 
-func saveLayout(save func(dir string) error) (local.Files, reference.Transport, error) {
+func saveLayout(save func(dir string) error) (local.Files, imageref.Transport, error) {
 	dir, err := os.MkdirTemp("", "uidready-")
 	if err != nil {
 		return nil, "", err
@@ -46,13 +46,13 @@ func saveLayout(save func(dir string) error) (local.Files, reference.Transport, 
 		return nil, "", err
 	}
 	files, err := local.Adopt(dir)
-	return files, reference.Layout, err
+	return files, imageref.Layout, err
 }
 
 // podmanFor returns the client for the store that a leading "[DRIVER@ROOT+RUNROOT:OPTIONS]" names, and the rest of the name.
 func podmanFor(image string) (podman engine.Client, name string) {
 	podman.Name = engine.Podman
-	store, name := reference.SplitStore(image)
+	store, name := imageref.SplitStore(image)
 	store, options, _ := strings.Cut(strings.Trim(store, "[]"), ":")
 	driver, roots, hasDriver := strings.Cut(store, "@")
 	if !hasDriver {

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/local"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 // Open reads the manifests and configs of an image, spelled as podman and skopeo spell it.
@@ -24,16 +24,16 @@ func (c *Client) Open(ctx context.Context, image, platform string) ([]*Source, e
 	if err != nil {
 		return nil, oneLine(err)
 	}
-	ref, err := reference.Parse(image)
+	ref, err := imageref.Parse(image)
 	if err != nil {
 		return nil, failed("reading", image, err)
 	}
 	var sources []*Source
 	switch ref.Transport {
-	case reference.Registry:
+	case imageref.Registry:
 		sources, err = c.openRegistry(ctx, ref, image, choice)
 		image = ref.String()
-	case reference.Daemon, reference.Storage:
+	case imageref.Daemon, imageref.Storage:
 		sources, err = c.openEngine(ctx, ref, choice)
 	default:
 		sources, err = c.openPath(ctx, ref, choice)
@@ -47,9 +47,9 @@ const (
 	maxUnnamedBytes  = 128 << 20
 )
 
-func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice oci.Choice) (sources []*Source, err error) {
+func (c *Client) openPath(ctx context.Context, ref imageref.Reference, choice oci.Choice) (sources []*Source, err error) {
 	var files local.Files
-	if ref.Transport == reference.Layout {
+	if ref.Transport == imageref.Layout {
 		files, err = local.OpenDirectory(ref.Path)
 	} else {
 		files, err = local.OpenArchive(ctx, ref.Path)
@@ -72,7 +72,7 @@ func (c *Client) openPath(ctx context.Context, ref reference.Reference, choice o
 		if len(picked) > maxUnnamedImages || loaded > maxUnnamedBytes {
 			return nil, fmt.Errorf("its %d images pass the limit of %d, or of %d MiB of manifests and configs; name one", len(picked), maxUnnamedImages, maxUnnamedBytes>>20)
 		}
-		ref := reference.Reference{Transport: transport, Path: ref.Path, Image: entry.Name}
+		ref := imageref.Reference{Transport: transport, Path: ref.Path, Image: entry.Name}
 		from := &origin{ref: ref, baseName: portableName(ref)}
 		src, err := c.openEntry(ctx, entry, from, choice)
 		switch {
@@ -120,7 +120,7 @@ func shareFiles(files local.Files, sources []*Source) {
 }
 
 // portableName names a local image without the directories that it happens to lie in.
-func portableName(ref reference.Reference) string {
+func portableName(ref imageref.Reference) string {
 	if strings.ContainsAny(ref.Image, ":/") {
 		return ref.Image
 	}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/local"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
-func (c *Client) openRegistry(ctx context.Context, ref reference.Reference, spelled string, choice oci.Choice) ([]*Source, error) {
+func (c *Client) openRegistry(ctx context.Context, ref imageref.Reference, spelled string, choice oci.Choice) ([]*Source, error) {
 	if err := c.registry.Check(); err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (c *Client) openRegistry(ctx context.Context, ref reference.Reference, spel
 	return []*Source{src}, nil
 }
 
-func (c *Client) push(ctx context.Context, from *origin, out *outgoing, to reference.Name) error {
+func (c *Client) push(ctx context.Context, from *origin, out *outgoing, to imageref.Name) error {
 	if from.Exported { // engines export plain tars, which every node would have to pull
 		if err := out.gzip(ctx, types.DockerUncompressedLayer, types.OCIUncompressedLayer); err != nil {
 			return err
@@ -54,10 +54,10 @@ func (c *Client) push(ctx context.Context, from *origin, out *outgoing, to refer
 // Tags lists the tags of a repository in a registry, sorted.
 func (c *Client) Tags(ctx context.Context, repository string) ([]string, error) {
 	const action = "listing the tags of"
-	if ref, err := reference.Parse(repository); err == nil && ref.Transport != reference.Registry {
+	if ref, err := imageref.Parse(repository); err == nil && ref.Transport != imageref.Registry {
 		return nil, failed(action, repository, errors.New("only a repository in a registry has a list of tags"))
 	}
-	name, err := reference.ParseName(strings.TrimPrefix(repository, "docker://"))
+	name, err := imageref.ParseName(strings.TrimPrefix(repository, "docker://"))
 	if err != nil {
 		return nil, failed(action, repository, err)
 	}
@@ -69,7 +69,7 @@ func (c *Client) Tags(ctx context.Context, repository string) ([]string, error) 
 // Catalog lists the repositories at or below HOST[/PATH], sorted, each as HOST/PATH.
 func (c *Client) Catalog(ctx context.Context, prefix string) ([]string, error) {
 	const action = "listing the repositories of"
-	name, err := reference.ParsePrefix(strings.TrimPrefix(prefix, "docker://"))
+	name, err := imageref.ParsePrefix(strings.TrimPrefix(prefix, "docker://"))
 	if err != nil {
 		return nil, failed(action, prefix, err)
 	}

@@ -10,9 +10,9 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/local"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 // Source is an opened image, with the platforms that were asked for.
@@ -37,12 +37,12 @@ type Source struct {
 // origin is what a Source and those amended from it have in common.
 type origin struct {
 	local.Stored
-	ref     reference.Reference
+	ref     imageref.Reference
 	indexer *indexer
 	// baseName is recorded in amended images. It leaves out what differs between machines.
 	baseName string
 	// repository is where a registry served the image from, which may be a mirror.
-	repository reference.Name
+	repository imageref.Name
 	// loaded is the size of the manifests and configs that were read.
 	loaded int64
 }

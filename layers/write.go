@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/local"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 // Write copies src to a destination, spelled as for Open, which ends up whole or untouched.
@@ -27,12 +27,12 @@ func (c *Client) Write(ctx context.Context, src *Source, destination string) (di
 	out := newOutgoing(src.store, src.root)
 	defer out.close()
 	switch ref.Transport {
-	case reference.Registry:
+	case imageref.Registry:
 		err = c.push(ctx, src.origin, out, ref.Name)
-	case reference.Daemon, reference.Storage:
+	case imageref.Daemon, imageref.Storage:
 		out.root = src.Images[0].stored.Node
 		err = loadIntoEngine(ctx, out, ref)
-	case reference.DockerArchive:
+	case imageref.DockerArchive:
 		out.root = src.Images[0].stored.Node
 		err = out.writeArchive(ctx, ref, local.Style{OCI: true, Docker: true})
 	default:
@@ -50,32 +50,32 @@ func (s *Source) CheckDestination(destination string) error {
 	return failed("writing", destination, err)
 }
 
-func (s *Source) destination(spelled string) (reference.Reference, error) {
-	ref, err := reference.Parse(spelled)
+func (s *Source) destination(spelled string) (imageref.Reference, error) {
+	ref, err := imageref.Parse(spelled)
 	if err != nil {
 		return ref, err
 	}
-	if ref.Transport == reference.Archive {
-		ref.Transport = reference.DockerArchive
-		if s.root.MediaType.IsIndex() || s.origin.ref.Transport == reference.OCIArchive {
-			ref.Transport = reference.OCIArchive
+	if ref.Transport == imageref.Archive {
+		ref.Transport = imageref.DockerArchive
+		if s.root.MediaType.IsIndex() || s.origin.ref.Transport == imageref.OCIArchive {
+			ref.Transport = imageref.OCIArchive
 		}
 	}
-	if ref.Transport != reference.Layout && len(s.OtherPlatforms) > 0 && sameFile(ref.Path, s.origin.ref.Path) {
+	if ref.Transport != imageref.Layout && len(s.OtherPlatforms) > 0 && sameFile(ref.Path, s.origin.ref.Path) {
 		return ref, errors.New("the archive would lose its other platforms; write to another file")
 	}
 	switch ref.Transport {
-	case reference.Registry:
+	case imageref.Registry:
 		return ref, nil
-	case reference.Layout, reference.OCIArchive:
+	case imageref.Layout, imageref.OCIArchive:
 		return ref, local.CheckTag(ref.Image)
 	}
 	if len(s.Images) > 1 {
 		return ref, fmt.Errorf("%s: holds one platform, and the image has %d; choose one with --platform, or write to a registry, oci:DIR or oci-archive:FILE", ref.Transport, len(s.Images))
 	}
 	if ref.Image != "" {
-		store, name := reference.SplitStore(ref.Image)
-		name, err = reference.Tagged(name)
+		store, name := imageref.SplitStore(ref.Image)
+		name, err = imageref.Tagged(name)
 		ref.Image = store + name
 	}
 	return ref, err
@@ -127,7 +127,7 @@ func (o *outgoing) stream(ctx context.Context, w io.Writer, name string, style l
 	return local.WriteArchive(ctx, w, name, bundle, style)
 }
 
-func (o *outgoing) writeArchive(ctx context.Context, ref reference.Reference, style local.Style) error {
+func (o *outgoing) writeArchive(ctx context.Context, ref imageref.Reference, style local.Style) error {
 	bundle, err := oci.Collect(ctx, o.store, o.root)
 	if err != nil {
 		return err
@@ -135,13 +135,13 @@ func (o *outgoing) writeArchive(ctx context.Context, ref reference.Reference, st
 	return local.ReplaceArchive(ctx, ref.Path, func(w io.Writer) error { return local.WriteArchive(ctx, w, ref.Image, bundle, style) })
 }
 
-func (o *outgoing) writeOCI(ctx context.Context, ref reference.Reference, exported bool) (err error) {
+func (o *outgoing) writeOCI(ctx context.Context, ref imageref.Reference, exported bool) (err error) {
 	if exported { // older podman and skopeo find only OCI manifests in a layout
 		if o.root, err = oci.AsOCI(o.root); err != nil {
 			return err
 		}
 	}
-	if ref.Transport == reference.OCIArchive {
+	if ref.Transport == imageref.OCIArchive {
 		return o.writeArchive(ctx, ref, local.Style{OCI: true})
 	}
 	bundle, err := oci.Collect(ctx, o.store, o.root)

@@ -10,8 +10,8 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 // Entry is one image in a layout or archive.
@@ -36,28 +36,28 @@ type Stored struct {
 
 // List gives the images in files, and the transport that they were found by.
 // An archive may list its images in both styles; the transport asked for decides which counts.
-func List(ctx context.Context, files Files, asked reference.Transport) ([]Entry, reference.Transport, error) {
+func List(ctx context.Context, files Files, asked imageref.Transport) ([]Entry, imageref.Transport, error) {
 	isOCI := has(files, indexFile)
-	isDocker := asked != reference.Layout && has(files, manifestFile)
+	isDocker := asked != imageref.Layout && has(files, manifestFile)
 	var (
 		entries []Entry
 		err     error
 		found   = asked
 	)
 	switch {
-	case asked == reference.Layout && !isOCI:
+	case asked == imageref.Layout && !isOCI:
 		return nil, "", errors.New("not an OCI layout: it has no index.json")
 	case !isOCI && !isDocker:
 		return nil, "", errors.New("not an image: the archive has neither manifest.json nor index.json; make one with podman save or docker save")
-	case isOCI && (!isDocker || asked == reference.OCIArchive):
+	case isOCI && (!isDocker || asked == imageref.OCIArchive):
 		entries, err = listLayout(files)
-		if asked != reference.Layout {
-			found = reference.OCIArchive
+		if asked != imageref.Layout {
+			found = imageref.OCIArchive
 		}
 	}
 	if err == nil && len(entries) == 0 && isDocker {
 		entries, err = listDocker(ctx, files)
-		found = reference.DockerArchive
+		found = imageref.DockerArchive
 	}
 	if err != nil {
 		return nil, "", err
@@ -121,8 +121,8 @@ func Pick(entries []Entry, name string) ([]Entry, error) {
 }
 
 func sameName(a, b string) bool {
-	first, errA := reference.ParseName(a)
-	second, errB := reference.ParseName(b)
+	first, errA := imageref.ParseName(a)
+	second, errB := imageref.ParseName(b)
 	return errA == nil && errB == nil && first.OrLatest() == second.OrLatest()
 }
 

@@ -10,7 +10,7 @@ import (
 	"os"
 
 	"github.com/uidready/uidready/layers/atomicfile"
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 // CheckArchive fails if the file at path holds anything but one image, which is all that a new archive would hold.
@@ -30,7 +30,7 @@ func CheckArchive(ctx context.Context, path string) error {
 	files, err := OpenArchive(ctx, path)
 	if err == nil {
 		defer files.Close()
-		images, _, err = List(ctx, files, reference.Archive)
+		images, _, err = List(ctx, files, imageref.Archive)
 	}
 	if len(images) > 1 {
 		return errors.New("the archive would lose its other images; write to another file")

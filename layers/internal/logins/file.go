@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/authn"
 
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/textfile"
 )
 
@@ -88,7 +88,7 @@ func scope(key string) string {
 		rest = key
 	}
 	host, path, _ := strings.Cut(strings.Trim(rest, " /"), "/")
-	if host = reference.CanonicalHost(host); isURL || path == "" || path == "v1" || path == "v2" {
+	if host = imageref.CanonicalHost(host); isURL || path == "" || path == "v1" || path == "v2" {
 		return host
 	}
 	return host + "/" + path

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/authn"
 
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 const (
@@ -47,7 +47,7 @@ func (k *Keychain) ask(ctx context.Context, helper, host string) (authn.AuthConf
 }
 
 func runHelper(ctx context.Context, helper, host string) (authn.AuthConfig, error) {
-	if host == reference.DockerHub {
+	if host == imageref.DockerHub {
 		host = authn.DefaultAuthKey
 	}
 	ctx, cancel := context.WithTimeout(ctx, helperPatience)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 // Config is what all the files say together.
@@ -37,20 +37,20 @@ const (
 
 // Endpoint is a place to ask for an image.
 type Endpoint struct {
-	Name reference.Name
+	Name imageref.Name
 	// Insecure allows plain HTTP and any certificate.
 	Insecure bool
 }
 
 // Sources lists where to pull name from, in order: its mirrors, then its registry unless that is blocked.
-func (c Config) Sources(name reference.Name) ([]Endpoint, error) {
+func (c Config) Sources(name imageref.Name) ([]Endpoint, error) {
 	t, rest, found := c.match(name)
 	if !found {
 		return []Endpoint{{Name: name}}, nil
 	}
 	var sources []Endpoint
 	add := func(location string, insecure bool) error {
-		moved, err := reference.ParseName(location + rest)
+		moved, err := imageref.ParseName(location + rest)
 		if err != nil {
 			return fmt.Errorf("%s: location %q: %w", t.file, location, err)
 		}
@@ -82,7 +82,7 @@ func (c Config) Sources(name reference.Name) ([]Endpoint, error) {
 }
 
 // Direct is the registry that name itself gives, as for a push, which no mirror or location redirects.
-func (c Config) Direct(name reference.Name) (Endpoint, error) {
+func (c Config) Direct(name imageref.Name) (Endpoint, error) {
 	t, _, _ := c.match(name)
 	if t.Blocked {
 		return Endpoint{}, t.blocked()
@@ -93,7 +93,7 @@ func (c Config) Direct(name reference.Name) (Endpoint, error) {
 func (t table) blocked() error { return fmt.Errorf("%s is blocked in %s", t.Prefix, t.file) }
 
 // match finds the table with the longest prefix of name, and what follows that prefix.
-func (c Config) match(name reference.Name) (best table, rest string, found bool) {
+func (c Config) match(name imageref.Name) (best table, rest string, found bool) {
 	full := name.String()
 	for prefix, t := range c.tables {
 		length, ok := matchedLength(prefix, name.Host, full)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 const sample = `
@@ -43,7 +43,7 @@ location = "near.test/wild"
 
 func sources(t *testing.T, config Config, image string) string {
 	t.Helper()
-	name, err := reference.ParseName(image)
+	name, err := imageref.ParseName(image)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,7 +142,7 @@ func FuzzConfig(f *testing.F) {
 	f.Add(sample, "quay.io/shop/web:1")
 	f.Fuzz(func(t *testing.T, text, image string) {
 		config := Config{}
-		name, err := reference.ParseName(image)
+		name, err := imageref.ParseName(image)
 		if err != nil || config.add("fuzz.conf", text) != nil {
 			return
 		}

@@ -15,9 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/logins"
 	"github.com/uidready/uidready/layers/internal/mirrors"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 // Options configure a Client.
@@ -166,7 +166,7 @@ func (h *host) reach(ctx context.Context) (*url.URL, challenge, error) {
 }
 
 func (h *host) address() string {
-	if h.name == reference.DockerHub {
+	if h.name == imageref.DockerHub {
 		return "registry-1.docker.io"
 	}
 	return h.name

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/testimages"
 )
 
@@ -133,7 +133,7 @@ func testPushFaults(t *testing.T, upstream, layerDigest string) {
 				return first(always, is("HEAD", "/blobs/"), status(404))(p, w, r) || tt.fault(p, w, r)
 			})
 			name := "/pushed/" + tt.name + ":1"
-			wantError(t, NewClient(Options{Patience: brisk}).Push(t.Context(), mustName(t, p.host+name), bundle, reference.Name{}), tt.wantError...)
+			wantError(t, NewClient(Options{Patience: brisk}).Push(t.Context(), mustName(t, p.host+name), bundle, imageref.Name{}), tt.wantError...)
 			_, err := pull(t, NewClient(Options{}), upstream+name)
 			if tt.wantError == nil {
 				must(t, err)
@@ -206,7 +206,7 @@ func testPages(t *testing.T, upstream string) {
 	_, err = c.Tags(t.Context(), mustName(t, upstream+"/paged/none"))
 	wantError(t, err, "repository not found")
 
-	got, err = c.Catalog(t.Context(), reference.Name{Host: upstream, Path: "paged"})
+	got, err = c.Catalog(t.Context(), imageref.Name{Host: upstream, Path: "paged"})
 	if err != nil || !slices.Equal(got, []string{"paged/many"}) {
 		t.Errorf("catalog = %q, %v", got, err)
 	}

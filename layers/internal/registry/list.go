@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 const (
@@ -20,9 +20,9 @@ const (
 )
 
 // Tags lists a repository's tags, from the first of its mirrors or its registry that has it.
-func (c *Client) Tags(ctx context.Context, name reference.Name) (tags []string, err error) {
+func (c *Client) Tags(ctx context.Context, name imageref.Name) (tags []string, err error) {
 	err = c.firstSource(ctx, name, func(r *Repository) (err error) {
-		tags, err = r.list(ctx, r.url("tags", "list"), reference.IsTag)
+		tags, err = r.list(ctx, r.url("tags", "list"), imageref.IsTag)
 		if hasStatus(err, http.StatusNotFound) {
 			err = fmt.Errorf("repository not found: %w", err)
 		}
@@ -32,7 +32,7 @@ func (c *Client) Tags(ctx context.Context, name reference.Name) (tags []string, 
 }
 
 // Catalog lists the paths of the repositories at or below prefix, whose own path may be empty.
-func (c *Client) Catalog(ctx context.Context, prefix reference.Name) ([]string, error) {
+func (c *Client) Catalog(ctx context.Context, prefix imageref.Name) ([]string, error) {
 	config, err := c.config()
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (c *Client) Catalog(ctx context.Context, prefix reference.Name) ([]string, 
 		return nil, err
 	}
 	paths, err := s.list(ctx, s.base.JoinPath("_catalog"), func(path string) bool {
-		return reference.IsPath(path) && (prefix.Path == "" || strings.HasPrefix(path+"/", prefix.Path+"/"))
+		return imageref.IsPath(path) && (prefix.Path == "" || strings.HasPrefix(path+"/", prefix.Path+"/"))
 	})
 	if hasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed) {
 		err = fmt.Errorf("the registry has no catalog, so name its repositories yourself: %w", err)

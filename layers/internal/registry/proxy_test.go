@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 	"github.com/uidready/uidready/testimages"
 )
 
@@ -134,9 +134,9 @@ func noisyImage(t *testing.T) (image testimages.Image, layerDigest string) {
 	return image, manifest.Layers[0].Digest.String()
 }
 
-func mustName(t *testing.T, s string) reference.Name {
+func mustName(t *testing.T, s string) imageref.Name {
 	t.Helper()
-	name, err := reference.ParseName(s)
+	name, err := imageref.ParseName(s)
 	must(t, err)
 	return name
 }

@@ -13,8 +13,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 var acceptManifests = strings.Join([]string{
@@ -25,12 +25,12 @@ var acceptManifests = strings.Join([]string{
 // Repository is an oci.Store in a registry.
 type Repository struct {
 	// Name is where the image was found, which may be a mirror.
-	Name reference.Name
+	Name imageref.Name
 	*session
 }
 
 // Pull finds the manifest or index that name stands for, at the first of its mirrors or its registry that has it.
-func (c *Client) Pull(ctx context.Context, name reference.Name) (repository *Repository, root oci.Document, err error) {
+func (c *Client) Pull(ctx context.Context, name imageref.Name) (repository *Repository, root oci.Document, err error) {
 	err = c.firstSource(ctx, name, func(r *Repository) (err error) {
 		repository = r
 		root, err = r.resolve(ctx)
@@ -40,7 +40,7 @@ func (c *Client) Pull(ctx context.Context, name reference.Name) (repository *Rep
 }
 
 // firstSource tries the places that name may be pulled from until one works. If none does, it tells of each.
-func (c *Client) firstSource(ctx context.Context, name reference.Name, try func(*Repository) error) error {
+func (c *Client) firstSource(ctx context.Context, name imageref.Name, try func(*Repository) error) error {
 	config, err := c.config()
 	if err != nil {
 		return err

@@ -14,15 +14,15 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/oci"
-	"github.com/uidready/uidready/layers/internal/reference"
 )
 
 const parallelUploads = 4
 
 // Push sends the blobs that the repository lacks, and moves the tag last, so that it always names a whole image.
 // Blobs are mounted instead of sent if from, their repository, is in the same registry.
-func (c *Client) Push(ctx context.Context, to reference.Name, bundle *oci.Bundle, from reference.Name) error {
+func (c *Client) Push(ctx context.Context, to imageref.Name, bundle *oci.Bundle, from imageref.Name) error {
 	root := bundle.Root()
 	if to.Digest != "" && to.Digest != root.Digest.String() {
 		return fmt.Errorf("the image's digest is %s; name the destination by a tag", root.Digest)
@@ -54,7 +54,7 @@ type pusher struct {
 	mountFrom string
 }
 
-func (c *Client) pusher(ctx context.Context, to, from reference.Name) (p pusher, err error) {
+func (c *Client) pusher(ctx context.Context, to, from imageref.Name) (p pusher, err error) {
 	config, err := c.config()
 	if err != nil {
 		return p, err

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uidready/uidready/layers/internal/reference"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/testimages"
 	"github.com/uidready/uidready/testimages/services"
 )
@@ -31,7 +31,7 @@ func pushWith(t *testing.T, host string, options Options) {
 	image, _ := noisyImage(t)
 	bundle, err := pull(t, NewClient(Options{}), image.Push(t, testimages.Registry(t)+"/source:1"))
 	must(t, err)
-	must(t, NewClient(options).Push(t.Context(), mustName(t, host+"/shop/web:1"), bundle, reference.Name{}))
+	must(t, NewClient(options).Push(t.Context(), mustName(t, host+"/shop/web:1"), bundle, imageref.Name{}))
 }
 
 func loggedIn(t *testing.T, host string) Options {
@@ -78,7 +78,7 @@ func TestRealTokenAuth(t *testing.T) {
 		}
 		_, err = pull(t, c, p.host+"/fixed/web:1")
 		must(t, err)
-		got, err := c.Catalog(t.Context(), reference.Name{Host: p.host})
+		got, err := c.Catalog(t.Context(), imageref.Name{Host: p.host})
 		if err != nil || !slices.Equal(got, []string{"fixed/web", "shop/web"}) {
 			t.Errorf("catalog = %q, %v", got, err)
 		}
@@ -110,7 +110,7 @@ func TestRealCatalogPages(t *testing.T) {
 		testimages.Image{}.Push(t, host+"/"+path+":1")
 	}
 	p := newProxy(t, host, nil)
-	got, err := NewClient(Options{}).Catalog(t.Context(), reference.Name{Host: p.host, Path: "shop"})
+	got, err := NewClient(Options{}).Catalog(t.Context(), imageref.Name{Host: p.host, Path: "shop"})
 	if pages := p.count(is("GET", "_catalog")); err != nil || !slices.Equal(got, want) || pages < 3 {
 		t.Errorf("catalog = %q, %v, in %d pages", got, err, pages)
 	}

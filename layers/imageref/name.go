@@ -1,4 +1,4 @@
-package reference
+package imageref
 
 import (
 	"errors"

@@ -1,5 +1,5 @@
-// Package reference reads the ways in which podman and skopeo spell an image.
-package reference
+// Package imageref reads the ways in which podman and skopeo spell an image.
+package imageref
 
 import (
 	"errors"
