@@ -13,10 +13,9 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/fixups/internal/layer"
-	"github.com/uidready/uidready/fixups/internal/plan"
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/plan"
 )
 
 // hostTree is what one --copy adds.
@@ -124,7 +123,7 @@ func (t hostTree) place(ctx context.Context, tree *rootfs.Tree, spool *layer.Spo
 		if err != nil {
 			return nil, err
 		}
-		files[i].SameAs = map[policy.Location]bool{policy.LocationOf(twin): sum == t.files[i].sum}
+		files[i].SameAs = map[rootfs.Location]bool{twin.Location(): sum == t.files[i].sum}
 	}
 	return files, nil
 }

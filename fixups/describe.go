@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/uidready/uidready/fixups/internal/containerfile"
-	"github.com/uidready/uidready/fixups/internal/plan"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/plan"
+	"github.com/uidready/uidready/scanner/plan/containerfile"
 	"github.com/uidready/uidready/scanner/report"
 )
 

@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/fixups/internal/layer"
-	"github.com/uidready/uidready/fixups/internal/plan"
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers"
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -34,7 +32,6 @@ type planner struct {
 	// observed holds the findings of runs, which no scan can repeat.
 	observed []report.Finding
 	lessons  *plan.Lessons
-	secrets  map[policy.Location]policy.Secret
 }
 
 // plan returns the changes after which a rescan asks for nothing more that is allowed.
@@ -49,19 +46,20 @@ func (pl *planner) plan(ctx context.Context) (*plan.Plan, error) {
 }
 
 func (pl *planner) draft(ctx context.Context) (p *plan.Plan, final bool, err error) {
-	p = plan.New(pl.base.Tree, pl.base.Config, pl.lessons)
+	var pods []report.Pod
+	for _, target := range pl.targets {
+		pods = append(pods, target.Options.Pod)
+	}
+	p = plan.New(pl.base, pods, pl.targets[0].Options.Recipes, pl.lessons)
 	if err := pl.applyEdits(ctx, p); err != nil {
 		return nil, false, err
 	}
-	accounts, user, err := pl.accounts(ctx, p)
-	if err != nil {
-		return nil, false, err
+	user := pl.options.User
+	if user != "" {
+		if user, err = p.AdmitUser(user); err != nil {
+			return nil, false, fmt.Errorf("--user %s: %w; give a number, such as 1001", pl.options.User, err)
+		}
 	}
-	rules, err := pl.policy(ctx, p, pl.homes(p, accounts))
-	if err != nil {
-		return nil, false, err
-	}
-	p.Guard(rules, accounts, pl.pods(accounts))
 	for _, name := range writablePaths(pl.targets) {
 		p.Writable(name)
 	}
@@ -87,24 +85,20 @@ func (pl *planner) applyEdits(ctx context.Context, p *plan.Plan) error {
 		name, value, _ := strings.Cut(variable, "=")
 		p.SetEnv(name, value, "--set-env")
 	}
-	if len(pl.options.Remove)+len(pl.files) == 0 {
-		return nil
-	}
-	rules, err := pl.policy(ctx, p, nil)
-	if err != nil {
+	if err := p.Guard(ctx); err != nil || len(pl.options.Remove)+len(pl.files) == 0 {
 		return err
 	}
 	for _, name := range pl.options.Remove {
-		if err := p.Remove(name, rules); err != nil {
+		if err := p.Remove(name); err != nil {
 			return fmt.Errorf("--remove %s: %w", name, err)
 		}
 	}
 	for _, file := range pl.files {
-		if err := p.Copy(file, rules); err != nil {
+		if err := p.Copy(file); err != nil {
 			return fmt.Errorf("--copy to %s: %w", file.Path, err)
 		}
 	}
-	return nil
+	return p.Guard(ctx)
 }
 
 // converge applies remedies and rescans until none changes anything. It returns the first and the last findings.
@@ -131,25 +125,20 @@ func (pl *planner) converge(ctx context.Context, p *plan.Plan) (first, last []re
 // fetch reads the files that the plan ships again or lays bare. It reports whether one of them turned out to hold
 // a secret, which the plan did not know.
 func (pl *planner) fetch(ctx context.Context, p *plan.Plan) (foundSecret bool, err error) {
-	const largestSecret = 64 << 10
-	isLarge := func(n *rootfs.Node) bool { return n.Size > largestSecret }
-	nodes := slices.DeleteFunc(p.Exposed(), isLarge)
+	unread := p.Unread()
+	nodes := slices.Clone(unread)
 	for _, edit := range p.Edits() {
 		nodes = append(nodes, edit.After)
 	}
 	if err := pl.spool.Fetch(ctx, nodes); err != nil {
 		return false, err
 	}
-	for _, n := range nodes {
-		if !layer.HasContent(n) || isLarge(n) || pl.secrets[policy.LocationOf(n)] != policy.Unread {
-			continue
-		}
+	for _, n := range unread {
 		content, err := io.ReadAll(pl.spool.Open(n))
 		if err != nil {
 			return false, err
 		}
-		secret := policy.SecretIn(content)
-		pl.secrets[policy.LocationOf(n)], foundSecret = secret, foundSecret || secret != policy.NoSecret
+		foundSecret = pl.lessons.Read(n, content) || foundSecret
 	}
 	return foundSecret, nil
 }

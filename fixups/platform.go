@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"github.com/uidready/uidready/fixups/internal/layer"
-	"github.com/uidready/uidready/fixups/internal/plan"
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -40,7 +39,7 @@ func (r repairer) newPlatform(ctx context.Context, source *layers.Source, image 
 	}
 	p := &platform{source: source, scratch: scratch, planner: planner{
 		base: base, targets: targets, options: r.options, spool: spool,
-		lessons: plan.NewLessons(), secrets: map[policy.Location]policy.Secret{},
+		lessons: plan.NewLessons(),
 	}}
 	for _, tree := range r.copies {
 		files, err := tree.place(ctx, base.Tree, spool)

@@ -13,6 +13,4 @@ type Options struct {
 	Writable []string
 	// Recipes describe programs; nil means the built-in ones.
 	Recipes *Recipes
-	// Observed, if set, brings in what runs of the image have shown.
-	Observed Observer
 }

@@ -21,11 +21,11 @@ func (t Target) RecordPod(ctx context.Context, image *layers.Snapshot, result *r
 		return nil
 	}
 	whole := t.Options.Pod
-	container, found, err := t.Options.collect(ctx, image, whole, false)
+	inferred, err := needs.Infer(ctx, image, needs.Options(t.Options))
 	if err != nil {
 		return err
 	}
-	container.Hide(needs.Secrets(found.Seen)...)
+	container := inferred.Container
 	result.Pod = new(withhold.Pod(whole, container.Masker, t.Options.trialOn(ctx, image)))
 	var mounts []string
 	for _, mount := range whole.Mounts {
@@ -38,7 +38,12 @@ func (t Target) RecordPod(ctx context.Context, image *layers.Snapshot, result *r
 // trialOn compares pods by their needs, both as the image is and as if a repair had opened all of it.
 func (o Options) trialOn(ctx context.Context, image *layers.Snapshot) func(report.Pod) withhold.Trial {
 	outcome := func(pod report.Pod, opened bool) []string {
-		container, found, err := o.collect(ctx, image, pod, opened)
+		container, err := platform.Setup(ctx, image, o.Profile, pod)
+		if err != nil {
+			return []string{err.Error()}
+		}
+		container.Identity.OverridesModes = container.Identity.OverridesModes || opened
+		found, err := needs.Collect(ctx, container, needs.Options(o))
 		if err != nil {
 			return []string{err.Error()}
 		}
@@ -54,7 +59,7 @@ func (o Options) trialOn(ctx context.Context, image *layers.Snapshot) func(repor
 
 // outcomeOf spells all that rules and repairs go by, and where it stands, but none of the quotes.
 func outcomeOf(container *platform.Container, found trace.Result) []string {
-	lines := []string{fmt.Sprint(len(found.Unknowns), found.AddsPasswdEntry)}
+	lines := []string{fmt.Sprint(len(found.Unknowns), found.AddsPasswdEntry, found.TestsAccount, found.SwitchesTo)}
 	for _, r := range found.Records {
 		// Any value that begins with a slash is looked up as a path.
 		if r.Op <= trace.Read && !r.Denied && container.Tree.Lookup(r.Path) == nil {

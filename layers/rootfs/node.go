@@ -20,6 +20,15 @@ type Node struct {
 	folder *folder
 }
 
+// Location is where a file's content is stored. The names of a hard link share it.
+type Location struct {
+	Layer int
+	Index int32
+}
+
+// Location returns the place of a file's content.
+func (n *Node) Location() Location { return Location{n.Layer, n.Index} }
+
 // folder holds children in a sorted slice, which is smaller than a map and needs no sorting for a walk.
 type folder struct {
 	sorted []*Node

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 // guard is why a tree never becomes writable.
@@ -36,16 +37,10 @@ var etcGuards = []struct {
 	{regexp.MustCompile(`^(init|init\.d|inittab|rc.?\.d|rc\.local|systemd|alternatives|apt|dpkg|apk|dnf|yum|yum\.repos\.d|rpm)$`), serviceGuard},
 }
 
-var sharedDir = regexp.MustCompile(`^(/usr(/local)?)?/(s?bin|lib|lib64|libexec)$|` +
-	`^/(|dev|etc|home|media|mnt|opt|root|run|run/lock|srv|tmp|usr(/local)?(/(etc|share|src|var))?|` +
-	`var(/(backups|cache|db|lib|local|lock|log|opt|run|spool|tmp))?)$`)
-
-// Shared reports whether a directory, by its name, belongs to the whole system rather than to one application.
-func Shared(dir string) bool { return sharedDir.MatchString(dir) }
-
 // New finds the protected places of a tree. It follows the tree's links, so that a place is protected under every name.
 // env holds NAME=VALUE pairs, of which each value of PATH, LD_LIBRARY_PATH, LD_PRELOAD and PGDATA counts.
-func New(tree *rootfs.Tree, env []string) *Guards {
+// libraryDirs are those that the loader's config adds.
+func New(tree *rootfs.Tree, env []string, libraryDirs ...string) *Guards {
 	g := &Guards{
 		tree: tree, etc: tree.Resolve("/etc").Path,
 		guarded: map[string]guard{}, sealed: map[string]*Refusal{}, hashes: map[string]bool{},
@@ -57,8 +52,8 @@ func New(tree *rootfs.Tree, env []string) *Guards {
 	}
 	g.clusters = g.resolveAll(values["PGDATA"])
 	g.guardSystem()
-	g.guardSearchPaths(values)
-	for name := range strings.FieldsSeq("/ /etc /usr /usr/local /usr/share /usr/local/share /var /var/lib /var/spool /boot") {
+	g.guardSearchPaths(values, libraryDirs)
+	for _, name := range pathkind.Frame.Dirs() {
 		g.sealed[tree.Resolve(name).Path] = refuseTree("it is a system directory, in which any file could then be replaced")
 	}
 	return g
@@ -86,10 +81,8 @@ func (g *Guards) guardSystem() {
 	for name := range strings.FieldsSeq("/var/lib/dpkg /var/lib/rpm") {
 		g.guard(name, serviceGuard)
 	}
-	for _, prefix := range []string{"/", "/usr", "/usr/local"} {
-		for name := range strings.FieldsSeq("bin sbin lib lib32 lib64 libx32 libexec") {
-			g.guard(path.Join(prefix, name), programsGuard)
-		}
+	for _, name := range pathkind.Programs.Dirs() {
+		g.guard(name, programsGuard)
 	}
 	for name := range strings.FieldsSeq("shadow shadow- gshadow gshadow- security/opasswd tcb sudoers sudoers.d doas.conf doas.d") {
 		g.hashes[g.tree.Resolve("/etc/"+name).Path] = true
@@ -133,8 +126,7 @@ func (g *Guards) guard(top string, why guard) {
 	}
 }
 
-func (g *Guards) guardSearchPaths(env map[string][]string) {
-	var dirs []string
+func (g *Guards) guardSearchPaths(env map[string][]string, dirs []string) {
 	for _, list := range append(env["PATH"], env["LD_LIBRARY_PATH"]...) {
 		dirs = append(dirs, strings.Split(list, ":")...)
 	}

@@ -1,6 +1,5 @@
 // Package protect knows the places of an image that must not be opened to group 0: the system's frame, account, login
 // and cron files, programs and libraries, and files whose programs refuse loose modes.
-// A scan asks it so as not to advise what a repair would refuse.
 package protect
 
 import (
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 // Refusal is the reason why a change is not made.
@@ -59,16 +59,10 @@ func (g *Guards) Write(name string, n *rootfs.Node) *Refusal {
 	return g.strictAboutWrite(name, n)
 }
 
-// packageData matches the files of an installed package that hold data, and that tell no loader what to run.
-var (
-	packageData     = regexp.MustCompile(`/((site|dist)-packages|node_modules)/[^/]+/(.+/)?[^/]+\.(json|txt|db|sqlite3?|log|lock|pickle)$`)
-	packageMetadata = regexp.MustCompile(`/package\.json$|\.(dist|egg)-info/`)
-)
-
 // NeededWrite is Write for one path that the process is known to write. It also allows a data file inside a package.
 func (g *Guards) NeededWrite(name string, n *rootfs.Node) *Refusal {
 	isPlainFile := n == nil || n.Type == rootfs.File && n.Mode&0o111 == 0
-	if why, _ := g.guardOf(name); why == programsGuard && isPlainFile && packageData.MatchString(name) && !packageMetadata.MatchString(name) {
+	if why, _ := g.guardOf(name); why == programsGuard && isPlainFile && pathkind.IsPackageData(name) {
 		return cmp.Or(g.Change(name, n), g.strictAboutWrite(name, n))
 	}
 	return g.Write(name, n)

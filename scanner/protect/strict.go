@@ -6,13 +6,10 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 var (
-	ownerOnlyName = regexp.MustCompile(`(?i)^(\.erlang\.cookie|\.?pgpass(\.conf)?|[._]netrc|jmx.*\.password|.*key-?file|mongo.*\.key|replica.*\.key)$`)
-	sshKeyName    = regexp.MustCompile(`^(id_(rsa|dsa|ecdsa|ed25519).*|ssh_host_.*_key)$`)
-	sshPublicName = regexp.MustCompile(`^(.*\.pub|known_hosts.*|authorized_keys2?|config)$`)
-	loginName     = regexp.MustCompile(`^\.(profile|bashrc|bash_(profile|login|logout|aliases)|z(shrc|shenv|profile|login)|[ck]shrc|login|[rs]hosts|k5login|pam_environment)$`)
 	beatsConfig   = regexp.MustCompile(`beat(\.reference)?\.ya?ml$|beat/(modules|inputs|monitors)\.d/[^/]+$|/apm-server\.yml$`)
 	logrotatePath = regexp.MustCompile(`/logrotate(\.d(/|$)|[^/]*\.conf$)`)
 	crontabName   = regexp.MustCompile(`^crontabs?$|\.cron(tab)?$`)
@@ -27,9 +24,9 @@ func (g *Guards) strictAboutGroup(name string, n *rootfs.Node) *Refusal {
 		return nil
 	}
 	switch {
-	case ownerOnlyName.MatchString(path.Base(name)):
+	case pathkind.IsOwnerOnly(name):
 		return refuse("its program refuses the file once the group has any access; make or copy it at start")
-	case n != nil && isSSHKey(name):
+	case n != nil && pathkind.IsSSHKey(name):
 		return refuse("it is an ssh private key, which ssh refuses once the group can read it; mount it as a secret")
 	}
 	return nil
@@ -44,7 +41,7 @@ func (g *Guards) strictAboutWrite(name string, n *rootfs.Node) *Refusal {
 		return refuseTree("ssh refuses files that the group may write")
 	case isDir && g.tree.Resolve(name+"/.ssh/authorized_keys").Node != nil:
 		return refuse("sshd ignores authorized_keys in a home that the group may write")
-	case IsLoginFile(name):
+	case pathkind.IsLoginFile(name):
 		return refuse("it is a login file")
 	case beatsConfig.MatchString(name):
 		return refuse("Beats refuse a config that the group may write")
@@ -54,14 +51,6 @@ func (g *Guards) strictAboutWrite(name string, n *rootfs.Node) *Refusal {
 		return refuseTree(cronGuard.reason)
 	}
 	return nil
-}
-
-// IsLoginFile reports whether a shell or a login reads a file of that name in a home.
-func IsLoginFile(name string) bool { return loginName.MatchString(path.Base(name)) }
-
-func isSSHKey(name string) bool {
-	base := path.Base(name)
-	return !sshPublicName.MatchString(base) && (sshKeyName.MatchString(base) || path.Base(path.Dir(name)) == ".ssh")
 }
 
 func (g *Guards) inCluster(name string) bool {

@@ -25,7 +25,7 @@ func (t *trial) confirm(ctx context.Context, witness *compare.Result, known []re
 	var tested []compare.Claim
 	var controls []*staged
 	for _, claim := range witness.Claims() {
-		finding, ok := findingOf(witness, claim)
+		finding, ok := findingOf(ctx, witness, claim)
 		switch {
 		case !ok || covers(known, finding):
 		case claim.Op == trace.Passwd:

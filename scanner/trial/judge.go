@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/needs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/rules"
 	"github.com/uidready/uidready/scanner/report"
@@ -38,7 +38,7 @@ func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Im
 			return result, err
 		}
 	}
-	result.Findings = append(result.Findings, t.claimed(witness, claims, result.Findings)...)
+	result.Findings = append(result.Findings, t.claimed(ctx, witness, claims, result.Findings)...)
 	if !hasError(result.Findings) {
 		result.Findings = append(result.Findings, t.unexplained(witness))
 	}
@@ -52,27 +52,28 @@ func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Im
 
 // judgeWith scans for the witness's pod, lowers what all the refuting runs refute, and adds what was observed.
 func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting []*compare.Result, observed []trace.Record) (report.Image, error) {
-	scan := t.scan
-	scan.Pod = witness.Container.Pod
-	scan.Observed = func(inferred []trace.Record) []trace.Record {
-		for i, need := range inferred {
-			if !need.Denied || len(refuting) == 0 || len(t.withheld) > 0 || writesToReadOnlyMount(witness, need) {
-				continue
-			}
-			highest := trace.Tolerated
-			for _, run := range refuting {
-				highest = max(highest, run.Cap(need))
-			}
-			if inferred[i].Level = min(need.Level, highest); need.Level >= trace.Likely && highest < trace.Likely && need.OwnUserMay {
-				t.note("the runs worked without %s, so that is no error", subjectOf(need))
-			}
-		}
-		for _, need := range observed {
-			inferred = append(inferred, t.quoted(need))
-		}
-		return inferred
+	found, err := t.infer(ctx, witness.Container.Pod)
+	if err != nil {
+		return report.Image{}, err
 	}
-	return scanner.Judge(ctx, t.image, scan)
+	inferred := found.Records
+	for i, need := range inferred {
+		if !need.Denied || len(refuting) == 0 || len(t.withheld) > 0 || writesToReadOnlyMount(witness, need) {
+			continue
+		}
+		highest := trace.Tolerated
+		for _, run := range refuting {
+			highest = max(highest, run.Cap(need))
+		}
+		if inferred[i].Level = min(need.Level, highest); need.Level >= trace.Likely && highest < trace.Likely && need.OwnUserMay {
+			t.note("the runs worked without %s, so that is no error", subjectOf(need))
+		}
+	}
+	for _, need := range observed {
+		inferred = append(inferred, t.quoted(need))
+	}
+	found.Records = inferred
+	return rules.Decide(ctx, found)
 }
 
 // writesToReadOnlyMount reports a need that no run can refute: a run has its mounts as a layer, which is writable.
@@ -97,11 +98,11 @@ func hasError(findings []report.Finding) bool { return report.VerdictOf(findings
 
 // claimed turns claims into findings that fix will not act on. One is an error if it was the run's last word,
 // or if nothing else explains the failure.
-func (t *trial) claimed(witness *compare.Result, claims []compare.Claim, known []report.Finding) []report.Finding {
+func (t *trial) claimed(ctx context.Context, witness *compare.Result, claims []compare.Claim, known []report.Finding) []report.Finding {
 	var findings []report.Finding
 	for _, claim := range claims {
 		claim.Record = t.quoted(claim.Record)
-		finding, ok := findingOf(witness, claim)
+		finding, ok := findingOf(ctx, witness, claim)
 		if !ok || covers(known, finding) {
 			continue
 		}
@@ -119,8 +120,9 @@ func (t *trial) claimed(witness *compare.Result, claims []compare.Claim, known [
 }
 
 // findingOf returns the error that a claim would be, were it true.
-func findingOf(witness *compare.Result, claim compare.Claim) (report.Finding, bool) {
-	findings := rules.Check(witness.Container, trace.Result{Records: []trace.Record{claim.Record}})
+func findingOf(ctx context.Context, witness *compare.Result, claim compare.Claim) (report.Finding, bool) {
+	decided, _ := rules.Decide(ctx, needs.Inference{Container: witness.Container, Result: trace.Result{Records: []trace.Record{claim.Record}}})
+	findings := decided.Findings
 	i := slices.IndexFunc(findings, func(f report.Finding) bool {
 		return f.Severity == report.Error && len(f.Evidence) > 0 && f.Evidence[0].Source == witness.Name
 	})

@@ -18,7 +18,7 @@ const rangeSize = 10_000
 
 // ownContainer returns the container of the first run: the pod's command, environment and volumes, but none of its limits.
 func (t *trial) ownContainer(ctx context.Context) (*platform.Container, error) {
-	pod := withoutExcerpts(ownPod(t.scan.Pod))
+	pod := withoutExcerpts(platform.AsOwnUser(t.scan.Pod))
 	c, err := platform.Setup(ctx, t.image, report.RestrictedV2, pod)
 	if err != nil || c.Own.Name != "" || c.Own.UID == 0 || c.HomeIsSet {
 		return c, err
@@ -26,12 +26,6 @@ func (t *trial) ownContainer(ctx context.Context) (*platform.Container, error) {
 	// podman gives a UID that has no entry its working directory as a home, and images rely on that.
 	pod.Env = append(slices.Clip(pod.Env), report.EnvVar{Name: "HOME", Value: c.WorkDir})
 	return platform.Setup(ctx, t.image, report.RestrictedV2, pod)
-}
-
-func ownPod(pod report.Pod) report.Pod {
-	pod.UID, pod.GID, pod.FSGroup, pod.Groups = nil, nil, nil, nil
-	pod.UsesImageUser, pod.ReadOnlyRoot = true, false
-	return pod
 }
 
 // hasExcerpts reports whether a report holds only parts of a value, file or inline script that the scan read.

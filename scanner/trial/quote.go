@@ -18,15 +18,12 @@ func (t *trial) learnValues(ctx context.Context, pod report.Pod) error {
 	values := podValues(pod)
 	var c *platform.Container
 	// The own user may take other branches, and source other files.
-	for _, pod := range []report.Pod{ownPod(pod), pod} {
-		var err error
-		if c, err = platform.Setup(ctx, t.image, t.scan.Profile, pod); err != nil {
-			return err
-		}
-		found, err := needs.Collect(ctx, c, needs.Sources{})
+	for _, pod := range []report.Pod{platform.AsOwnUser(pod), pod} {
+		found, err := t.infer(ctx, pod)
 		if err != nil {
 			return err
 		}
+		c = found.Container
 		t.secrets = append(t.secrets, needs.Secrets(found.Seen)...)
 		for _, content := range found.Seen.Files {
 			if _, compiled := trace.ELFInterpreter(content); !compiled {

@@ -27,7 +27,7 @@ func (t *trial) proveVolumes(ctx context.Context, writable []*compare.Result) ([
 	}
 	// A run shows the start and the stop; the scan adds what may be written on a request.
 	written := writtenBy(first.Run)
-	written = append(written, writtenAt(first.Container, slices.DeleteFunc(inferred, func(need trace.Record) bool {
+	written = append(written, writtenAt(first.Container, slices.DeleteFunc(inferred.Records, func(need trace.Record) bool {
 		return !need.Denied || min(need.Level, first.Cap(need)) < trace.Likely || need.Level == trace.Likely && !need.OwnUserMay
 	}))...)
 	if !first.Worked() {
@@ -75,7 +75,7 @@ func (t *trial) runWith(ctx context.Context, pod report.Pod, chosen []report.Vol
 	if err := t.load(ctx, s); err != nil {
 		return nil, err
 	}
-	return t.runRestricted(ctx, inferred, s)
+	return t.runRestricted(ctx, inferred.Records, s)
 }
 
 func writtenBy(run compare.Run) []volumes.Written {

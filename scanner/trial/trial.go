@@ -11,6 +11,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/needs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
@@ -99,7 +100,7 @@ func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
 	if err := t.runOwn(ctx, restricted); err != nil {
 		return nil, err
 	}
-	return t.runRestricted(ctx, inferred, restricted...)
+	return t.runRestricted(ctx, inferred.Records, restricted...)
 }
 
 func (t *trial) stagePod(ctx context.Context, pod report.Pod) (*staged, error) {
@@ -163,14 +164,10 @@ func (t *trial) baseline() *watch.Record {
 func (t *trial) probed() bool { return t.options.Probe != "" || t.options.ProbeHTTP != "" }
 
 // infer returns the needs that a scan finds for a pod.
-func (t *trial) infer(ctx context.Context, pod report.Pod) (inferred []trace.Record, err error) {
+func (t *trial) infer(ctx context.Context, pod report.Pod) (needs.Inference, error) {
 	scan := t.scan
-	scan.Pod, scan.Observed = pod, func(records []trace.Record) []trace.Record {
-		inferred = records
-		return records
-	}
-	_, err = scanner.Judge(ctx, t.image, scan)
-	return inferred, err
+	scan.Pod = pod
+	return needs.Infer(ctx, t.image, needs.Options(scan))
 }
 
 // undecided reports whether the image fails as its own user too, or without all of its pod, so that the runs say nothing about UIDs.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
 )
@@ -18,7 +17,7 @@ type Spool struct {
 	snapshot *layers.Snapshot
 	file     *os.File
 	size     int64
-	offsets  map[policy.Location]int64
+	offsets  map[rootfs.Location]int64
 }
 
 // NewSpool starts an empty spool in a directory that the caller removes.
@@ -27,7 +26,7 @@ func NewSpool(snapshot *layers.Snapshot, dir string) (*Spool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Spool{snapshot: snapshot, file: file, offsets: map[policy.Location]int64{}}, nil
+	return &Spool{snapshot: snapshot, file: file, offsets: map[rootfs.Location]int64{}}, nil
 }
 
 // Close releases the spool's file.
@@ -43,7 +42,7 @@ func (s *Spool) Fetch(ctx context.Context, nodes []*rootfs.Node) error {
 	var missing []*rootfs.Node
 	for _, n := range nodes {
 		if HasContent(n) {
-			if _, held := s.offsets[policy.LocationOf(n)]; !held {
+			if _, held := s.offsets[n.Location()]; !held {
 				missing = append(missing, n)
 			}
 		}
@@ -56,7 +55,7 @@ func (s *Spool) Fetch(ctx context.Context, nodes []*rootfs.Node) error {
 		if _, err := io.CopyN(io.NewOffsetWriter(s.file, s.size), content, n.Size); err != nil {
 			return fmt.Errorf("keep %q for the new layer: %w", n.Name, err)
 		}
-		s.offsets[policy.LocationOf(n)] = s.size
+		s.offsets[n.Location()] = s.size
 		s.size += n.Size
 		return nil
 	})
@@ -64,7 +63,7 @@ func (s *Spool) Fetch(ctx context.Context, nodes []*rootfs.Node) error {
 
 // Open returns the content of a node that was fetched. That of any other is empty.
 func (s *Spool) Open(n *rootfs.Node) io.Reader {
-	offset, held := s.offsets[policy.LocationOf(n)]
+	offset, held := s.offsets[n.Location()]
 	if !held {
 		return io.NewSectionReader(s.file, 0, 0)
 	}

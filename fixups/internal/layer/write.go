@@ -16,8 +16,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/uidready/uidready/fixups/internal/plan"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan"
 )
 
 // Blob is a gzipped layer on the host.

@@ -1,31 +1,20 @@
-// Package needs works out, with evidence, what a container's process will do: from the image's config,
-// its start scripts (shell), what is known of its programs (recipes), and general signs (signs).
 package needs
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/needs/recipes"
 	"github.com/uidready/uidready/scanner/internal/needs/shell"
 	"github.com/uidready/uidready/scanner/internal/needs/signs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// Sources is what Collect knows beside the container.
-type Sources struct {
-	// Recipes describe programs; nil means the built-in ones.
-	Recipes *recipes.Set
-	// Writable are the paths given with --writable.
-	Writable []string
-}
-
 // Collect imagines a start of the container and returns the needs that arise.
-func Collect(ctx context.Context, container *platform.Container, sources Sources) (trace.Result, error) {
+func Collect(ctx context.Context, container *platform.Container, options Options) (trace.Result, error) {
 	start := trace.Command{
 		Args: container.Argv, Env: container.Env, Dir: container.WorkDir, Level: trace.Certain,
 		Origin: report.Evidence{Source: container.ArgvSource, Text: spell(container.Argv)},
@@ -40,7 +29,7 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 			described = nil
 			return false
 		}
-		known := sources.Recipes.Apply(run, cmd)
+		known := options.Recipes.Apply(run, cmd)
 		if described = nil; known.Matched && !known.Runtime {
 			described = append([]string{cmd.Path}, cmd.Args[1:]...)
 			general.Described(cmd)
@@ -62,10 +51,10 @@ func Collect(ctx context.Context, container *platform.Container, sources Sources
 	}
 
 	// These stand on their own, so that nothing that the imagined start made can hide them.
-	for _, need := range declared(sources.Writable) {
+	for _, need := range declared(options.Writable) {
 		alone := trace.NewRun(ctx, container)
 		if _, presence := alone.Stat(start.Abs(need.Path)); presence == trace.Absent {
-			need.Dir = path.Ext(need.Path) != ".pid" && path.Ext(need.Path) != ".log"
+			need.Dir = !pathkind.IsPidOrLog(need.Path)
 		}
 		alone.Need(start, need)
 		result.Records = append(result.Records, alone.Records()...)

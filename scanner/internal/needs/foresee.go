@@ -7,7 +7,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/signs"
-	"github.com/uidready/uidready/scanner/internal/secrets"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 // Applications lie near the top of the tree, as /usr/src/app/server.js does.
@@ -17,15 +17,15 @@ const (
 )
 
 var (
-	configExtensions = strings.Fields(".conf .cnf .cfg .config .ini .properties .yml .yaml .toml .options .load .sh .envsh .bash .template")
-	configNames      = strings.Fields("Caddyfile Corefile package.json appsettings.json appsettings.Production.json Procfile " +
+	// configNames are read by a start, although no extension that is foreseen says so.
+	configNames = strings.Fields("Caddyfile Corefile package.json appsettings.json appsettings.Production.json Procfile " +
 		"server.xml context.xml run type up")
-	sourceExtensions = strings.Fields(".py .js .mjs .cjs .ts .rb .ru .pl .psgi .php")
+	// dataExtensions are those of config files that are more often bulk data.
+	dataExtensions = strings.Fields(".json .xml .sql .crt .pub")
 	// bulkyParts mark trees with many files of which a start reads few.
 	bulkyParts = strings.Fields("/node_modules/ /site-packages/ /dist-packages/ /vendor/ /gems/ /.git/ /test/ /tests/ /examples/ " +
 		"/doc/ /var/lib/dpkg/ /usr/include/ /usr/share/perl /usr/share/nodejs/ /usr/lib/python /usr/local/lib/python /usr/lib/git-core/ " +
 		"/etc/ssl/ /etc/pki/ /etc/apt/ /etc/pam.d/ /etc/security/ /etc/fonts/ /etc/X11/ /etc/skel/ /mods-available/")
-	secretExtensions = strings.Fields(".key .pem .p12 .pfx .jks .keystore .gpg .kdbx .keytab .htpasswd .netrc .pgpass .cookie .secret")
 )
 
 // isLikelyText reports whether a file looks like a config file, a sourced script or an entry script.
@@ -35,9 +35,9 @@ func isLikelyText(name string, e *rootfs.Entry) bool {
 	switch {
 	case name == "/etc/passwd" || name == "/etc/group" || strings.HasPrefix(name, "/etc/apache2/mods-available/"):
 		return true
-	case slices.Contains(configExtensions, extension) || slices.Contains(configNames, base):
+	case pathkind.OfExtension(name) == pathkind.Config && !slices.Contains(dataExtensions, extension), strings.HasSuffix(extension, "sh"), slices.Contains(configNames, base):
 		likely = depth <= maxConfigDepth
-	case slices.Contains(sourceExtensions, extension):
+	case pathkind.IsScript(name):
 		likely = depth <= maxSourceDepth && !strings.HasPrefix(name, "/usr/share/") && !strings.HasPrefix(name, "/usr/lib/")
 	case strings.HasPrefix(name, "/etc/") || strings.HasPrefix(name, "/usr/local/etc/"):
 		// A private file with no telling name is more often a secret than a setting.
@@ -45,7 +45,7 @@ func isLikelyText(name string, e *rootfs.Entry) bool {
 	default:
 		likely = signs.IsPackageHint(name)
 	}
-	return likely && !isBulky(name) && !isSecretFile(name)
+	return likely && !isBulky(name) && !pathkind.IsSecret(name)
 }
 
 // isLikelyProgram reports whether a file could be started.
@@ -57,15 +57,4 @@ func isLikelyProgram(name string, e *rootfs.Entry) bool {
 
 func isBulky(name string) bool {
 	return slices.ContainsFunc(bulkyParts, func(part string) bool { return strings.Contains(name, part) })
-}
-
-// isSecretFile reports whether a file is a secret as a whole, rather than holding one in some line.
-func isSecretFile(name string) bool {
-	base, extension := path.Base(name), path.Ext(name)
-	if name == "/etc/passwd" || extension == ".sh" || slices.Contains(sourceExtensions, extension) {
-		return false
-	}
-	return slices.Contains(secretExtensions, extension) || strings.Contains(base, "shadow") || strings.HasPrefix(base, "id_") ||
-		strings.Contains(name, "/secrets/") || strings.Contains(name, "/private/") || base == "key" || base == "keyfile" ||
-		extension != ".conf" && extension != ".load" && secrets.IsName(strings.TrimSuffix(base, extension))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 )
 
@@ -24,7 +25,7 @@ const (
 type Keeper struct{}
 
 // Version changes whenever what is kept does, the masking of secrets included.
-func (Keeper) Version() string { return "5" }
+func (Keeper) Version() string { return "6" }
 
 // Keep keeps start scripts, config files, entry scripts and the loaders of programs.
 func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
@@ -66,7 +67,7 @@ func (Keeper) Mask(e *rootfs.Entry, kept []byte) []byte {
 
 // isKeyFile reports whether a text file is a secret as a whole.
 func isKeyFile(name, text string) bool {
-	return !strings.HasPrefix(text, "#!") && isSecretFile(name) || looksLikeToken(text)
+	return !strings.HasPrefix(text, "#!") && pathkind.IsSecret(name) || looksLikeToken(text)
 }
 
 // MayCache refuses an entry with a secret in an xattr. A fix ships xattrs again, so they cannot be masked.

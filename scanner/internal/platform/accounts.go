@@ -3,6 +3,7 @@ package platform
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -63,7 +64,7 @@ func (a Accounts) User(spec string) User {
 		found = a.describe(a.users[at])
 	} else {
 		uid, err := strconv.ParseUint(who, 10, 32)
-		found = a.byUID(uint32(uid))
+		found = a.ByUID(uint32(uid))
 		found.Unresolved = err != nil && who != "" && who != "root"
 	}
 	if group != "" {
@@ -83,7 +84,31 @@ func isNumber(text string) bool {
 	return err == nil
 }
 
-func (a Accounts) byUID(uid uint32) User {
+// All returns every account of the passwd file.
+func (a Accounts) All() []User {
+	var all []User
+	for _, entry := range a.users {
+		all = append(all, a.describe(entry))
+	}
+	return all
+}
+
+// Numeric spells a USER value in numbers. It adds no group, since that would drop the supplementary ones.
+func (a Accounts) Numeric(spec string) (string, error) {
+	account := a.User(spec)
+	switch same := a.ByUID(account.UID); {
+	case account.Unresolved:
+		return "", errors.New("the image's account files do not have that name")
+	case strings.Contains(strings.TrimSuffix(spec, ":"), ":"):
+		return fmt.Sprintf("%d:%d", account.UID, account.Groups[0]), nil
+	case !slices.Equal(same.Groups, account.Groups) || same.Home != account.Home:
+		return "", fmt.Errorf("UID %d first names another account, with other groups or another home", account.UID)
+	}
+	return fmt.Sprint(account.UID), nil
+}
+
+// ByUID returns the first account with a UID, as a runtime does, or a user with no name.
+func (a Accounts) ByUID(uid uint32) User {
 	for _, entry := range a.users {
 		if uint32(entry.Uid) == uid {
 			return a.describe(entry)
@@ -117,7 +142,7 @@ func (a Accounts) GID(group string) (gid uint32, ok bool) {
 
 // UserName returns the name of a UID, or its number where it has none.
 func (a Accounts) UserName(uid uint32) string {
-	if name := a.byUID(uid).Name; name != "" {
+	if name := a.ByUID(uid).Name; name != "" {
 		return name
 	}
 	return idName(uid)

@@ -23,6 +23,13 @@ var profiles = map[report.Profile]traits{
 	report.Kubernetes:   {uid: ArbitraryUID},
 }
 
+// AsOwnUser returns a pod as Docker would run it: under the image's own user, with a writable root.
+func AsOwnUser(pod report.Pod) report.Pod {
+	pod.UID, pod.GID, pod.FSGroup, pod.Groups = nil, nil, nil, nil
+	pod.UsesImageUser, pod.ReadOnlyRoot = true, false
+	return pod
+}
+
 // setIdentity applies the pod's IDs. Group 0 is only the fallback for a UID that the image does not know.
 func (c *Container) setIdentity(t traits) {
 	pod := c.Pod
@@ -35,7 +42,7 @@ func (c *Container) setIdentity(t traits) {
 		uid = uint32(*pod.UID)
 		fallthrough
 	default:
-		groups = c.Accounts.byUID(uid).Groups
+		groups = c.Accounts.ByUID(uid).Groups
 	}
 	if pod.GID != nil {
 		groups[0] = uint32(*pod.GID)

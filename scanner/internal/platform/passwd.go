@@ -25,7 +25,7 @@ const (
 
 // setPasswd decides the UID's passwd entry and, from that, a HOME that nobody set.
 func (c *Container) setPasswd(t traits) {
-	account := c.Accounts.byUID(c.Identity.UID)
+	account := c.Accounts.ByUID(c.Identity.UID)
 	if !c.HomeIsSet {
 		c.Env["HOME"] = account.Home
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/protect"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -70,8 +70,9 @@ func absorb(into *report.Finding, other report.Finding) {
 func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
 	type family struct{ rule, dir string }
 	members, hasHead := map[family][]string{}, map[family]bool{}
+	lacking := map[string]string{unwritablePath.name: "writable", unreadablePath.name: "readable"}
 	rolls := func(f report.Finding) bool {
-		return f.Severity == report.Error && (f.Rule == unwritablePath.name || f.Rule == unreadablePath.name) && !protect.Shared(path.Dir(f.Path))
+		return f.Severity == report.Error && lacking[f.Rule] != "" && !pathkind.IsShared(path.Dir(f.Path))
 	}
 	for _, f := range findings {
 		hasHead[family{f.Rule, f.Path}] = hasHead[family{f.Rule, f.Path}] || f.Severity == report.Error
@@ -90,8 +91,8 @@ func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
 		}
 		rolled := p.about(key.dir, p.Tree.Lookup(key.dir))
 		rolled.Rule, rolled.Severity, rolled.Evidence, rolled.Remedies = f.Rule, f.Severity, f.Evidence, f.Remedies
-		rolled.Advice = f.Advice + "   # and likewise for the others"
-		rolled.Message = fmt.Sprintf("%s in %s are not %s", listOf(names), key.dir, strings.TrimSuffix(f.Rule[len("un"):], "-path"))
+		rolled.Advice = f.Advice
+		rolled.Message = fmt.Sprintf("%s in %s are not %s", listOf(names), key.dir, lacking[f.Rule])
 		rest = append(rest, rolled)
 	}
 	joined := slices.Concat(heads, rest)

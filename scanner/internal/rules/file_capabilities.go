@@ -7,10 +7,9 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/shellquote"
 )
 
-var _ = register(rule{
+var fileCapabilities = rule{
 	name: "file-capabilities", severity: report.Error,
 	summary: "A file capability on a program that is started makes execve fail.",
 	check: func(p *pass) []report.Finding {
@@ -19,8 +18,7 @@ var _ = register(rule{
 			f.Message = fmt.Sprintf("%s cannot be started: its file capability asks for %s, which the pod drops",
 				f.Path, strings.Join(p.Blocking(file), ", "))
 			f.State += " " + platform.CapabilitiesOf(file).String()
-			f.Advice = "RUN setcap -r " + shellquote.Join(f.Path)
 			f.Remedies = []report.Remedy{{Kind: report.DropCapability, Path: f.Path}}
 		}, trace.FileCapability)
 	},
-})
+}

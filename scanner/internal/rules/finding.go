@@ -10,7 +10,6 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 // maxQuote bounds a quoted line or build step.
@@ -40,18 +39,6 @@ func (p *pass) grant(finding *report.Finding, access string, recursive bool) {
 		return
 	}
 	finding.Remedies = append(finding.Remedies, report.Remedy{Kind: report.Grant, Path: finding.Path, Access: access, Recursive: recursive})
-	flag, mode := "", "g+"+access
-	if recursive {
-		flag, mode = "-R ", "g+rX"
-	}
-	if strings.Contains(access, "w") {
-		mode = "g=u"
-	}
-	finding.Advice = fmt.Sprintf("RUN chgrp %s0 %s && chmod %s%s %[2]s", flag, shellquote.Join(finding.Path), flag, mode)
-}
-
-func isAutomatic(remedy report.Remedy) bool {
-	return !isPodSetting(remedy) && remedy.Kind != report.SetEnv && remedy.Kind != report.CopyFile && remedy.Kind != report.RemovePath
 }
 
 func isPodSetting(remedy report.Remedy) bool {
@@ -70,7 +57,7 @@ func (p *pass) finish(finding *report.Finding) {
 	}
 	finding.Remedies = slices.DeleteFunc(finding.Remedies, func(r report.Remedy) bool { return p.Masker.Mask(r.Path) != r.Path })
 	for i := range finding.Remedies {
-		if remedy := &finding.Remedies[i]; isAutomatic(*remedy) && p.Masker.Mask(remedy.Name) != remedy.Name {
+		if remedy := &finding.Remedies[i]; remedy.Kind != report.SetEnv && remedy.Kind != report.PodSysctl && p.Masker.Mask(remedy.Name) != remedy.Name {
 			remedy.Name = ""
 		}
 	}
@@ -81,14 +68,7 @@ func (p *pass) finish(finding *report.Finding) {
 		finding.Message += fmt.Sprintf("; UID %d is not in group 0, so the pod needs runAsGroup: 0", p.Identity.UID)
 		finding.Remedies = append(finding.Remedies, report.Remedy{Kind: report.PodSetting, Name: "runAsGroup", Value: "0"})
 	}
-	switch {
-	case slices.ContainsFunc(finding.Remedies, isPodSetting):
-		finding.Cure = report.CurePod
-	case p.isRepairable(finding):
-		finding.Cure = report.CureFix
-	default:
-		finding.Cure = report.CurePerson
-	}
+	p.advise(finding)
 	finding.Message, finding.Purpose, finding.Advice = p.plain(finding.Message), p.plain(finding.Purpose), p.plain(finding.Advice)
 	finding.Evidence = append([]report.Evidence{}, finding.Evidence...)
 	for i := range finding.Evidence {

@@ -7,7 +7,7 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-var _ = register(rule{
+var needsRoot = rule{
 	name: "needs-root", severity: report.Error,
 	summary: "The process switches user, gives a file away, or does what else only root may.",
 	check: func(p *pass) []report.Finding {
@@ -19,4 +19,4 @@ var _ = register(rule{
 			f.Advice = `drop the step, or do it only as root: if [ "$(id -u)" = 0 ]; then …; fi`
 		})
 	},
-})
+}

@@ -5,7 +5,7 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-var _ = register(rule{
+var notExecutable = rule{
 	name: "not-executable", severity: report.Error,
 	summary: "The command, its interpreter or its loader lacks the execute bit for the process.",
 	check: func(p *pass) []report.Finding {
@@ -14,4 +14,4 @@ var _ = register(rule{
 			p.grant(f, "rx", false)
 		}, trace.Unexecutable)
 	},
-})
+}

@@ -8,17 +8,17 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-var _ = register(rule{
+var numericUser = rule{
 	name: "numeric-user", severity: report.Error,
 	summary: "USER is a name, root or absent.",
 	check:   checkUser,
-})
+}
 
 var number = regexp.MustCompile(`^\d+$`)
 
 func checkUser(p *pass) []report.Finding {
 	spec := p.Image.Config.User
-	who, _, hasGroup := strings.Cut(spec, ":")
+	who, _, _ := strings.Cut(spec, ":")
 	f := report.Finding{
 		Severity: report.Warning, Advice: "USER 1001   # or any UID but 0; fix sets it with --user",
 		Evidence: []report.Evidence{{Source: "USER", Text: spec}},
@@ -33,11 +33,8 @@ func checkUser(p *pass) []report.Finding {
 	case number.MatchString(who):
 		return nil
 	default:
-		numeric := fmt.Sprint(p.Own.UID)
-		if hasGroup {
-			numeric += fmt.Sprintf(":%d", p.Own.Groups[0])
-		}
-		f.Message, f.Advice = fmt.Sprintf("USER %s is a name, not a number", spec), "USER "+numeric
+		numeric, _ := p.Accounts.Numeric(spec) // the plan says why there is none
+		f.Message, f.Advice = fmt.Sprintf("USER %s is a name, not a number", spec), ""
 		f.Remedies = []report.Remedy{{Kind: report.SetUser, Value: numeric}}
 	}
 	if p.Pod.UsesImageUser && p.Pod.RunAsNonRoot {

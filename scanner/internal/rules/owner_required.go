@@ -7,7 +7,7 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-var _ = register(rule{
+var ownerRequired = rule{
 	name: "owner-required", severity: report.Error,
 	summary: "The process must own a path of the image, which no mode can grant.",
 	check: func(p *pass) []report.Finding {
@@ -16,4 +16,4 @@ var _ = register(rule{
 			f.Advice = "skip the step unless the process owns the path, or let the process make the path itself"
 		}, trace.NotOwner)
 	},
-})
+}

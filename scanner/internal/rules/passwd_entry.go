@@ -9,11 +9,11 @@ import (
 	"github.com/uidready/uidready/scanner/shellquote"
 )
 
-var _ = register(rule{
+var passwdEntry = rule{
 	name: "passwd-entry", severity: report.Error,
 	summary: "The UID gets no entry in /etc/passwd.",
 	check:   checkPasswdEntry,
-})
+}
 
 func checkPasswdEntry(p *pass) []report.Finding {
 	if p.Login != "" {
@@ -24,10 +24,8 @@ func checkPasswdEntry(p *pass) []report.Finding {
 	base.Severity, base.Message = report.Warning, "the UID has no passwd entry, because "+string(p.NoLoginBecause)
 	switch p.NoLoginBecause {
 	case platform.PasswdMissing, platform.PasswdEmpty:
-		base.Advice = "give the image an /etc/passwd of mode 0644 with at least root's line"
 		base.Remedies = []report.Remedy{{Kind: report.CreatePasswd, Path: file.Path}}
 	case platform.PasswdWritable:
-		base.Advice = "RUN chmod 644 " + shellquote.Join(file.Path)
 		base.Remedies = []report.Remedy{{Kind: report.CloseAccounts, Path: file.Path}}
 	case platform.PasswdUnterminated:
 		base.Advice = "RUN echo >> " + shellquote.Join(file.Path)
@@ -42,10 +40,10 @@ func checkPasswdEntry(p *pass) []report.Finding {
 	})
 	if p.TestsAccount {
 		// With an entry the start would take another branch. Only an error justifies that.
-		base.Remedies = nil
+		base.Remedies, base.Advice = nil, cmp.Or(base.Advice, "make the start work with the entry that CRI-O adds to a closed "+file.Path)
 		for i := range lookups {
 			if lookups[i].Severity != report.Error {
-				lookups[i].Remedies = nil
+				lookups[i].Remedies, lookups[i].Advice = nil, base.Advice
 			}
 		}
 	}

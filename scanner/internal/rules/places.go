@@ -6,8 +6,6 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 )
 
-func isTemp(dir string) bool { return dir == "/tmp" || dir == "/var/tmp" }
-
 // holdsFiles reports whether a directory has files of its own, which whoever may write it could replace.
 func holdsFiles(dir *rootfs.Node) bool {
 	return slices.ContainsFunc(dir.Names(), func(name string) bool {

@@ -9,7 +9,7 @@ import (
 
 const portSysctl = "net.ipv4.ip_unprivileged_port_start"
 
-var _ = register(rule{
+var privilegedPort = rule{
 	name: "privileged-port", severity: report.Error,
 	summary: "The process listens on a port below 1024.",
 	check: func(p *pass) []report.Finding {
@@ -23,4 +23,4 @@ var _ = register(rule{
 			f.Remedies = []report.Remedy{{Kind: report.PodSysctl, Name: portSysctl, Value: "0"}}
 		})
 	},
-})
+}

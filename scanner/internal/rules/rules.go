@@ -1,15 +1,18 @@
 // Package rules turns denied needs, and what the image says of itself, into findings.
-// A rule is one file here, which registers it, and its page in docs/.
+// A rule is one file here, its page in docs/, and a line in the list below.
 package rules
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/needs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -24,17 +27,29 @@ type rule struct {
 	check func(*pass) []report.Finding
 }
 
-var all []*rule
-
-func register(r rule) *rule {
-	all = append(all, &r)
-	return &r
+// all lists the rules by name.
+var all = []rule{
+	fileCapabilities,
+	groupMode,
+	needsRoot,
+	notExecutable,
+	numericUser,
+	ownerRequired,
+	passwdEntry,
+	privilegedPort,
+	rootGroup,
+	unreadStart,
+	unreadablePath,
+	unwritablePath,
+	writablePasswd,
 }
 
 // pass is what a rule looks at.
 type pass struct {
 	*platform.Container
 	trace.Result
+	// plan changes nothing. Each finding's advice comes from a copy of it.
+	plan *plan.Plan
 }
 
 // List describes the rules, sorted by name.
@@ -44,13 +59,29 @@ func List() []report.Rule {
 		doc, _ := docs.ReadFile("docs/" + r.name + ".md") // a test holds every rule to having one
 		list = append(list, report.Rule{Name: r.name, Severity: r.severity, Summary: r.summary, Doc: string(doc)})
 	}
-	slices.SortFunc(list, func(a, b report.Rule) int { return strings.Compare(a.Name, b.Name) })
 	return list
 }
 
-// Check applies every rule. It returns one finding per cause, errors first.
-func Check(container *platform.Container, needs trace.Result) []report.Finding {
-	p := &pass{container, needs}
+// Decide gives the verdict on what was inferred.
+func Decide(ctx context.Context, inferred needs.Inference) (report.Image, error) {
+	c, image := inferred.Container, inferred.Container.Image.Image
+	p := &pass{c, inferred.Result, plan.New(c.Image, []report.Pod{c.Pod}, inferred.Recipes, plan.NewLessons())}
+	if err := p.plan.Guard(ctx); err != nil {
+		return report.Image{}, err
+	}
+	result := report.Image{
+		Reference: image.Reference, Digest: image.Digest, Platform: image.Platform, Profile: c.Profile,
+		Notes: slices.Clone(inferred.Notes), Unknowns: []string{}, Findings: p.check(),
+	}
+	for _, unknown := range inferred.Unknowns {
+		result.Unknowns = append(result.Unknowns, c.Masker.Mask(unknown))
+	}
+	result.Verdict = report.VerdictOf(result.Findings)
+	return result, nil
+}
+
+// check applies every rule. It returns one finding per cause, errors first.
+func (p *pass) check() []report.Finding {
 	var findings []report.Finding
 	for _, r := range all {
 		for _, finding := range r.check(p) {
@@ -65,7 +96,7 @@ func Check(container *platform.Container, needs trace.Result) []report.Finding {
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {
 		return cmp.Or(cmp.Compare(rank(b.Severity), rank(a.Severity)), strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
 	})
-	return findings
+	return append([]report.Finding{}, findings...)
 }
 
 func rank(severity report.Severity) int {
@@ -94,7 +125,7 @@ func (p *pass) denied(op trace.Op, complete func(*report.Finding, trace.Record))
 		if severity, counts := severityOf(record); counts && record.Op == op {
 			finding := report.Finding{Severity: severity, Evidence: []report.Evidence{record.Evidence}}
 			complete(&finding, record)
-			findings = append(findings, p.withSuggestions(finding, record))
+			findings = append(findings, withSuggestions(finding, record))
 		}
 	}
 	return findings
@@ -112,25 +143,18 @@ func (p *pass) obstructed(complete func(*report.Finding, trace.Record, trace.Obs
 			finding := p.about(obstacle.Path, obstacle.Node)
 			finding.Severity, finding.Evidence = severity, []report.Evidence{record.Evidence}
 			complete(&finding, record, obstacle)
-			p.heedGuards(&finding)
 			if record.Why != "" && record.Op != trace.Own {
 				finding.Purpose = "the process " + record.Why
 			}
-			findings = append(findings, p.withSuggestions(finding, record))
+			findings = append(findings, withSuggestions(finding, record))
 		}
 	}
 	return findings
 }
 
-// withSuggestions adds the edit that the source of the need knows. Where a layer cures the finding too, that comes first.
-func (p *pass) withSuggestions(finding report.Finding, record trace.Record) report.Finding {
-	switch {
-	case record.Advice == "":
-	case p.isRepairable(&finding):
-		finding.Advice += "\nor " + record.Advice
-	default:
-		finding.Advice = record.Advice
-	}
+// withSuggestions adds the edit that the source of the need knows.
+func withSuggestions(finding report.Finding, record trace.Record) report.Finding {
+	finding.Advice = cmp.Or(record.Advice, finding.Advice)
 	finding.Remedies = append(finding.Remedies, record.Suggest...)
 	return finding
 }

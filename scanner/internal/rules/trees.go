@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/protect"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -44,7 +44,6 @@ func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool)
 			f.Evidence = []report.Evidence{{Source: "--writable", Text: tree.top}}
 		}
 		p.grant(&f, strings.ReplaceAll(tree.lost.String(), "-", ""), true)
-		p.heedGuards(&f)
 		for i := range f.Remedies {
 			f.Remedies[i].Declared = tree.declared
 		}
@@ -71,12 +70,12 @@ func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
 		}
 		made := declaredTop != "" || node.UID == owner && owner != 0 && name != "/"
 		lost := rootfs.Access(node.Mode>>6&7) &^ p.Identity.Access(node.Entry)
-		if !made || node.Type > rootfs.Dir || p.isRuntimes(name, node) || lost == 0 || !hasFault(node.Entry) || isSkeleton(name) {
+		if !made || node.Type > rootfs.Dir || p.isRuntimes(name, node) || lost == 0 || !hasFault(node.Entry) || pathkind.IsLoginFile(name) {
 			return true
 		}
 		if current == nil || !rootfs.Within(name, current.top) || declaredTop != "" && !current.declared {
-			if p.staysReadOnly(name, node, lost) {
-				return true
+			if lost == rootfs.Write && p.Guards().Write(name, node) != nil {
+				return true // it must stay read-only
 			}
 			current = &lostTree{top: p.topOf(name, node, declaredTop), declared: declaredTop != ""}
 			trees = append(trees, current)
@@ -102,19 +101,13 @@ func (p *pass) topOf(name string, node *rootfs.Node, declaredTop string) string 
 	if declaredTop != "" {
 		return declaredTop
 	}
-	for dir := path.Dir(name); !protect.Shared(dir) && (p.Tree.Lookup(dir).UID == node.UID || node.Type != rootfs.Dir && dir == path.Dir(name)); dir = path.Dir(dir) {
+	for dir := path.Dir(name); !pathkind.IsShared(dir) && (p.Tree.Lookup(dir).UID == node.UID || node.Type != rootfs.Dir && dir == path.Dir(name)); dir = path.Dir(dir) {
 		name, node = dir, p.Tree.Lookup(dir)
 		if node.UID != p.Own.UID {
 			break
 		}
 	}
 	return name
-}
-
-// isSkeleton spots the files that useradd copies into every home, which only a login shell reads.
-func isSkeleton(name string) bool {
-	base := path.Base(name)
-	return strings.HasPrefix(base, ".bash") || base == ".profile"
 }
 
 func spellAccess(access rootfs.Access) string {

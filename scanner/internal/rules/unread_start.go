@@ -5,7 +5,7 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-var _ = register(rule{
+var unreadStart = rule{
 	name: "unread-start", severity: report.Warning,
 	summary: "A part of the start could not be read, or passed a limit.",
 	check: func(p *pass) []report.Finding {
@@ -13,4 +13,4 @@ var _ = register(rule{
 			f.Message, f.Advice = "the start was not judged in full: "+record.Why, "run it with uidready verify"
 		})
 	},
-})
+}

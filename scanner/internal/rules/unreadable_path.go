@@ -6,16 +6,15 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/shellquote"
 )
 
-var unreadablePath = register(rule{
+var unreadablePath = rule{
 	name: "unreadable-path", severity: report.Error,
 	summary: "A path that the process reads, or a directory on the way to one, is closed to it.",
 	check: func(p *pass) []report.Finding {
 		return p.obstructed(p.unreadable, trace.Unsearchable, trace.Unreadable, trace.UnreadableInside, trace.LeftInHome)
 	},
-})
+}
 
 func (p *pass) unreadable(f *report.Finding, need trace.Record, obstacle trace.Obstacle) {
 	switch obstacle.Kind {
@@ -32,7 +31,6 @@ func (p *pass) unreadable(f *report.Finding, need trace.Record, obstacle trace.O
 		p.grant(f, "rx", true)
 	case trace.LeftInHome:
 		f.Message = f.Path + " is not found, because HOME is / for a UID that the image does not know"
-		f.Advice = "ENV HOME=" + shellquote.Join(p.Own.Home)
 		f.Remedies = []report.Remedy{p.homeRemedy()}
 	default:
 		f.Message = f.Path + " is not readable"

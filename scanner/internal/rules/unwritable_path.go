@@ -7,32 +7,30 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
-	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/shellquote"
 )
 
-var unwritablePath = register(rule{
+var unwritablePath = rule{
 	name: "unwritable-path", severity: report.Error,
 	summary: "A path that the process writes, creates or replaces is closed to it.",
 	check: func(p *pass) []report.Finding {
 		return p.obstructed(p.unwritable,
 			trace.Unwritable, trace.UnwritableInside, trace.ParentUnwritable, trace.StickyParent, trace.ReadOnlyFilesystem)
 	},
-})
+}
 
 func (p *pass) unwritable(f *report.Finding, need trace.Record, obstacle trace.Obstacle) {
 	f.Message = f.Path + " is not writable"
-	switch temp := firstTwo(need.Path); {
+	switch temp := pathkind.Temp.Enclosing(need.Path); {
 	case obstacle.Kind == trace.ReadOnlyFilesystem:
 		p.needsVolume(f, need, obstacle)
 	case need.InHome && obstacle.Path == "/":
 		p.needsHome(f, need)
-	case obstacle.Kind != trace.StickyParent && isTemp(temp) && (obstacle.Path == temp || p.Tree.Lookup(temp) == nil):
+	case obstacle.Kind != trace.StickyParent && temp != "" && (obstacle.Path == temp || p.Tree.Lookup(temp) == nil):
 		p.retarget(f, temp)
 		f.Message = temp + " is not writable"
-		f.Advice = fmt.Sprintf("RUN mkdir -p %s && chmod 1777 %[1]s", temp)
 		f.Remedies = []report.Remedy{{Kind: report.RestoreTemp, Path: temp}}
 	case obstacle.Kind == trace.StickyParent:
 		p.retarget(f, need.Path)
@@ -58,15 +56,6 @@ func (p *pass) unwritable(f *report.Finding, need trace.Record, obstacle trace.O
 	}
 }
 
-// firstTwo returns /tmp or /var/tmp for a path in one of them.
-func firstTwo(name string) string {
-	if rootfs.Within(name, "/var/tmp") {
-		return "/var/tmp"
-	}
-	top, _, _ := strings.Cut(name[1:], "/")
-	return "/" + top
-}
-
 // retarget moves a finding to another path.
 func (p *pass) retarget(f *report.Finding, name string) {
 	moved := p.about(name, p.Tree.Lookup(name))
@@ -79,7 +68,7 @@ func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Ob
 	direct := path.Dir(need.Path) == parent.Path
 	mount := p.MountAt(parent.Path)
 	inParent := need.Fresh || need.Op == trace.Replace ||
-		!need.Declared && !protect.Shared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !isPidOrLog(need.Path))
+		!need.Declared && !pathkind.IsShared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !pathkind.IsPidOrLog(need.Path))
 	if direct && inParent || mount != nil && !mount.FromImage {
 		f.Message = parent.Path + " is not writable"
 		p.grant(f, "rwx", false)
@@ -88,32 +77,29 @@ func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Ob
 				f.Remedies[0].Name += "/"
 			}
 		}
-		if protect.Shared(parent.Path) {
+		if pathkind.IsShared(parent.Path) {
 			f.Path, f.Message = need.Path, fmt.Sprintf("%s cannot be made or replaced in %s", need.Path, parent.Path)
 		}
 		return
 	}
-	target, kind, command := need.Path, report.CreateDir, "mkdir -p"
+	target, kind := need.Path, report.CreateDir
 	switch {
 	case !direct && (!need.Dir || need.Fresh):
 		target = path.Dir(need.Path)
 	case !need.Dir:
-		kind, command = report.CreateFile, "touch"
+		kind = report.CreateFile
 	}
 	f.Message = fmt.Sprintf("%s is missing and cannot be made in %s", target, parent.Path)
 	f.Path, f.State = target, fmt.Sprintf("missing; %s is %s", parent.Path, f.State)
-	f.Advice = fmt.Sprintf("RUN %s %s && chgrp 0 %[2]s && chmod g=u %[2]s", command, shellquote.Join(target))
 	f.Remedies = []report.Remedy{{Kind: kind, Path: target}}
 }
 
-func isPidOrLog(name string) bool { return path.Ext(name) == ".pid" || path.Ext(name) == ".log" }
-
 func (p *pass) needsHome(f *report.Finding, need trace.Record) {
 	f.Message = "HOME is /, which is not writable"
-	if f.Path = firstTwo(need.Path); f.Path != "/" {
+	top, _, _ := strings.Cut(need.Path[1:], "/")
+	if f.Path = "/" + top; top != "" {
 		f.Message = f.Path + " cannot be made: " + f.Message
 	}
-	f.Advice = "set HOME to a directory that group 0 may write"
 	f.Remedies = []report.Remedy{p.homeRemedy()}
 	if !need.Fresh || f.Path != need.Path {
 		if f.Remedies[0].Name = f.Path[1:]; f.Path != "/" && (need.Dir || f.Path != need.Path) {
@@ -140,7 +126,7 @@ func (p *pass) needsVolume(f *report.Finding, need trace.Record, obstacle trace.
 	if isDir := need.Dir || obstacle.Node != nil && obstacle.Node.Type == rootfs.Dir; !isDir || need.Op == trace.Replace {
 		dir = path.Dir(dir)
 	}
-	if temp := firstTwo(dir); isTemp(temp) {
+	if temp := pathkind.Temp.Enclosing(dir); temp != "" {
 		dir = temp
 	}
 	p.retarget(f, dir)

@@ -4,10 +4,9 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/shellquote"
 )
 
-var _ = register(rule{
+var writablePasswd = rule{
 	name: "writable-passwd", severity: report.Warning,
 	summary: "/etc/passwd or /etc/group is group- or world-writable.",
 	check: func(p *pass) []report.Finding {
@@ -19,14 +18,13 @@ var _ = register(rule{
 			}
 			f := p.about(file.Path, file.Node)
 			f.Severity, f.Message = report.Warning, file.Path+" is writable by others than its owner, which is a way to root wherever su works"
-			f.Advice = "RUN chmod go-w " + shellquote.Join(file.Path)
 			f.Remedies = []report.Remedy{{Kind: report.CloseAccounts, Path: file.Path}}
 			if p.TestsAccount {
-				f.Advice = "make the start work with a closed " + file.Path + ", then " + f.Advice
+				f.Advice = "make the start work with a closed " + file.Path + ", then take group write from it"
 				f.Remedies[0].Access = "rw"
 			}
 			findings = append(findings, f)
 		}
 		return findings
 	},
-})
+}

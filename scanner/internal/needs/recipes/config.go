@@ -129,6 +129,9 @@ func (l loader) add(parent *setting, node *conffile.Node) {
 	for i, word := range node.Words {
 		words[i] = l.substitute(word)
 	}
+	if strings.EqualFold(node.Key, "user") && len(words) > 0 {
+		l.run.NoteSwitch(words[0])
+	}
 	if at := slices.IndexFunc(l.blocks, func(b conditionalBlock) bool { return strings.EqualFold(b.key, node.Key) }); at >= 0 {
 		if l.applies(l.blocks[at], strings.Join(words, " ")) {
 			l.addAll(parent, node.Children)

@@ -36,7 +36,6 @@ type result struct {
 	text string
 	// evidence is empty for a default or a flag, which the command itself stands for.
 	evidence report.Evidence
-	fromHome bool
 	// file is set when the text is all of that file, so that a part of it can be quoted with its line.
 	file string
 }
@@ -109,8 +108,7 @@ func (e *reading) atMost(limit int, results []result) []result {
 }
 
 func concatenate(head, tail result) result {
-	// A leading "//" tells trace that a path was built on a HOME of "/".
-	if head.text == "/" && !head.fromHome && strings.HasPrefix(tail.text, "/") {
+	if head.text == "/" && strings.HasPrefix(tail.text, "/") {
 		head.text = ""
 	}
 	if head.text += tail.text; len(head.text) > maxLength {
@@ -122,7 +120,6 @@ func concatenate(head, tail result) result {
 	if head.text == tail.text {
 		head.file = tail.file
 	}
-	head.fromHome = head.fromHome || tail.fromHome
 	return head
 }
 

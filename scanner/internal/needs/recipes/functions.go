@@ -103,11 +103,11 @@ func (e *reading) variables(args [][]result) []result {
 			names = slices.Sorted(maps.Keys(e.cmd.Env))
 		}
 		for _, name := range names {
-			r := result{text: e.cmd.Env[name], fromHome: name == "HOME"}
+			r := result{text: e.cmd.Env[name]}
 			if r.text == "" || !matchesGlob(pattern, name) {
 				continue
 			}
-			if setting := name + "=" + r.text; !r.fromHome && slices.Contains(e.run.Container.Image.Config.Env, setting) {
+			if setting := name + "=" + r.text; name != "HOME" && slices.Contains(e.run.Container.Image.Config.Env, setting) {
 				r.evidence = report.Evidence{Source: "ENV", Text: setting}
 			}
 			found = append(found, r)

@@ -86,6 +86,7 @@ func (e *reading) act(s *step, subject result, level trace.Level) {
 	case "root":
 		need.Op = trace.Root
 	case "become":
+		e.run.NoteSwitch(subject.text)
 		if e.isRunningAs(subject.text) {
 			return
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
-	"github.com/uidready/uidready/scanner/protect"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 // duplicate makes the missing path to a copy of from, as far as that is known.
@@ -225,7 +225,7 @@ func (sh *shell) tar(args []string) status {
 			}
 			// GNU tar sets the times and mode of ".", which only its owner may. A shared parent cannot be opened for that.
 			whole := len(o.Operands) == 0 && !o.Has("no-overwrite-dir strip-components k keep-old-files skip-old-files")
-			if full := sh.resolve(dir); whole && !protect.Shared(path.Dir(full)) && !sh.isApplet("tar") {
+			if full := sh.resolve(dir); whole && !pathkind.IsShared(path.Dir(full)) && !sh.isApplet("tar") {
 				sh.mustMakeItself(full)
 			}
 			return sh.fillDir(dir)

@@ -52,6 +52,7 @@ func (sh *shell) describeUser(user string) string {
 // become switches to USER[:GROUP] and goes on in a new process.
 func (sh *shell) become(with, spec string, level trace.Level, next func(child *shell) status) status {
 	user, group, _ := strings.Cut(spec, ":")
+	sh.run.NoteSwitch(user)
 	result := sh.attempt(trace.Need{
 		Op: trace.Root, Capability: "SETUID", Level: level, Why: "switches to " + sh.describeUser(user) + " with " + with,
 		Advice: "start the command without " + with + ", or " + onlyAsRoot,

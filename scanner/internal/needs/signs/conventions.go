@@ -8,7 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
-	"github.com/uidready/uidready/scanner/protect"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -38,7 +38,7 @@ func (p *program) readConventions(hints []hint) {
 func (p *program) readHint(h hint, placed map[role]bool) {
 	role := roleOfPath(h.dir)
 	entry, presence := p.run.Stat(h.dir)
-	if presence != trace.Present || entry.Type != rootfs.Dir || role == noRole || isSystemDir(p.run.Resolve(h.dir)) {
+	if presence != trace.Present || entry.Type != rootfs.Dir || role == noRole || pathkind.IsShared(p.run.Resolve(h.dir)) {
 		return
 	}
 	if rootfs.Within(p.run.Resolve(h.dir), "/run") {
@@ -109,7 +109,7 @@ func (p *program) readOwnDirectories() {
 	for _, dir := range append(candidates, p.cmd.Dir) {
 		entry, presence := p.run.Lstat(dir)
 		role := roleOfKey(splitWords(path.Base(dir)))
-		if presence != trace.Present || entry.Type != rootfs.Dir || entry.UID != own.UID || own.UID == 0 && protect.Shared(dir) || p.holdsFiles(dir) {
+		if presence != trace.Present || entry.Type != rootfs.Dir || entry.UID != own.UID || own.UID == 0 && pathkind.IsShared(dir) || p.holdsFiles(dir) {
 			continue
 		}
 		evidence := report.Evidence{Source: dir, Text: "is empty, and " + whose}

@@ -216,7 +216,7 @@ func (s *Signs) readUserPackages(cmd trace.Command) {
 	for _, dir := range s.run.Glob(path.Join(home, ".local/lib/python3*/site-packages")) {
 		if len(s.run.ReadDir(dir)) > 0 && cmd.Env["PYTHONUSERBASE"] == "" && !strings.Contains(cmd.Env["PYTHONPATH"], dir) {
 			s.run.Need(cmd, trace.Need{
-				Op: trace.Read, Path: cmd.Env["HOME"] + strings.TrimPrefix(dir, strings.TrimSuffix(home, "/")), Dir: true, Tree: true, Level: trace.Likely,
+				Op: trace.Read, Path: path.Join(cmd.Env["HOME"], strings.TrimPrefix(dir, home)), Dir: true, Tree: true, Level: trace.Likely,
 				Evidence: report.Evidence{Source: dir, Text: "holds packages that Python looks for under HOME"},
 			})
 		}

@@ -4,6 +4,9 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 // role is what a path is for.
@@ -71,24 +74,19 @@ func roleOfKey(words string) role {
 	return noRole
 }
 
+var roleOfKind = map[pathkind.Kind]role{
+	pathkind.Data: stateRole, pathkind.Cache: cacheRole, pathkind.Log: logRole, pathkind.Pid: pidRole, pathkind.Lock: pidRole, pathkind.Socket: socketRole,
+}
+
 // roleOfPath goes by the extension and by the file system hierarchy.
 func roleOfPath(name string) role {
-	switch path.Ext(name) {
-	case ".pid", ".lock":
-		return pidRole
-	case ".sock", ".socket":
-		return socketRole
-	case ".log":
-		return logRole
+	if kind := pathkind.OfFile(name); kind.Transient() && path.Ext(name) != "" {
+		return roleOfKind[kind]
 	}
-	for prefix, role := range map[string]role{
-		"/var/log/": logRole, "/var/cache/": cacheRole, "/var/spool/": cacheRole, "/var/lib/": stateRole, "/run/": cacheRole, "/var/run/": cacheRole,
-	} {
-		if strings.HasPrefix(name, prefix) {
-			return role
-		}
+	if pathkind.Temp.Enclosing(name) != "" {
+		return noRole
 	}
-	return noRole
+	return roleOfKind[pathkind.OfPlace(name)]
 }
 
 // roleOfSetting goes by the key, then by the section. An extension such as .pid says more than either.
@@ -100,7 +98,7 @@ func roleOfSetting(s setting, name string) role {
 	switch {
 	case looks == logRole, looks == pidRole, looks == socketRole && role != inputRole:
 		return looks
-	case role == noRole && listenKey.MatchString(s.key) && path.Ext(name) != "" && (strings.HasPrefix(name, "/run/") || strings.HasPrefix(name, "/var/run/")):
+	case role == noRole && listenKey.MatchString(s.key) && path.Ext(name) != "" && pathkind.Runtime.Enclosing(name) != "":
 		return socketRole
 	}
 	return role
@@ -121,13 +119,9 @@ var (
 
 // isOccasional spots the places that a program writes only when it crashes, or when a request outgrows its memory.
 func isOccasional(key, name string) bool {
-	return afterCrash.MatchString(key) || overflow.MatchString(key) && strings.HasPrefix(name, "/var/cache/")
+	return afterCrash.MatchString(key) || overflow.MatchString(key) && rootfs.Within(name, "/var/cache")
 }
 
 func isConfigName(name string) bool {
-	switch path.Ext(name) {
-	case ".conf", ".cfg", ".cnf", ".ini", ".yml", ".yaml", ".toml", ".properties", ".config":
-		return true
-	}
-	return strings.HasPrefix(name, "/etc/") || strings.Contains(strings.ToLower(path.Base(name)), "conf")
+	return pathkind.OfFile(name) == pathkind.Config || pathkind.OfPlace(name) == pathkind.Config || strings.Contains(strings.ToLower(path.Base(name)), "conf")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 // origin is where a setting stands. A later one overrides an earlier one.
@@ -82,7 +83,7 @@ func (p *program) overrides(other, s setting) bool {
 		// Many keys may be repeated, so only a plain cure counts: turned off, moved to a place that is open, or another port.
 		return other.key == s.key && other.section == s.section &&
 			(switchOff.MatchString(other.values[0]) || p.isOpen(other.values[0]) || plainPortKey.MatchString(s.key))
-	case other.origin == fromFlag && roleOfKey(s.key) == pidRole && path.Ext(other.values[0]) == ".pid":
+	case other.origin == fromFlag && roleOfKey(s.key) == pidRole && pathkind.OfFile(other.values[0]) == pathkind.Pid:
 		return true
 	case other.origin == fromFlag && (other.key == "p" || other.key == "port") && plainPortKey.MatchString(s.key):
 		return portValue.MatchString(other.values[0])

@@ -8,6 +8,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/source"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -48,6 +49,7 @@ func (p *program) readUser(s setting, name string) {
 	c := p.run.Container
 	if account := c.Accounts.User(name); name != "" && !account.Unresolved && account.Name != "" && account.UID != c.Identity.UID {
 		p.accounts = append(p.accounts, account.Name)
+		p.run.NoteSwitch(name)
 		p.need(trace.Need{
 			Op: trace.Root, Capability: "SETUID", Why: "may switch to user " + account.Name, Advice: "leave the user setting out, or empty",
 		}, min(s.level, trace.Possible), s.evidence)
@@ -110,7 +112,7 @@ func (p *program) readUnexplained(s setting, name string) {
 // asPath makes a value absolute. A relative one counts only where its key or its looks leave no doubt.
 func (p *program) asPath(s setting, value string) (string, bool) {
 	if rest, ok := strings.CutPrefix(value, "~/"); ok {
-		value = p.cmd.Env["HOME"] + "/" + rest
+		value = path.Join(p.run.Home(p.cmd), rest)
 	}
 	if !trace.Known(value) || value == "/" || strings.ContainsAny(value, " :,") || notLiteral.MatchString(value) && !configKey.MatchString(s.key) {
 		return "", false
@@ -132,7 +134,7 @@ func namesDirectory(key string, role role, name string) bool {
 // writes records that the program writes at a path in some role.
 func (p *program) writes(role role, name string, dir bool, level trace.Level, evidence report.Evidence) {
 	p.placed[role] = true
-	need := trace.Need{Op: trace.Write, Path: name, Dir: dir, Tree: dir && !isSystemDir(p.run.Resolve(name))}
+	need := trace.Need{Op: trace.Write, Path: name, Dir: dir, Tree: dir && !pathkind.IsShared(p.run.Resolve(name))}
 	if (role == socketRole || role == pidRole) && !dir {
 		need.Fresh = true
 	}
@@ -169,8 +171,4 @@ func (p *program) holdsFiles(name string) bool {
 // HoldsSite reports whether a directory has a front page, which marks it as content to serve, whoever owns it.
 func HoldsSite(run *trace.Run, dir string) bool {
 	return source.FirstFile(run, dir+"/index.html", dir+"/index.htm") != ""
-}
-
-func isSystemDir(name string) bool {
-	return slices.Contains([]string{"/", "/tmp", "/run", "/run/lock", "/var", "/var/tmp", "/var/log", "/var/lib", "/var/cache", "/var/spool"}, name)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
 type call struct {
@@ -302,7 +303,7 @@ func (r *reader) change(c call, need trace.Need) {
 		need = trace.Need{Op: trace.Write, Path: known[:max(at, 0)] + "/.", Dir: true}
 	}
 	// Code that writes a pid file often takes one that is there for a rival's.
-	need.Fresh = need.Fresh || path.Ext(need.Path) == ".pid"
+	need.Fresh = need.Fresh || !need.Dir && pathkind.IsExclusive(need.Path)
 	r.need(c, need)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -145,10 +146,8 @@ func (r *reader) noteSetting(name string, v value, line int) {
 	}
 }
 
-var configExtensions = strings.Fields(".json .yml .yaml .toml .ini .conf .cfg")
-
 func (r *reader) noteConfig(name string, line int) {
-	if r.records && slices.Contains(configExtensions, path.Ext(name)) && path.Base(name) != "package.json" {
+	if r.records && pathkind.OfExtension(name) == pathkind.Config && path.Base(name) != "package.json" {
 		r.result.Configs = append(r.result.Configs, Setting{Value: r.cmd.Abs(name), Evidence: r.evidence(line)})
 	}
 }

@@ -20,6 +20,9 @@ func (r *reader) environment(name string) value {
 		return unknown
 	}
 	text, set := r.cmd.Env[name]
+	if name == "HOME" {
+		text = r.run.Home(r.cmd)
+	}
 	if !set && r.run.Container.Pod.MoreEnv {
 		return unknown
 	}
@@ -112,7 +115,7 @@ func (r *reader) helper(c call) (value, bool) {
 		return joinPaths(true, append([]value{textValue(r.cmd.Dir)}, operands...)...), len(operands) > 0
 	case "expanduser", "expand_path":
 		if rest, ok := strings.CutPrefix(first.text, "~"); ok {
-			return textValue(r.cmd.Env["HOME"] + rest), true
+			return textValue(r.run.Home(r.cmd) + rest), true
 		}
 		if len(operands) > 1 {
 			return joinPaths(true, operands[1], first), true
@@ -139,7 +142,7 @@ func (r *reader) helper(c call) (value, bool) {
 		first.text = strings.ToLower(first.text)
 		return first, len(operands) > 0
 	case "home", "homedir":
-		return textValue(r.cmd.Env["HOME"]), true
+		return textValue(r.run.Home(r.cmd)), true
 	case "cwd", "getcwd", "pwd":
 		return textValue(r.cmd.Dir), true
 	case "gettempdir", "tmpdir", "sys_get_temp_dir":
@@ -158,7 +161,7 @@ func (r *reader) existence(of value) value {
 
 func (r *reader) tempDir() value { return textValue(cmp.Or(r.cmd.Env["TMPDIR"], "/tmp")) }
 
-// joinPaths does not clean, so that a path below a HOME of "/" keeps its telling "//".
+// joinPaths does not clean, since ".." depends on links and a part may be unknown.
 func joinPaths(absoluteRestarts bool, parts ...value) value {
 	var joined string
 	for i, part := range parts {

@@ -72,6 +72,9 @@ type Need struct {
 	// Fresh is set when making Path in advance would not do, so that its parent must be writable:
 	// a socket, mkdir without -p, a directory whose absence triggers a first-time setup.
 	Fresh bool
+	// InHome is set when the path comes from a HOME that is "/" for want of any other. The Run works it out
+	// where the source does not know.
+	InHome bool
 	// Declared is set for --writable.
 	Declared bool
 	Port     int

@@ -35,6 +35,8 @@ type Run struct {
 	launched    string
 	passwdAdded bool
 	accountTest bool
+	readHome    bool
+	switchesTo  []uint32
 	leftRoot    bool
 	records     []Record
 	unknowns    []string
@@ -54,8 +56,6 @@ type Record struct {
 	Denied    bool
 	// OwnUserMay is set when the image's own user would be granted the need.
 	OwnUserMay bool
-	// InHome is set when the path comes from a HOME that is "/" for want of any other.
-	InHome bool
 }
 
 // Result is all that a Run learned.
@@ -66,7 +66,9 @@ type Result struct {
 	AddsPasswdEntry bool
 	// TestsAccount is set when what the start does may depend on whether the UID has a name, or on the account files' modes.
 	TestsAccount bool
-	Seen         Seen
+	// SwitchesTo are the UIDs that a script or a config names as those to run as.
+	SwitchesTo []uint32
+	Seen       Seen
 }
 
 // NewRun prepares a run. The caller sets Start and Inspect.
@@ -79,7 +81,7 @@ func (r *Run) Result() (Result, error) {
 	if r.err == nil {
 		r.err = r.ctx.Err()
 	}
-	return Result{Records: r.records, Unknowns: r.unknowns, AddsPasswdEntry: r.passwdAdded, TestsAccount: r.accountTest, Seen: r.seen}, r.err
+	return Result{Records: r.records, Unknowns: r.unknowns, AddsPasswdEntry: r.passwdAdded, TestsAccount: r.accountTest, SwitchesTo: r.switchesTo, Seen: r.seen}, r.err
 }
 
 // Records returns the needs so far.
@@ -107,6 +109,19 @@ func (r *Run) NoteUnknown(text string) {
 
 // NoteAccountTest records that the start looks itself up in the account files, and can act on the answer.
 func (r *Run) NoteAccountTest() { r.accountTest = true }
+
+// NoteSwitch records an account that the start switches to, or would as root. It is USER or USER:GROUP.
+func (r *Run) NoteSwitch(account string) {
+	if user := r.Container.Accounts.User(account); !user.Unresolved && !slices.Contains(r.switchesTo, user.UID) {
+		r.switchesTo = append(r.switchesTo, user.UID)
+	}
+}
+
+// Home returns the HOME of a command, for code that builds paths on it.
+func (r *Run) Home(cmd Command) string {
+	r.readHome = true
+	return cmd.Env["HOME"]
+}
 
 // Need records a need of cmd and reports whether the kernel would allow it. One on an unknown path is allowed.
 // What it makes or removes is applied to the tree if it is allowed, and also if it is denied at the level
@@ -179,7 +194,7 @@ func (r *Run) needPath(cmd Command, record *Record) bool {
 	}
 	record.Obstacles = r.obstacles(r.tree, r.Container.Identity, record.Need, at)
 	r.addPlatformObstacles(record, at)
-	record.InHome = !r.Container.HomeIsSet && cmd.Env["HOME"] == "/" && fromHome(given, record.Evidence.Text)
+	record.InHome = !r.Container.HomeIsSet && cmd.Env["HOME"] == "/" && r.isFromHome(record, at)
 	r.compareWithOwnUser(record, at)
 	record.Denied = len(record.Obstacles) > 0
 	if record.Op == Execute && r.launched == "" {
@@ -188,10 +203,20 @@ func (r *Run) needPath(cmd Command, record *Record) bool {
 	return true
 }
 
-// fromHome spots a path that was built on a HOME of "/".
-func fromHome(given, text string) bool {
-	return strings.HasPrefix(given, "//") || strings.HasPrefix(given, "/.") && !strings.HasPrefix(given, "/./") ||
-		given == "/" && (strings.Contains(text, "HOME") || strings.Contains(text, "~"))
+// isFromHome reports whether a path was built on a HOME of "/". Any path looks like that, so it takes a second sign.
+func (r *Run) isFromHome(record *Record, at rootfs.Resolution) bool {
+	c := r.Container
+	top, _, _ := strings.Cut(at.Path[1:], "/")
+	namesHome := strings.Contains(record.Evidence.Text, "HOME") || strings.Contains(record.Evidence.Text, "~")
+	switch {
+	case top == "":
+		return namesHome
+	case top[0] == '.':
+		return true
+	case c.Image.Tree.Lookup("/"+top) != nil:
+		return false
+	}
+	return namesHome || record.InHome || c.Tree.Resolve(path.Join(c.Own.Home, top)).Node != nil || r.readHome && c.Own.UID != 0
 }
 
 // compareWithOwnUser asks the same of the image's own user, whose HOME may be another.

@@ -2,24 +2,22 @@ package compare
 
 import (
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
-	"github.com/uidready/uidready/scanner/trial/internal/places"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
-var (
-	// application matches the source of a program that may act only on a request.
-	application = regexp.MustCompile(`\.(py|[cm]?js|ts|rb|pl|php|cgi)$`)
-	// madeAtStart matches what a daemon makes before it serves, if it makes it at all.
-	madeAtStart = regexp.MustCompile(`^/run/|\.(pid|sock|socket)$`)
-	settings    = regexp.MustCompile(`^/.*\.(conf|cfg|cnf|ini|toml|ya?ml|properties)$|^/etc/[^/.]+$`)
-	logDir      = regexp.MustCompile(`^/var/log/[^/]+$`)
-)
+// inApplication reports whether a file is the source of a program that may act only on a request.
+func inApplication(file string) bool { return pathkind.IsScript(file) && path.Ext(file) != ".sh" }
+
+// madeAtStart reports whether a daemon makes a path before it serves, if it makes it at all.
+func madeAtStart(name string) bool {
+	return pathkind.IsExclusive(name) || pathkind.Runtime.Enclosing(name) != ""
+}
 
 // Cap returns the highest level that an inferred need can keep after this run. A run speaks only
 // for what it exercised: a job has run to its end, but a server has only started, answered and stopped.
@@ -39,7 +37,7 @@ func (r *Result) Cap(need trace.Record) trace.Level {
 // exercised reports whether the run got past the point at which the need would have arisen.
 func (r *Result) exercised(need trace.Record) bool {
 	job, server := r.Completed(), len(r.Sockets) > 0
-	started := job || server && !application.MatchString(need.Evidence.Source) && !r.isRunning(need.Evidence.Source)
+	started := job || server && !inApplication(need.Evidence.Source) && !r.isRunning(need.Evidence.Source)
 	switch need.Op {
 	case trace.Listen:
 		// A run that did bind the port owes that to podman, which makes a pod's capabilities ambient.
@@ -59,14 +57,14 @@ func (r *Result) exercised(need trace.Record) bool {
 		// The model was wrong. A directory, though, may hold one path that is open and another that is not.
 		return !slices.ContainsFunc(r.unmet, func(u unmet) bool { return rootfs.Within(u.record.Path, need.Path) }) && !r.isImageDir(need.Path)
 	}
-	return started && !r.own.wrote(need.Path) && madeAtStart.MatchString(need.Path) || places.Optional(need.Path)
+	return started && !r.own.wrote(need.Path) && madeAtStart(need.Path) || pathkind.IsOptional(need.Path)
 }
 
 // survived reports whether a server must have met a need on its way up, and serves all the same.
 func (r *Result) survived(need trace.Record) bool {
 	source := need.Evidence.Source
 	switch {
-	case len(r.Sockets) == 0, application.MatchString(source):
+	case len(r.Sockets) == 0, inApplication(source):
 		return false
 	case r.doesWithout(source):
 		return true // the need comes from settings that the server cannot have read
@@ -76,13 +74,13 @@ func (r *Result) survived(need trace.Record) bool {
 		return false
 	}
 	// A daemon opens its pid file and its log at the start. Its own user's run shows whether it has them.
-	return logDir.MatchString(need.Path) || r.own.wrote(need.Path) && (madeAtStart.MatchString(need.Path) || path.Ext(need.Path) == ".log")
+	return path.Dir(need.Path) == "/var/log" || r.own.wrote(need.Path) && (madeAtStart(need.Path) || pathkind.IsPidOrLog(need.Path))
 }
 
 // doesWithout reports whether a path holds settings that are closed to the run, and that it did not say it missed.
 func (r *Result) doesWithout(name string) bool {
 	c := r.Container
-	if !settings.MatchString(name) || c.Tree.Resolve(name).Node == nil || c.Tree.Access(c.Identity, name).Has(rootfs.Read) {
+	if pathkind.OfFile(name) != pathkind.Config && path.Dir(name) != "/etc" || c.Tree.Resolve(name).Node == nil || c.Tree.Access(c.Identity, name).Has(rootfs.Read) {
 		return false
 	}
 	return !slices.ContainsFunc(r.denials, func(denial logs.Denial) bool {

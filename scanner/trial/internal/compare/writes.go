@@ -7,10 +7,9 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/trace"
-	"github.com/uidready/uidready/scanner/protect"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
-	"github.com/uidready/uidready/scanner/trial/internal/places"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
@@ -23,7 +22,7 @@ type unmet struct {
 	record trace.Record
 	// denials are the lines of the restricted run that name it.
 	denials []logs.Denial
-	// optional, fleeting and lasting tell what was written; see package places.
+	// optional, fleeting and lasting tell what was written; see package pathkind.
 	optional, fleeting, lasting bool
 	// rootsOwn is set when it looks like a step that only root takes.
 	rootsOwn bool
@@ -46,7 +45,7 @@ func (r *Result) findUnmet() {
 		// A program that wrote to its own user's home will turn to this container's, unless it says otherwise.
 		inHome, moves := r.moveHome(write.Path)
 		if moves && len(r.naming(write, write.Path)) == 0 && (isDotted(inHome, r.Container.Env["HOME"]) || len(r.naming(write, inHome)) > 0) {
-			need.Path = inHome
+			need.Path, need.InHome = inHome, true
 		}
 		record, denied := r.ask(need)
 		if !denied {
@@ -72,9 +71,8 @@ func (r *Result) findUnmet() {
 func needOf(write watch.Write) trace.Need {
 	need := trace.Need{Op: trace.Write, Path: write.Path, Dir: write.Dir, Level: trace.Certain}
 	// Some things must not be made in advance: a program insists on owning its private directory, and takes a lock file for a rival's.
-	ext := path.Ext(write.Path)
-	exclusive := write.Socket || ext == ".sock" || write.Action == watch.Made && (ext == ".pid" || ext == ".lock")
-	need.Fresh = exclusive || write.Private && !protect.Shared(path.Dir(write.Path))
+	exclusive := write.Socket || write.Action == watch.Made && pathkind.IsExclusive(write.Path)
+	need.Fresh = exclusive || write.Private && !pathkind.IsShared(path.Dir(write.Path))
 	verb := "changed "
 	switch {
 	case write.Action == watch.Made:
@@ -92,11 +90,12 @@ func needOf(write watch.Write) trace.Need {
 func (r *Result) moveHome(name string) (string, bool) {
 	from, to := r.own.Container.Tree.Resolve(r.own.Container.Env["HOME"]).Path, r.Container.Env["HOME"]
 	rest, inside := strings.CutPrefix(name, strings.TrimSuffix(from, "/")+"/")
-	// Not cleaned: the scanner knows a path in a HOME of / by its two slashes.
-	return to + "/" + rest, inside && from != "/" && from != r.Container.Tree.Resolve(to).Path
+	return path.Join(to, rest), inside && from != "/" && from != r.Container.Tree.Resolve(to).Path
 }
 
-func isDotted(name, home string) bool { return strings.HasPrefix(name, home+"/.") }
+func isDotted(name, home string) bool {
+	return strings.HasPrefix(name, strings.TrimSuffix(home, "/")+"/.")
+}
 
 func (r *Result) weigh(u *unmet, moved bool) {
 	files := append([]string{u.Path}, u.Inside...)
@@ -107,11 +106,11 @@ func (r *Result) weigh(u *unmet, moved bool) {
 		return !slices.ContainsFunc(files, func(name string) bool { return !holds(name) })
 	}
 	volumes := r.Container.Image.Config.Volumes
-	u.optional = all(places.Optional)
-	u.fleeting = all(places.Fleeting) || isDotted(u.Path, strings.TrimSuffix(r.own.Container.Env["HOME"], "/"))
-	u.lasting = !u.fleeting && slices.ContainsFunc(files, func(name string) bool { return places.Lasting(name, volumes) })
+	u.optional = all(pathkind.IsOptional)
+	u.fleeting = all(func(name string) bool { return pathkind.OfWrite(name).Transient() }) || isDotted(u.Path, r.own.Container.Env["HOME"])
+	u.lasting = !u.fleeting && slices.ContainsFunc(files, func(name string) bool { return pathkind.IsLasting(name, volumes) })
 	u.rootsOwn = r.own.Container.Identity.UID == 0 && !moved && len(u.denials) == 0 &&
-		(places.System(u.Path) || u.Dir && u.Action == watch.Made && len(u.Inside) == 0)
+		(pathkind.InSystem(u.Path) || rootfs.Within(u.Path, "/root") || u.Dir && u.Action == watch.Made && len(u.Inside) == 0)
 	u.elsewhere = slices.ContainsFunc(r.Writes, func(other watch.Write) bool {
 		return other.Action != watch.Touched && slices.ContainsFunc(append([]string{other.Path}, other.Inside...), func(name string) bool {
 			return path.Base(name) == path.Base(files[0]) && !r.own.wrote(name)
@@ -145,7 +144,7 @@ func (r *Result) naming(write watch.Write, target string) []logs.Denial {
 			switch {
 			case rootfs.Within(at.Path, target), !path.IsAbs(given) && path.Base(given) == path.Base(target):
 				return true
-			case write.Action == watch.Touched, protect.Shared(dir):
+			case write.Action == watch.Touched, pathkind.IsShared(dir):
 				return false
 			}
 			// The line may name the directory, or a temporary file that was to take the write's place.

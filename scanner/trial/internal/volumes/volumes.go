@@ -13,10 +13,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
-	"github.com/uidready/uidready/scanner/protect"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/trial/internal/places"
 )
 
 // Written is a path that the process writes, links resolved.
@@ -32,7 +31,7 @@ func Choose(c *platform.Container, written []Written) []report.Volume {
 	lasting := map[string]bool{}
 	for _, w := range written {
 		if dir, ok := mountPoint(c, w); ok {
-			lasting[dir] = lasting[dir] || places.Lasting(w.Path, c.Image.Config.Volumes)
+			lasting[dir] = lasting[dir] || pathkind.IsLasting(w.Path, c.Image.Config.Volumes)
 		}
 	}
 	var chosen []report.Volume
@@ -71,11 +70,11 @@ func mountPoint(c *platform.Container, w Written) (dir string, ok bool) {
 		dir = path.Dir(dir)
 	}
 	// A directory that the process makes is best left to it, in a parent that is there to be filled.
-	if at := c.Tree.Resolve(dir); at.Node == nil && !protect.Shared(at.Parent.Path) && len(filesIn(c, at.Parent.Path)) == 0 {
+	if at := c.Tree.Resolve(dir); at.Node == nil && !pathkind.IsShared(at.Parent.Path) && len(filesIn(c, at.Parent.Path)) == 0 {
 		dir = at.Parent.Path
 	}
-	indispensable := dir == "/" || dir == "/usr" || protect.Shared(dir) && places.System(dir) && dir != "/root"
-	return dir, !places.Optional(w.Path) && !indispensable
+	indispensable := dir == "/" || dir == "/usr" || pathkind.IsShared(dir) && pathkind.InSystem(dir)
+	return dir, !pathkind.IsOptional(w.Path) && !indispensable
 }
 
 // filesIn lists the files and links of the image that a volume on dir would hide. Empty files hold nothing to miss.

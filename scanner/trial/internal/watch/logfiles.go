@@ -6,10 +6,10 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
@@ -20,11 +20,6 @@ const (
 	logBytes = 1 << 20
 )
 
-var (
-	logFile = regexp.MustCompile(`([._]log|\.err|\.out)$`)
-	logDir  = regexp.MustCompile(`/logs?(/|$)`)
-)
-
 // searchLogFiles looks for denials in the logs that the run wrote to files.
 func (w *watcher) searchLogFiles(ctx context.Context) {
 	var roots []string
@@ -32,9 +27,9 @@ func (w *watcher) searchLogFiles(ctx context.Context) {
 	for _, write := range w.record.Writes {
 		for _, name := range append([]string{write.Path}, write.Inside...) {
 			root := name
-			if logDir.MatchString(path.Dir(name)) {
+			if pathkind.OfDir(path.Dir(name)) == pathkind.Log || pathkind.OfPlace(name) == pathkind.Log {
 				root = path.Dir(name)
-			} else if !logFile.MatchString(name) {
+			} else if pathkind.OfFile(name) != pathkind.Log {
 				continue
 			}
 			written[name] = true

@@ -3,7 +3,7 @@ package plan_test
 import (
 	"testing"
 
-	"github.com/uidready/uidready/fixups/internal/plan"
+	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -104,7 +104,7 @@ func TestGrants(t *testing.T) {
 			image: image{paths: "/f 640 0:50", script: "exec gosu web server"}, remedy: grant("/f", "r"), want: "/f 440 33:0", note: "app loses access",
 		},
 		"two accounts that both run": {
-			image: image{paths: "/d/ 750 1500:33", script: "user = web"}, remedy: grant("/d", "rwx"), note: "web would lose",
+			image: image{paths: "/d/ 750 1500:33", script: "if [ $(id -u) = 0 ]; then exec gosu web server; fi"}, remedy: grant("/d", "rwx"), note: "web would lose",
 		},
 		"a member that never runs": {
 			image: image{paths: "/d/ 775 65534:65534", script: "sync"}, remedy: grant("/d", "rwx"), want: "/d/ 775 65534:0", note: "sync loses access",

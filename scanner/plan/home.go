@@ -7,31 +7,25 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 	"github.com/uidready/uidready/scanner/protect"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 // newHome is HOME for an image whose user has no home.
 const newHome = "/home/uidready"
 
-// Pods is what the pods that run an image have come to rely on.
-type Pods struct {
-	// Mounts are the paths of their volumes.
-	Mounts []string
-	// HaveOwnHome is set when one runs as an account of the image with a home of its own.
-	HaveOwnHome bool
-}
-
 func (p *Plan) homeIsSet() bool {
-	home, _ := Getenv(p.Config.Env, "HOME")
+	home, _ := lookupEnv(p.Config.Env, "HOME")
 	return home != ""
 }
 
 // ownHome is HOME as the image's own user has it.
 func (p *Plan) ownHome() string {
-	home, _ := Getenv(p.Config.Env, "HOME")
-	return cmp.Or(home, p.accounts.Own.Home)
+	home, _ := lookupEnv(p.Config.Env, "HOME")
+	return cmp.Or(home, p.users.Own.Home)
 }
 
 // setHome gives every UID the HOME of the image's own user, so that volumes, profiles and packages stay where they
@@ -41,8 +35,8 @@ func (p *Plan) setHome(c cause) bool {
 	r := p.resolve(home)
 	_, decided := p.settings["HOME"]
 	switch isHome := p.policy.IsHome(r.Path); {
-	case !p.homeIsSet() && p.pods.HaveOwnHome:
-		p.note("HOME", "not set: a pod runs as another account of the image, which would lose its home")
+	case !p.homeIsSet() && slices.ContainsFunc(p.pods, p.hasOtherHome):
+		p.leave("HOME", "not set: a pod runs as another account of the image, which would lose its home")
 		return false
 	case isHome && !p.homeIsSet() && p.rootIsHome():
 		p.note("HOME", "stays /, since a volume or a directory there was set up for it")
@@ -53,7 +47,7 @@ func (p *Plan) setHome(c cause) bool {
 		}
 		p.openHome(r, c)
 	case slices.Contains(p.volumes(), r.Path):
-		p.note("HOME", "stays "+home+", since a volume lies there")
+		p.leave("HOME", "stays "+home+", since a volume lies there")
 		return false
 	case !decided:
 		p.makeHome(r, c)
@@ -61,18 +55,28 @@ func (p *Plan) setHome(c cause) bool {
 	return true
 }
 
+func (p *Plan) hasOtherHome(pod report.Pod) bool {
+	account, listed := p.accountOf(pod)
+	return listed && account.Home != p.users.Own.Home
+}
+
 // volumes returns the resolved paths of the image's volumes and the pods'.
 func (p *Plan) volumes() []string {
-	var paths []string
-	for _, name := range slices.Concat(p.Config.Volumes, p.pods.Mounts) {
-		paths = append(paths, p.Tree.Resolve(path.Join("/", name)).Path)
+	paths := slices.Clone(p.Config.Volumes)
+	for _, pod := range p.pods {
+		for _, mount := range pod.Mounts {
+			paths = append(paths, mount.Path)
+		}
+	}
+	for i, name := range paths {
+		paths[i] = p.Tree.Resolve(path.Join("/", name)).Path
 	}
 	return paths
 }
 
 // rootIsHome reports whether someone has prepared for the HOME of "/" that an unknown UID gets, as with a volume at /.cache.
 func (p *Plan) rootIsHome() bool {
-	root := p.base.Lookup("/")
+	root := p.image.Tree.Lookup("/")
 	return slices.ContainsFunc(p.volumes(), func(name string) bool { return strings.HasPrefix(name, "/.") }) ||
 		slices.ContainsFunc(root.Names(), func(name string) bool {
 			n := root.Child(name)
@@ -99,7 +103,11 @@ func (p *Plan) makeHome(old rootfs.Resolution, c cause) {
 	for n := 2; p.Tree.ResolveParent(home).Node != nil; n++ {
 		home = newHome + strconv.Itoa(n)
 	}
-	names := p.contentsOf(old)
+	targets := p.contentsOf(old)
+	if p.users.Own.Name == "" && !p.homeIsSet() {
+		// podman gives a UID with no account its working directory as a home.
+		targets = append(targets, p.volumesIn(p.Tree.Resolve(path.Join("/", p.Config.WorkingDir)).Path)...)
+	}
 	r := p.resolve(home)
 	if r.Node != nil || p.create(r, rootfs.Dir, c) == nil {
 		return
@@ -107,31 +115,38 @@ func (p *Plan) makeHome(old rootfs.Resolution, c cause) {
 	p.note("HOME", "was "+p.ownHome()+", which is no home; now "+home+", for the image's own user too")
 	p.SetEnv("HOME", home, c.reason)
 	dir := p.Tree.Lookup(r.Path)
-	for _, name := range names {
-		link := &rootfs.Entry{Type: rootfs.Symlink, Link: join(old.Path, name), Mode: 0o777, UID: dir.UID, ModTime: dir.ModTime}
-		p.put(join(r.Path, name), link, rootfs.NoLayer, c.reason)
+	for _, target := range targets {
+		link := &rootfs.Entry{Type: rootfs.Symlink, Link: target, Mode: 0o777, UID: dir.UID, ModTime: dir.ModTime}
+		p.put(join(r.Path, path.Base(target)), link, rootfs.NoLayer, c.reason)
 	}
 	if old.Node != nil {
 		p.openCaches(old.Path, c.reason)
 	}
 }
 
-// contentsOf returns the names that a program may have used in a directory that stood in for a home.
+// contentsOf returns the paths that a program may have used in a directory that stood in for a home.
 func (p *Plan) contentsOf(dir rootfs.Resolution) []string {
-	var names []string
-	if dir.Node != nil {
-		names = slices.DeleteFunc(slices.Clone(dir.Node.Names()), func(base string) bool {
-			name := join(dir.Path, base)
-			isSystems := p.policy.IsSystem(name) || protect.Shared(name) || protect.Storable(name) != nil
-			return !isHidden(base) && isSystems && protect.Shared(dir.Path)
-		})
+	paths := p.volumesIn(dir.Path)
+	if dir.Node == nil {
+		return paths
 	}
-	for _, volume := range p.volumes() {
-		if rest, inside := strings.CutPrefix(volume, join(dir.Path, "")); inside && rest != "" && protect.Storable(volume) == nil {
-			top, _, _ := strings.Cut(rest, "/")
-			names = append(names, top)
+	for _, base := range dir.Node.Names() {
+		name := join(dir.Path, base)
+		isSystems := p.policy.IsSystem(name) || pathkind.IsShared(name) || protect.Storable(name) != nil
+		if isHidden(base) || !isSystems || !pathkind.IsShared(dir.Path) {
+			paths = append(paths, name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return paths
+}
+
+// volumesIn returns the entries of a directory that are volumes or lead to one.
+func (p *Plan) volumesIn(dir string) (paths []string) {
+	for _, volume := range p.volumes() {
+		if rest, inside := strings.CutPrefix(volume, join(dir, "")); inside && rest != "" && protect.Storable(volume) == nil {
+			top, _, _ := strings.Cut(rest, "/")
+			paths = append(paths, join(dir, top))
+		}
+	}
+	return paths
 }

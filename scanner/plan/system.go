@@ -4,23 +4,22 @@ import (
 	"maps"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/protect"
 )
 
 const tempMode = rootfs.Sticky | 0o777
 
-// isTemp looks at the resolved path alone: a /tmp that is a link must not carry mode 1777 elsewhere.
-func isTemp(name string) bool { return name == "/tmp" || name == "/var/tmp" }
-
+// restoreTemp looks at the resolved path alone: a /tmp that is a link must not carry mode 1777 elsewhere.
 func (p *Plan) restoreTemp(name string, c cause) {
 	r := p.resolve(name)
 	switch {
-	case !isTemp(r.Path) && r.Node == nil:
+	case pathkind.ScopeOf(r.Path) != pathkind.Temp && r.Node == nil:
 		p.create(r, rootfs.Dir, c)
-	case !isTemp(r.Path):
+	case pathkind.ScopeOf(r.Path) != pathkind.Temp:
 		p.sweep(r.Path, rootfs.Write, false, c)
 	case r.Broken || r.Node != nil && r.Node.Type != rootfs.Dir:
-		p.note(name, "not made writable: it is not a directory")
+		p.leave(name, "not made writable: it is not a directory")
 	case r.Node != nil && r.Node.Mode&0o777 == 0o777:
 	default:
 		if refusal := p.policy.Write(r.Path, r.Node, c.intent); refusal != nil {
@@ -51,8 +50,8 @@ func (p *Plan) closeAccounts(name string, keep rootfs.Access, c cause) {
 	}
 	entry := *n.Entry
 	if keep.Has(rootfs.Write) {
-		p.note(name, "left writable: the start tests or writes it, and would go another way if it were closed")
-		if own := p.accounts.Own; n.GID == 0 && n.Mode&0o022 == 0o022 && (own.UID == 0 || own.InGroup(0)) {
+		p.leave(name, "left writable: the start tests or writes it, and would go another way if it were closed")
+		if own := p.users.Own; n.GID == 0 && n.Mode&0o022 == 0o022 && (own.UID == 0 || own.InGroup(0)) {
 			entry.Mode &^= 0o002 // whoever starts the image does with the group's bit
 			p.replace(name, n, &entry, c.reason)
 		}
@@ -72,13 +71,12 @@ func (p *Plan) createPasswd(c cause) {
 		return
 	}
 	if r.Path != "/etc/passwd" {
-		p.note("/etc/passwd", "not created: it is a link to "+r.Path)
+		p.leave("/etc/passwd", "not created: it is a link to "+r.Path)
 		return
 	}
 	p.makeParents(r, c.reason)
 	entry := &rootfs.Entry{Type: rootfs.File, Mode: 0o644, Size: int64(len(rootLine)), Kept: []byte(rootLine), ModTime: r.Parent.Node.ModTime}
 	p.put(r.Path, entry, rootfs.NoLayer, c.reason).text = rootLine
-	p.links = nil
 	p.note(r.Path, "now has a line for root, without which CRI-O adds no entry for the UID")
 }
 
@@ -95,10 +93,19 @@ func (p *Plan) dropCapability(name string, c cause) {
 		"in place of NET_BIND_SERVICE")
 }
 
-// RunAs makes a user that the accounts know the image's USER.
+// AdmitUser notes that the repaired image will run as a user, and returns that in numbers for RunAs.
+func (p *Plan) AdmitUser(user string) (string, error) {
+	numeric, err := p.users.Numeric(user)
+	if err == nil {
+		p.users.RunAs(p.users.User(numeric))
+	}
+	return numeric, err
+}
+
+// RunAs makes an admitted user the image's USER.
 func (p *Plan) RunAs(user string) {
 	p.setUser(user, "--user")
-	if account, err := p.accounts.Lookup(user); err == nil && account.UID != p.accounts.Own.UID && !account.InGroup(0) {
+	if account := p.users.User(user); account.UID != p.users.Own.UID && !account.InGroup(0) {
 		p.note("USER "+user, "not in group 0, so where the platform assigns no UID it gains nothing by this repair; UID:0 would")
 	}
 }
@@ -108,11 +115,11 @@ func (p *Plan) numericUser(c cause) {
 	if _, given := p.settings[userSetting]; given {
 		return
 	}
-	numeric, err := p.accounts.Numeric(p.Config.User)
+	numeric, err := p.users.Numeric(p.Config.User)
 	switch {
 	case err != nil:
-		p.note("USER", "not made numeric: "+err.Error()+"; --user sets it")
-	case p.accounts.Own.UID != 0:
+		p.leave("USER", "not made numeric: "+err.Error()+"; --user sets it")
+	case p.users.Own.UID != 0:
 		p.setUser(numeric, c.reason)
 	}
 }

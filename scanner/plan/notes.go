@@ -1,10 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 )
 
 // notes holds remarks on paths. Paths with the same remark share a line, so that a large tree stays readable.
@@ -29,8 +30,14 @@ func (p *Plan) note(name, remark string) {
 	n.paths[remark] = append(n.paths[remark], name)
 }
 
+// leave notes why something that was asked for is not done.
+func (p *Plan) leave(name, remark string) {
+	p.note(name, remark)
+	p.refusal = cmp.Or(p.refusal, name+": "+remark)
+}
+
 func (p *Plan) refused(name, change string, refusal *policy.Refusal) {
-	p.note(name, "not "+change+": "+refusal.Reason)
+	p.leave(name, "not "+change+": "+refusal.Reason)
 }
 
 // Notes returns a line for each change of behaviour and each refusal.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/uidready/uidready/fixups/internal/plan"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan"
 )
 
 // pathsPerLine keeps a command well below the kernel's limit on one argument, which a shell line is.

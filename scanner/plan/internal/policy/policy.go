@@ -5,9 +5,11 @@ package policy
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/protect"
 )
 
@@ -21,14 +23,9 @@ const (
 	Declared               // --writable
 )
 
-// sharedDirs gives the least intent that opens each directory of the whole system.
-// /run takes a guess, since a pid file must not be made ahead. Those that hold homes need the user's word.
-var sharedDirs = map[string]Intent{
-	"/run": Guessed, "/var/run": Guessed, "/run/lock": Known, "/var/lock": Known, "/var/log": Known, "/var/cache": Known,
-	"/opt": Known, "/srv": Known, "/mnt": Known, "/media": Known, "/var/opt": Known, "/var/local": Known,
-	"/var/mail": Known, "/usr/src": Known,
-	"/home": Declared, "/root": Declared, "/usr/local/etc": Declared, "/etc/default": Declared, "/etc/sysconfig": Declared,
-}
+// leastIntent gives what it takes to open a directory of the whole system. /run takes a guess,
+// since a pid file must not be made ahead.
+var leastIntent = map[pathkind.Scope]Intent{pathkind.Runtime: Guessed, pathkind.Shared: Known, pathkind.Logins: Declared}
 
 // Refusal is the reason why a change is not made.
 type Refusal = protect.Refusal
@@ -38,44 +35,35 @@ func refuseTree(reason string) *Refusal { return &Refusal{Reason: reason, Below:
 
 // Image is what the policy knows of an image besides its tree.
 type Image struct {
-	// Env is as for protect.New.
-	Env     []string
 	Volumes []string
 	// Homes are the values of HOME for the image's own user and in its pods.
 	Homes []string
 	// Secrets holds what the files that were looked into turned out to hold.
-	Secrets map[Location]Secret
+	Secrets map[rootfs.Location]Secret
 }
-
-// Location is where a file's content is stored. The names of a hard link share it.
-type Location struct {
-	Layer int
-	Index int32
-}
-
-// LocationOf returns the location of a file of the image.
-func LocationOf(n *rootfs.Node) Location { return Location{n.Layer, n.Index} }
 
 // Policy judges paths of one image. Every path given to it must have its links resolved.
 // To the guards, which always hold, it adds what depends on the intent or on a file's content.
 type Policy struct {
 	*protect.Guards
 	tree    *rootfs.Tree
-	secrets map[Location]Secret
+	secrets map[rootfs.Location]Secret
 	homes   map[string]bool
 	shared  map[string]Intent
 	volumes map[string]bool
 }
 
 // New returns the policy for a tree.
-func New(tree *rootfs.Tree, image Image) *Policy {
+func New(tree *rootfs.Tree, guards *protect.Guards, image Image) *Policy {
 	p := &Policy{
-		Guards: protect.New(tree, image.Env), tree: tree, secrets: image.Secrets,
+		Guards: guards, tree: tree, secrets: image.Secrets,
 		homes: map[string]bool{}, shared: map[string]Intent{}, volumes: map[string]bool{},
 	}
-	for name, least := range sharedDirs {
-		resolved := tree.Resolve(name).Path
-		p.shared[resolved] = max(p.shared[resolved], least)
+	for scope, least := range leastIntent {
+		for _, name := range scope.Dirs() {
+			resolved := tree.Resolve(name).Path
+			p.shared[resolved] = max(p.shared[resolved], least)
+		}
 	}
 	for _, volume := range image.Volumes {
 		p.volumes[tree.Resolve(path.Join("/", volume)).Path] = true
@@ -89,10 +77,10 @@ func New(tree *rootfs.Tree, image Image) *Policy {
 }
 
 // noHomes are what distributions give to accounts that are meant to have no home.
-var noHomes = set("/nonexistent /dev/null /var/empty /none")
+var noHomes = []string{"/nonexistent", "/dev/null", "/var/empty", "/none"}
 
 func (p *Policy) suitsAsHome(home string, r rootfs.Resolution) bool {
-	return path.IsAbs(home) && !strings.ContainsAny(home, ":\r\n") && !noHomes[home] && !r.Broken &&
+	return path.IsAbs(home) && !strings.ContainsAny(home, ":\r\n") && !slices.Contains(noHomes, home) && !r.Broken &&
 		(r.Node == nil || r.Node.Type == rootfs.Dir) && !p.IsSystem(r.Path) && protect.Storable(r.Path) == nil
 }
 
@@ -124,7 +112,7 @@ func (p *Policy) Write(name string, n *rootfs.Node, intent Intent) *Refusal {
 	if refusal := cmp.Or(guard(name, n), p.strictKey(name, n)); refusal != nil {
 		return refusal
 	}
-	if intent == Guessed && InLibrary(name) && !p.homes[name] {
+	if intent == Guessed && pathkind.InLibrary(name) && !p.homes[name] {
 		return refuseTree("it lies among installed code, and the process is not known to write it")
 	}
 	if intent < p.shared[name] && !p.homes[name] {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/protect"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 )
 
 // sharedByPrograms are the directories of a home in which each program makes one of its own.
@@ -18,6 +18,7 @@ func (p *Plan) openCaches(home, reason string) {
 	if dir == nil {
 		return
 	}
+	defer func(before string) { p.refusal = before }(p.refusal) // nobody asked for these
 	for _, base := range dir.Names() {
 		name, n := join(home, base), dir.Child(base)
 		if n.Type == rootfs.Dir && (isHidden(base) || p.policy.IsHome(home) && p.policy.IsState(name)) {
@@ -66,13 +67,13 @@ func (p *Plan) closeCredentials(home, opened string, c cause) {
 			// An application that the process is known to run from the home goes on reading its own settings.
 			isApplication := c.intent > policy.Guessed && !isHidden(parts[0]) && holds(policy.Code, name, n)
 			isDeep := len(parts) >= loginDepth || len(parts) >= cachedLoginDepth && policy.IsCache(top)
-			return access.Has(rootfs.Execute) && !isApplication && !isDeep && !policy.InLibrary(name)
+			return access.Has(rootfs.Execute) && !isApplication && !isDeep && !pathkind.InLibrary(name)
 		}
 		switch {
 		case n.Type != rootfs.File || n.Size == 0 || !access.Has(rootfs.Read) || len(p.namesOf(name, n)) > 1:
 		case p.policy.IsCredential(name, n):
 			p.closeFile(name, n, p.Tree.Lookup(home).UID, c)
-		case policy.KindOf(name, n) != policy.Code && !protect.IsLoginFile(name):
+		case policy.MayHoldLogin(name, n):
 			p.exposed = append(p.exposed, n)
 		}
 		return false
@@ -89,6 +90,3 @@ func (p *Plan) closeFile(name string, n *rootfs.Node, owner uint32, c cause) {
 	p.replace(name, n, &entry, c.reason)
 	p.note(name, "closed to all but its owner: it may hold a login, which only the mode of its home kept from group 0")
 }
-
-// Exposed returns the files that an opened home lays bare. The plan is safe only if none of them holds a login.
-func (p *Plan) Exposed() []*rootfs.Node { return slices.Clone(p.exposed) }

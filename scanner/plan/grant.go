@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 )
 
 // cause is why a change is asked for.
@@ -86,7 +87,7 @@ func (p *Plan) regroup(name string, n *rootfs.Node, want rootfs.Access, c cause)
 	for _, link := range p.namesOf(name, n) {
 		mayHandOver = mayHandOver && p.policy.Handover(link, n)
 	}
-	move, refusal := p.accounts.Regroup(n.Entry, want, mayHandOver)
+	move, refusal := p.users.Regroup(n.Entry, want, mayHandOver)
 	if refusal != nil {
 		return refusal
 	}
@@ -107,7 +108,7 @@ func (p *Plan) regroup(name string, n *rootfs.Node, want rootfs.Access, c cause)
 
 func (p *Plan) noteMove(name string, n *rootfs.Node, move policy.Move, gained rootfs.Access) {
 	if move.Heir != nil {
-		p.note(name, fmt.Sprintf("now owned by %s, which keeps the access that it had through group %d", move.Heir.Name, n.GID))
+		p.note(name, fmt.Sprintf("now owned by %s, which keeps the access that it had through group %d", p.users.UserName(move.Heir.UID), n.GID))
 	}
 	for _, loser := range move.Losers {
 		p.note(name, loser.Name+" loses access; nothing shows that the image runs as that account")
@@ -141,8 +142,8 @@ func (p *Plan) noteExposure(name string, dir *rootfs.Node, gained rootfs.Access)
 
 // allowReplacing takes back the sticky bit that the plan gave a directory, once the process is known to replace something in it.
 func (p *Plan) allowReplacing(dir string, c cause) {
-	was, n := p.base.Lookup(dir), p.Tree.Lookup(dir)
-	if c.intent > policy.Guessed && was != nil && n != nil && (n.Mode&^was.Mode)&rootfs.Sticky != 0 && !isTemp(dir) && !p.policy.HoldsLogins(dir) {
+	was, n := p.image.Tree.Lookup(dir), p.Tree.Lookup(dir)
+	if c.intent > policy.Guessed && was != nil && n != nil && (n.Mode&^was.Mode)&rootfs.Sticky != 0 && pathkind.ScopeOf(dir) != pathkind.Temp && !p.policy.HoldsLogins(dir) {
 		entry := *n.Entry
 		entry.Mode &^= rootfs.Sticky
 		p.replace(dir, n, &entry, c.reason)

@@ -3,7 +3,6 @@ package plan_test
 import (
 	"testing"
 
-	"github.com/uidready/uidready/fixups/internal/plan"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -22,9 +21,9 @@ func TestHomeKeepsItsPath(t *testing.T) {
 			image:  image{paths: "/root/.ssh/ 700 0:0\n/root/.ssh/authorized_keys 600 0:0"},
 			remedy: setHome, want: "/root/ 750 0:0; HOME=/root", note: "sshd ignores",
 		},
-		"/, where a pod has mounted a volume for it": {image: image{pods: plan.Pods{Mounts: []string{"/.store"}}}, remedy: setHome, note: "stays /"},
+		"/, where a pod has mounted a volume for it": {image: image{pods: []report.Pod{{Mounts: []report.Mount{{Path: "/.store"}}}}}, remedy: setHome, note: "stays /"},
 		"/, where the build has prepared it":         {image: image{paths: "/.cache/ 777 0:0"}, remedy: setHome, note: "stays /"},
-		"that of a pod's own account":                {image: image{pods: plan.Pods{HaveOwnHome: true}}, remedy: setHome, note: "would lose its home"},
+		"that of a pod's own account":                {image: image{pods: []report.Pod{{UID: new(int64(1500))}}}, remedy: setHome, note: "would lose its home"},
 	})
 	runRemedies(t, report.Error, map[string]remedyCase{
 		"a known need in a HOME that stays": {
@@ -42,6 +41,10 @@ func TestOnlyAnImageWithNoHomeGetsOne(t *testing.T) {
 			remedy: setHome,
 			want: "/.m2/ 775 0:0; /home/uidready/ 775 1001:0; /home/uidready/.m2 -> /.m2; /home/uidready/.store -> /.store; " +
 				"/home/uidready/app -> /app; /home/uidready/data -> /data; HOME=/home/uidready",
+		},
+		"no account, and a volume where podman puts its home": {
+			image:  image{user: "1001", workDir: "/w", volumes: []string{"/w/.store"}},
+			remedy: setHome, want: "/home/uidready/ 775 1001:0; /home/uidready/.store -> /w/.store; /home/uidready/w -> /w; HOME=/home/uidready",
 		},
 		"a system directory": {
 			image:  image{env: []string{"HOME=/usr/lib/a"}, paths: "/usr/lib/a/ 755 0:0\n/usr/lib/a/run 755 0:0"},

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -40,6 +40,22 @@ func (p *Plan) Advance(findings []report.Finding) bool {
 		}
 	}
 	return false
+}
+
+// For returns the plan that a repair makes for one finding by itself, and why it leaves something of it undone.
+func (p *Plan) For(finding report.Finding) (alone *Plan, refusal string) {
+	alone = p.anew()
+	for _, remedy := range finding.Remedies {
+		if remedy.Declared {
+			alone.Writable(remedy.Path)
+		}
+	}
+	for range phases {
+		if !alone.Advance([]report.Finding{finding}) {
+			break
+		}
+	}
+	return alone, alone.refusal
 }
 
 func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
@@ -92,10 +108,11 @@ func (p *Plan) open(r rootfs.Resolution, want rootfs.Access, remedy report.Remed
 	writes := want.Has(rootfs.Write)
 	switch {
 	case r.Broken:
-		p.note(r.Path, brokenWay)
+		p.leave(r.Path, brokenWay)
 	case writes && !remedy.Recursive && p.policy.IsHome(r.Path):
 		p.openHome(r, c)
 		if remedy.Name != "" && !p.isWritable(r.Path) {
+			p.refusal = ""
 			p.makeAhead(r.Path, remedy.Name, finding)
 		}
 	case writes && !remedy.Recursive && r.Path == p.resolve(p.ownHome()).Path && p.policy.IsSystem(r.Path) && p.homeIsSet():

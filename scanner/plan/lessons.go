@@ -3,10 +3,12 @@ package plan
 import (
 	"slices"
 
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// Lessons are the changes that an earlier plan for the same image made and should not have.
+// Lessons are what earlier plans for the same image have shown.
 type Lessons struct {
 	// NoStandIns leaves every missing path to the program.
 	NoStandIns bool
@@ -14,14 +16,33 @@ type Lessons struct {
 	noStandIn map[string]bool
 	// noGuesses leaves the warnings alone.
 	noGuesses bool
+	secrets   map[rootfs.Location]policy.Secret
 }
 
 // NewLessons returns an empty set.
 func NewLessons() *Lessons {
-	return &Lessons{noStandIn: map[string]bool{}}
+	return &Lessons{noStandIn: map[string]bool{}, secrets: map[rootfs.Location]policy.Secret{}}
 }
 
 func (l *Lessons) leftToProgram(name string) bool { return l.NoStandIns || l.noStandIn[name] }
+
+// Unread returns the small files that the plan changes or lays bare, and that nobody has looked into.
+func (p *Plan) Unread() []*rootfs.Node {
+	const largestSecret = 64 << 10
+	nodes := slices.Clone(p.exposed)
+	for name := range p.touched {
+		nodes = append(nodes, p.Tree.Lookup(name))
+	}
+	return slices.DeleteFunc(nodes, func(n *rootfs.Node) bool {
+		return n == nil || n.Type != rootfs.File || n.Layer < 0 || n.Size > largestSecret || p.lessons.secrets[n.Location()] != policy.Unread
+	})
+}
+
+// Read takes in the content of such a file. It reports whether that holds a secret; the plan should then be made again.
+func (l *Lessons) Read(n *rootfs.Node, content []byte) bool {
+	l.secrets[n.Location()] = policy.SecretIn(content)
+	return l.secrets[n.Location()] != policy.NoSecret
+}
 
 // HasStandIns reports whether the plan makes a path ahead of the program.
 func (p *Plan) HasStandIns() bool {
@@ -65,4 +86,4 @@ func isNewError(f report.Finding, before []report.Finding) bool {
 	})
 }
 
-func (p *Plan) isNew(name string) bool { return p.base.Lookup(name) == nil }
+func (p *Plan) isNew(name string) bool { return p.image.Tree.Lookup(name) == nil }

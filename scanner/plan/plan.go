@@ -1,4 +1,5 @@
-// Package plan turns remedies into changes to an image's tree and config, within the limits of the policy.
+// Package plan turns remedies into changes to an image's tree and config, within the safety rules.
+// A repair carries a plan out, and a scan takes its advice from one.
 package plan
 
 import (
@@ -6,10 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/recipes"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -19,16 +22,21 @@ type Plan struct {
 	Tree   *rootfs.Tree
 	Config layers.Config
 
-	base       *rootfs.Tree
-	baseConfig layers.Config
-	policy     *policy.Policy
-	accounts   *policy.Accounts
-	pods       Pods
-	lessons    *Lessons
+	image   *layers.Snapshot
+	pods    []report.Pod
+	recipes *recipes.Set
+	lessons *Lessons
+	links   func() map[rootfs.Location][]string
+	policy  *policy.Policy
+	users   *policy.Users
 
+	progress
+}
+
+// progress is what a plan has done so far.
+type progress struct {
 	touched  map[string]*touch
 	settings map[string]string // the reason, by "USER" or the name of a variable
-	links    map[policy.Location][]string
 	notes    notes
 	// exposed holds the files that an opened home lays bare, and that may turn out to hold a login.
 	exposed []*rootfs.Node
@@ -36,6 +44,8 @@ type Plan struct {
 	beforeGuesses []report.Finding
 	// steps counts the changes, to tell when a round has added none.
 	steps int
+	// refusal is the first note on a need that stays unmet.
+	refusal string
 }
 
 // touch is what is known of a changed path beyond its entry.
@@ -48,19 +58,19 @@ type touch struct {
 	stoodIn bool
 }
 
-// New starts a plan that changes nothing. Until Guard is called it takes only the user's own edits.
-func New(tree *rootfs.Tree, config layers.Config, lessons *Lessons) *Plan {
-	p := &Plan{
-		Tree: tree.Clone(), Config: config, base: tree, baseConfig: config, lessons: lessons,
-		touched: map[string]*touch{}, settings: map[string]string{},
-	}
-	p.Config.Env = slices.Clone(config.Env)
-	return p
+// New starts a plan that changes nothing, for an image and the pods that run it. nil stands for the built-in recipes.
+func New(image *layers.Snapshot, pods []report.Pod, known *recipes.Set, lessons *Lessons) *Plan {
+	links := sync.OnceValue(func() map[rootfs.Location][]string { return hardLinks(image.Tree) })
+	return (&Plan{image: image, pods: pods, recipes: known, lessons: lessons, links: links}).anew()
 }
 
-// Guard sets the rules for the changes that the image asks for.
-func (p *Plan) Guard(rules *policy.Policy, accounts *policy.Accounts, pods Pods) {
-	p.policy, p.accounts, p.pods = rules, accounts, pods
+// anew returns a plan for the same image, under the same rules, that changes nothing.
+func (p *Plan) anew() *Plan {
+	fresh := *p
+	fresh.Tree, fresh.Config = p.image.Tree.Clone(), p.image.Config
+	fresh.Config.Env = slices.Clone(fresh.Config.Env)
+	fresh.progress = progress{touched: map[string]*touch{}, settings: map[string]string{}}
+	return &fresh
 }
 
 func (p *Plan) put(name string, entry *rootfs.Entry, layer int, reason string) *touch {
@@ -70,30 +80,6 @@ func (p *Plan) put(name string, entry *rootfs.Entry, layer int, reason string) *
 		p.touched[name] = &touch{reason: reason}
 	}
 	return p.touched[name]
-}
-
-// namesOf returns every name of the file at a path. A layer has to carry them together, or the link would split.
-func (p *Plan) namesOf(name string, n *rootfs.Node) []string {
-	if n.Type == rootfs.Dir || n.Layer == rootfs.NoLayer {
-		return []string{name}
-	}
-	if p.links == nil {
-		p.links = map[policy.Location][]string{}
-		p.Tree.Walk("/", func(name string, n *rootfs.Node) bool {
-			if n.Type != rootfs.Dir && n.Layer != rootfs.NoLayer {
-				p.links[policy.LocationOf(n)] = append(p.links[policy.LocationOf(n)], name)
-			}
-			return true
-		})
-	}
-	return p.links[policy.LocationOf(n)]
-}
-
-// replace gives every name of a file new metadata.
-func (p *Plan) replace(name string, n *rootfs.Node, entry *rootfs.Entry, reason string) {
-	for _, link := range p.namesOf(name, n) {
-		p.put(link, entry, n.Layer, reason)
-	}
 }
 
 // Edit is the net change to one path.
@@ -112,7 +98,7 @@ func (p *Plan) Edits() []Edit {
 	var edits []Edit
 	for _, name := range slices.Sorted(maps.Keys(p.touched)) {
 		t := p.touched[name]
-		edit := Edit{Path: name, Before: p.base.Lookup(name), After: p.Tree.Lookup(name), File: t.file, Text: t.text, Reason: t.reason}
+		edit := Edit{Path: name, Before: p.image.Tree.Lookup(name), After: p.Tree.Lookup(name), File: t.file, Text: t.text, Reason: t.reason}
 		if edit.After == nil && (edit.Before == nil || !p.isDir(parentOf(name))) || edit.After != nil && edit.changesNothing() {
 			continue
 		}
@@ -132,7 +118,7 @@ func (e Edit) changesNothing() bool {
 		old.Link != now.Link || old.Size != now.Size && old.Type == rootfs.File || !maps.Equal(old.Xattrs, now.Xattrs) {
 		return false
 	}
-	return e.File == nil || e.File.SameAs[policy.LocationOf(old)]
+	return e.File == nil || e.File.SameAs[old.Location()]
 }
 
 // Setting is a change to the config.
@@ -149,20 +135,20 @@ const userSetting = ""
 func (p *Plan) Settings() []Setting {
 	var settings []Setting
 	for _, name := range slices.Sorted(maps.Keys(p.settings)) {
-		before, wasSet := Getenv(p.baseConfig.Env, name)
-		if after, _ := Getenv(p.Config.Env, name); name != userSetting && (!wasSet || before != after) {
+		before, wasSet := lookupEnv(p.image.Config.Env, name)
+		if after, _ := lookupEnv(p.Config.Env, name); name != userSetting && (!wasSet || before != after) {
 			settings = append(settings, Setting{Name: name, Before: before, After: after, Reason: p.settings[name]})
 		}
 	}
-	if p.Config.User != p.baseConfig.User {
-		settings = append(settings, Setting{Before: p.baseConfig.User, After: p.Config.User, Reason: p.settings[userSetting]})
+	if p.Config.User != p.image.Config.User {
+		settings = append(settings, Setting{Before: p.image.Config.User, After: p.Config.User, Reason: p.settings[userSetting]})
 	}
 	return settings
 }
 
 // SetEnv sets a variable of the image.
 func (p *Plan) SetEnv(name, value, reason string) {
-	if old, set := Getenv(p.Config.Env, name); !set || old != value {
+	if old, set := lookupEnv(p.Config.Env, name); !set || old != value {
 		p.Config.Env = slices.DeleteFunc(p.Config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") })
 		p.Config.Env = append(p.Config.Env, name+"="+value)
 		p.steps++
@@ -177,8 +163,8 @@ func (p *Plan) setUser(user, reason string) {
 	}
 }
 
-// Getenv returns the value of a variable in a list of NAME=VALUE. The last one counts.
-func Getenv(env []string, name string) (value string, set bool) {
+// lookupEnv returns the value of a variable in a list of NAME=VALUE. The last one counts.
+func lookupEnv(env []string, name string) (value string, set bool) {
 	for _, variable := range slices.Backward(env) {
 		if value, set = strings.CutPrefix(variable, name+"="); set {
 			return value, true

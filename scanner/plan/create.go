@@ -5,17 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 )
 
 const brokenWay = "left alone: the way to it runs through a file or a broken link"
 
 func join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
-
-func hasSuffix(name string, suffixes ...string) bool {
-	return slices.Contains(suffixes, path.Ext(name))
-}
 
 // missingDirs returns the directories to be made above a missing path, from the top.
 func missingDirs(r rootfs.Resolution) []string {
@@ -42,15 +39,15 @@ func (p *Plan) resolve(name string) rootfs.Resolution {
 // A lock or a socket must stay missing.
 func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, c cause) {
 	if r.Broken {
-		p.note(r.Path, brokenWay)
+		p.leave(r.Path, brokenWay)
 		return
 	}
 	if c.intent == policy.Guessed && policy.KindOf(r.Path, &rootfs.Node{Entry: &rootfs.Entry{Type: kind}}) != policy.Data {
-		p.note(r.Path, staysReadOnly)
+		p.leave(r.Path, staysReadOnly)
 		return
 	}
 	refusal := p.policy.Write(r.Path, nil, c.intent)
-	if refusal == nil && (p.lessons.leftToProgram(r.Path) || kind == rootfs.File && policy.IsExclusive(r.Path)) {
+	if refusal == nil && (p.lessons.leftToProgram(r.Path) || kind == rootfs.File && pathkind.IsExclusive(r.Path) && pathkind.OfFile(r.Path) != pathkind.Pid) {
 		refusal = &policy.Refusal{Reason: "the program must find it missing"}
 	}
 	if refusal == nil && (kind == rootfs.Dir || !p.prefersOpenDir(r, c)) {
@@ -77,7 +74,7 @@ func (p *Plan) prefersOpenDir(r rootfs.Resolution, c cause) bool {
 	parent := parentOf(r.Path)
 	dir := p.Tree.Lookup(parent)
 	switch {
-	case !policy.IsPidOrLog(r.Path):
+	case !pathkind.IsPidOrLog(r.Path) && parent != "/var/log":
 		return c.intent == policy.Guessed || p.policy.Write(parent, dir, c.intent) == nil
 	case p.policy.IsShared(parent) || p.policy.Write(parent, dir, c.intent) != nil:
 		return false
@@ -96,7 +93,7 @@ func holds(least policy.Kind, name string, dir *rootfs.Node) bool {
 // create makes a missing directory or empty file that group 0 and the image's own user may write.
 func (p *Plan) create(r rootfs.Resolution, kind rootfs.Type, c cause) *touch {
 	if r.Broken {
-		p.note(r.Path, brokenWay)
+		p.leave(r.Path, brokenWay)
 		return nil
 	}
 	if refusal := p.policy.Write(r.Path, nil, c.intent); refusal != nil {
@@ -104,18 +101,18 @@ func (p *Plan) create(r rootfs.Resolution, kind rootfs.Type, c cause) *touch {
 		return nil
 	}
 	if p.policy.IsSearched(parentOf(r.Path)) && kind == rootfs.File && path.Ext(r.Path) == "" {
-		p.note(r.Path, "not created: it would be a writable name on the search path")
+		p.leave(r.Path, "not created: it would be a writable name on the search path")
 		return nil
 	}
 	modTime := r.Parent.Node.ModTime
-	owner := p.accounts.Maker(r.Path, r.Parent.Node.Entry)
+	owner := p.users.Maker(r.Path, r.Parent.Node.Entry)
 	for _, dir := range missingDirs(r) {
 		entry := &rootfs.Entry{Type: rootfs.Dir, Mode: 0o755, ModTime: modTime}
 		switch {
-		case isTemp(dir):
+		case pathkind.ScopeOf(dir) == pathkind.Temp:
 			entry.Mode = tempMode
 		case p.policy.IsShared(dir) || p.policy.Write(dir, nil, c.intent) != nil:
-		case c.intent == policy.Declared && !p.accounts.MayFill(r.Parent.Node.Entry):
+		case c.intent == policy.Declared && !p.users.MayFill(r.Parent.Node.Entry):
 			// Only the declared path was asked for, and nobody but root could have made this one.
 		default:
 			// The program would have made this one too, and may put more in it.
@@ -126,7 +123,7 @@ func (p *Plan) create(r rootfs.Resolution, kind rootfs.Type, c cause) *touch {
 	entry := &rootfs.Entry{Type: kind, Mode: 0o775, UID: owner, ModTime: modTime}
 	if kind == rootfs.File {
 		entry.Mode, entry.Kept = 0o664, []byte{}
-		if hasSuffix(r.Path, ".log") {
+		if pathkind.OfFile(r.Path) == pathkind.Log {
 			entry.Mode = 0o660
 		}
 	}

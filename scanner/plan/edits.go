@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/protect"
 )
@@ -18,13 +17,13 @@ type File struct {
 	// Entry has its type, mode, size, link target and kept content.
 	Entry rootfs.Entry
 	// SameAs holds the files of the image that are known to have the same content.
-	SameAs map[policy.Location]bool
+	SameAs map[rootfs.Location]bool
 }
 
 // Remove takes a path out of the image. A link is removed, not followed.
-func (p *Plan) Remove(name string, rules *policy.Policy) error {
+func (p *Plan) Remove(name string) error {
 	r := p.Tree.ResolveParent(name)
-	if err := steered(name, r.Path, rules); err != nil {
+	if err := p.steered(name, r.Path); err != nil {
 		return err
 	}
 	if r.Node == nil {
@@ -46,7 +45,7 @@ func (p *Plan) drop(top, reason string) {
 }
 
 // Copy adds a file. One that replaces a regular file takes its owner and mode; a link in its place is replaced, not followed.
-func (p *Plan) Copy(file *File, rules *policy.Policy) error {
+func (p *Plan) Copy(file *File) error {
 	const reason = "--copy"
 	r := p.Tree.ResolveParent(file.Path)
 	if existing := p.Tree.Resolve(file.Path).Node; existing != nil && existing.Type == rootfs.Dir {
@@ -58,13 +57,13 @@ func (p *Plan) Copy(file *File, rules *policy.Policy) error {
 	if again := p.Tree.ResolveParent(r.Path); r.Broken || again.Path != r.Path || again.Node != r.Node || again.Parent.Path != r.Parent.Path {
 		return errors.New("the way to it runs through a file or a broken link")
 	}
-	if err := steered(file.Path, r.Path, rules); err != nil {
+	if err := p.steered(file.Path, r.Path); err != nil {
 		return err
 	}
 	entry := file.Entry
 	entry.ModTime = r.Parent.Node.ModTime
 	if old := r.Node; old != nil && old.Type == rootfs.File && entry.Type == rootfs.File {
-		if file.SameAs[policy.LocationOf(old)] {
+		if file.SameAs[old.Location()] {
 			return nil
 		}
 		p.inherit(r.Path, &entry, old)
@@ -91,11 +90,11 @@ func (p *Plan) inherit(name string, entry *rootfs.Entry, old *rootfs.Node) {
 }
 
 // steered fails where the image's links would turn a user's edit against an account, login or cron file.
-func steered(given, resolved string, rules *policy.Policy) error {
+func (p *Plan) steered(given, resolved string) error {
 	if refusal := protect.Storable(resolved); refusal != nil {
 		return errors.New(refusal.Reason)
 	}
-	if resolved != path.Clean(given) && rules.IsCritical(resolved) {
+	if resolved != path.Clean(given) && p.policy.IsCritical(resolved) {
 		return fmt.Errorf("the image's links lead it to %q; name that path if you mean it", resolved)
 	}
 	return nil

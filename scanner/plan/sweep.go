@@ -3,8 +3,9 @@ package plan
 import (
 	"slices"
 
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/plan/internal/policy"
 )
 
 // A layer has to carry each changed file in full, so a warning is worth only so much.
@@ -21,11 +22,11 @@ func (p *Plan) Writable(name string) {
 	r := p.resolve(name)
 	switch {
 	case r.Broken:
-		p.note(name, brokenWay)
+		p.leave(name, brokenWay)
 		return
-	case isTemp(r.Path):
+	case pathkind.ScopeOf(r.Path) == pathkind.Temp:
 		p.restoreTemp(r.Path, c)
-	case r.Node == nil && hasSuffix(name, ".pid", ".log"):
+	case r.Node == nil && pathkind.IsPidOrLog(name):
 		p.create(r, rootfs.File, c)
 		return
 	case r.Node == nil:
@@ -41,9 +42,14 @@ func (p *Plan) Writable(name string) {
 		if name == r.Path {
 			want = withWrite(n, rootfs.Write)
 		}
-		p.grant(name, want, c)
+		before := p.refusal
+		if refusal := p.grant(name, want, c); refusal != nil && name != r.Path && !refusal.Below {
+			p.refusal = before // a file that must stay closed does not fail the tree
+		}
 		// An account that became the owner may hold bits that the old owner lacked.
-		p.grant(name, ownerAccess(p.Tree.Lookup(name)), c)
+		if now := p.Tree.Lookup(name); now.UID != n.UID {
+			p.grant(name, ownerAccess(now), c)
+		}
 		return true
 	})
 }
@@ -127,7 +133,7 @@ func (s *sweeper) visit(name string, n *rootfs.Node, recursive, inState bool) {
 		c.addOnly = true // its user keeps more there than the settings that it came with
 	default:
 		want &^= rootfs.Write
-		s.plan.note(s.top, staysReadOnly)
+		s.plan.leave(s.top, staysReadOnly)
 	}
 	if name != s.top && n.Type == rootfs.File && s.want.Has(rootfs.Write) && !want.Has(rootfs.Write) {
 		c.intent = policy.Guessed // that the process writes to a tree does not show that it reads this file
@@ -159,7 +165,7 @@ func (s *sweeper) mayWrite(name string, n *rootfs.Node, recursive, inState bool)
 	}
 	// A guess needs some sign that the path is meant to be written.
 	isEmptyDir := n.Type == rootfs.Dir && len(n.Names()) == 0
-	return known || inState || isEmptyDir || name == s.top && !recursive || n.Type == rootfs.File && policy.IsPidOrLog(name)
+	return known || inState || isEmptyDir || name == s.top && !recursive || n.Type == rootfs.File && pathkind.IsPidOrLog(name)
 }
 
 func (s *sweeper) isLinkedOutside(name string, n *rootfs.Node) bool {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/fixups/internal/plan"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/report"
 )
 

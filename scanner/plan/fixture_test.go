@@ -2,14 +2,14 @@ package plan_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/fixups/internal/plan"
-	"github.com/uidready/uidready/fixups/internal/policy"
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -18,6 +18,8 @@ const (
 		"sync:x:4:65534::/bin:/bin/sync\nnobody:x:65534:65534::/nonexistent:/bin/false\n"
 	group = "root:x:0:\nadm:x:4:\nweb:x:33:\nteam:x:50:app,web\napp:x:1500:\n"
 )
+
+var contents = map[string]string{"/etc/passwd": passwd, "/etc/group": group}
 
 const system = `
 	/etc/ 755 0:0
@@ -28,6 +30,7 @@ const system = `
 	/usr/ 755 0:0
 	/usr/bin/ 755 0:0
 	/usr/bin/sh 755 0:0
+	/usr/bin/gosu 755 0:0
 	/usr/lib/ 755 0:0
 	/bin -> usr/bin
 	/home/ 755 0:0
@@ -44,7 +47,8 @@ type image struct {
 	env     []string
 	paths   string
 	volumes []string
-	pods    plan.Pods
+	pods    []report.Pod
+	workDir string
 	// script may name an account to switch to.
 	script string
 }
@@ -56,7 +60,7 @@ func (img image) tree() *rootfs.Tree {
 		if len(words) == 0 {
 			continue
 		}
-		e := rootfs.Entry{Name: words[0], Index: int32(len(entries)), Size: 10}
+		e := rootfs.Entry{Name: words[0], Index: int32(len(entries)), Size: 10, Kept: []byte(cmp.Or(contents[words[0]], "\x7fELF"))}
 		switch words[1] {
 		case "->":
 			e.Type, e.Link, e.Mode = rootfs.Symlink, words[2], 0o777
@@ -79,10 +83,11 @@ func (img image) tree() *rootfs.Tree {
 }
 
 func (img image) planOver(tree *rootfs.Tree, lessons *plan.Lessons) *plan.Plan {
-	p := plan.New(tree, layers.Config{User: img.user, Env: img.env, Volumes: img.volumes}, lessons)
-	accounts := policy.NewAccounts([]byte(passwd), []byte(group), img.user, func() []string { return []string{img.script} })
-	home, _ := plan.Getenv(img.env, "HOME")
-	p.Guard(policy.New(p.Tree, policy.Image{Env: img.env, Volumes: img.volumes, Homes: []string{cmp.Or(home, accounts.Own.Home)}}), accounts, img.pods)
+	config := layers.Config{User: img.user, Env: img.env, Volumes: img.volumes, WorkingDir: img.workDir, Cmd: []string{"/usr/bin/sh", "-c", img.script}}
+	p := plan.New(&layers.Snapshot{Image: &layers.Image{}, Tree: tree, Config: config}, append(img.pods, report.Pod{}), nil, lessons)
+	if err := p.Guard(context.Background()); err != nil {
+		panic(err)
+	}
 	return p
 }
 
