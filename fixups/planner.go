@@ -31,7 +31,7 @@ type planner struct {
 
 	// observed holds the findings of runs, which no scan can repeat.
 	observed []report.Finding
-	lessons  *plan.Lessons
+	history  *plan.History
 }
 
 // plan returns the changes after which a rescan asks for nothing more that is allowed.
@@ -50,7 +50,7 @@ func (pl *planner) draft(ctx context.Context) (p *plan.Plan, final bool, err err
 	for _, target := range pl.targets {
 		pods = append(pods, target.Options.Pod)
 	}
-	p = plan.New(pl.base, pods, pl.targets[0].Options.Recipes, pl.lessons)
+	p = plan.New(pl.base, pods, pl.targets[0].Options.Recipes, pl.history)
 	if err := pl.applyEdits(ctx, p); err != nil {
 		return nil, false, err
 	}
@@ -138,7 +138,7 @@ func (pl *planner) fetch(ctx context.Context, p *plan.Plan) (foundSecret bool, e
 		if err != nil {
 			return false, err
 		}
-		foundSecret = pl.lessons.Read(n, content) || foundSecret
+		foundSecret = pl.history.Read(n, content) || foundSecret
 	}
 	return foundSecret, nil
 }

@@ -39,7 +39,7 @@ func (r repairer) newPlatform(ctx context.Context, source *layers.Source, image 
 	}
 	p := &platform{source: source, scratch: scratch, planner: planner{
 		base: base, targets: targets, options: r.options, spool: spool,
-		lessons: plan.NewLessons(),
+		history: plan.NewHistory(),
 	}}
 	for _, tree := range r.copies {
 		files, err := tree.place(ctx, base.Tree, spool)

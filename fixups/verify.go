@@ -28,7 +28,7 @@ func verifyNative(ctx context.Context, platforms []*platform, options trial.Opti
 	}
 	for _, p := range platforms {
 		if p != native {
-			p.observed, p.lessons.NoStandIns = native.observed, native.lessons.NoStandIns
+			p.observed, p.history.NoStandIns = native.observed, native.history.NoStandIns
 			p.notes = append(p.notes, "this platform was not run; its repair follows the runs of "+native.base.Image.Platform)
 		}
 	}
@@ -138,7 +138,7 @@ func (v *verifier) learn(ctx context.Context) (again bool, err error) {
 		switch {
 		case slices.ContainsFunc(original, failsAsOwnUser):
 		case v.current.HasStandIns():
-			v.lessons.NoStandIns = true
+			v.history.NoStandIns = true
 			v.notes = append(v.notes, "the image failed with paths made ahead of it, so their directories are opened instead")
 		default:
 			v.notes = append(v.notes, "the source works as its own user and the result does not; check the changes before you use it")

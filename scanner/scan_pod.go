@@ -7,7 +7,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner/internal/needs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/internal/withhold"
@@ -58,15 +58,15 @@ func (o Options) trialOn(ctx context.Context, image *layers.Snapshot) func(repor
 }
 
 // outcomeOf spells all that rules and repairs go by, and where it stands, but none of the quotes.
-func outcomeOf(container *platform.Container, found trace.Result) []string {
+func outcomeOf(container *platform.Container, found startup.Result) []string {
 	lines := []string{fmt.Sprint(len(found.Unknowns), found.AddsPasswdEntry, found.TestsAccount, found.SwitchesTo)}
 	for _, r := range found.Records {
 		// Any value that begins with a slash is looked up as a path.
-		if r.Op <= trace.Read && !r.Denied && container.Tree.Lookup(r.Path) == nil {
+		if r.Op <= startup.Read && !r.Denied && container.Tree.Lookup(r.Path) == nil {
 			continue
 		}
 		lines = append(lines, fmt.Sprintln(r.Op, r.Path, r.Port, r.Level, r.Dir, r.Tree, r.Fresh, r.Denied, r.OwnUserMay, r.InHome, r.Capability, r.Why,
-			trace.Place(r.Evidence)))
+			startup.Place(r.Evidence)))
 	}
 	return lines
 }

@@ -47,7 +47,7 @@ func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, c cause) {
 		return
 	}
 	refusal := p.policy.Write(r.Path, nil, c.intent)
-	if refusal == nil && (p.lessons.leftToProgram(r.Path) || kind == rootfs.File && pathkind.IsExclusive(r.Path) && pathkind.OfFile(r.Path) != pathkind.Pid) {
+	if refusal == nil && (p.history.leftToProgram(r.Path) || kind == rootfs.File && pathkind.IsExclusive(r.Path) && pathkind.OfFile(r.Path) != pathkind.Pid) {
 		refusal = &policy.Refusal{Reason: "the program must find it missing"}
 	}
 	if refusal == nil && (kind == rootfs.Dir || !p.prefersOpenDir(r, c)) {

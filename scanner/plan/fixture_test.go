@@ -82,16 +82,16 @@ func (img image) tree() *rootfs.Tree {
 	return tree
 }
 
-func (img image) planOver(tree *rootfs.Tree, lessons *plan.Lessons) *plan.Plan {
+func (img image) planOver(tree *rootfs.Tree, history *plan.History) *plan.Plan {
 	config := layers.Config{User: img.user, Env: img.env, Volumes: img.volumes, WorkingDir: img.workDir, Cmd: []string{"/usr/bin/sh", "-c", img.script}}
-	p := plan.New(&layers.Snapshot{Image: &layers.Image{}, Tree: tree, Config: config}, append(img.pods, report.Pod{}), nil, lessons)
+	p := plan.New(&layers.Snapshot{Image: &layers.Image{}, Tree: tree, Config: config}, append(img.pods, report.Pod{}), nil, history)
 	if err := p.Guard(context.Background()); err != nil {
 		panic(err)
 	}
 	return p
 }
 
-func (img image) plan() *plan.Plan { return img.planOver(img.tree(), plan.NewLessons()) }
+func (img image) plan() *plan.Plan { return img.planOver(img.tree(), plan.NewHistory()) }
 
 func finding(severity report.Severity, remedies ...report.Remedy) report.Finding {
 	return report.Finding{Rule: "rule", Severity: severity, Remedies: remedies}

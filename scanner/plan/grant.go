@@ -107,8 +107,8 @@ func (p *Plan) regroup(name string, n *rootfs.Node, want rootfs.Access, c cause)
 }
 
 func (p *Plan) noteMove(name string, n *rootfs.Node, move policy.Move, gained rootfs.Access) {
-	if move.Heir != nil {
-		p.note(name, fmt.Sprintf("now owned by %s, which keeps the access that it had through group %d", p.users.UserName(move.Heir.UID), n.GID))
+	if move.NewOwner != nil {
+		p.note(name, fmt.Sprintf("now owned by %s, which keeps the access that it had through group %d", p.users.UserName(move.NewOwner.UID), n.GID))
 	}
 	for _, loser := range move.Losers {
 		p.note(name, loser.Name+" loses access; nothing shows that the image runs as that account")

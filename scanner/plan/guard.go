@@ -44,7 +44,7 @@ func (p *Plan) Guard(ctx context.Context) error {
 		homes = append(homes, p.getenv(pod, "HOME"))
 	}
 	guards := protect.New(p.Tree, env, libraryDirs...)
-	p.policy = policy.New(p.Tree, guards, policy.Image{Volumes: p.Config.Volumes, Homes: homes, Secrets: p.lessons.secrets})
+	p.policy = policy.New(p.Tree, guards, policy.Image{Volumes: p.Config.Volumes, Homes: homes, Secrets: p.history.secrets})
 	return nil
 }
 

@@ -25,7 +25,7 @@ type Plan struct {
 	image   *layers.Snapshot
 	pods    []report.Pod
 	recipes *recipes.Set
-	lessons *Lessons
+	history *History
 	links   func() map[rootfs.Location][]string
 	policy  *policy.Policy
 	users   *policy.Users
@@ -59,9 +59,9 @@ type touch struct {
 }
 
 // New starts a plan that changes nothing, for an image and the pods that run it. nil stands for the built-in recipes.
-func New(image *layers.Snapshot, pods []report.Pod, known *recipes.Set, lessons *Lessons) *Plan {
+func New(image *layers.Snapshot, pods []report.Pod, known *recipes.Set, history *History) *Plan {
 	links := sync.OnceValue(func() map[rootfs.Location][]string { return hardLinks(image.Tree) })
-	return (&Plan{image: image, pods: pods, recipes: known, lessons: lessons, links: links}).anew()
+	return (&Plan{image: image, pods: pods, recipes: known, history: history, links: links}).anew()
 }
 
 // anew returns a plan for the same image, under the same rules, that changes nothing.

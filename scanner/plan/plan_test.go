@@ -213,13 +213,13 @@ func TestReviewTakesBackWhatDidHarm(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			lessons, first := plan.NewLessons(), []report.Finding{finding(report.Error, c.remedy)}
-			p := c.planOver(c.tree(), lessons)
+			history, first := plan.NewHistory(), []report.Finding{finding(report.Error, c.remedy)}
+			p := c.planOver(c.tree(), history)
 			settle(p, first...)
 			if p.Review(first, nil) || !p.Review(first, []report.Finding{c.after}) {
 				t.Fatal("only the new error should call for another plan")
 			}
-			p = c.planOver(c.tree(), lessons)
+			p = c.planOver(c.tree(), history)
 			settle(p, first...)
 			check(t, p, c.want, c.note)
 		})

@@ -85,7 +85,7 @@ func TestNoRequestBreaksTheSafetyRules(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		img, account := randomImage(r)
 		before := img.tree()
-		p := img.planOver(before, plan.NewLessons())
+		p := img.planOver(before, plan.NewHistory())
 		randomRequests(r)(p)
 		changed += len(p.Edits())
 		if problem := violation(before, p.Tree, account); problem != "" {
@@ -155,7 +155,7 @@ func TestWritableTwiceChangesNothingMore(t *testing.T) {
 		name := randomPath(r)
 		first := img.plan()
 		first.Writable(name)
-		second := img.planOver(first.Tree, plan.NewLessons())
+		second := img.planOver(first.Tree, plan.NewHistory())
 		second.Writable(name)
 		if again := listing(second); again != "" {
 			t.Fatalf("seed %d: --writable %s on\n%sgave %s\nand then %s", seed, name, img.paths, listing(first), again)

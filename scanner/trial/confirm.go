@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
 )
@@ -21,14 +21,14 @@ const (
 // confirm tests what a failed run claims to have been denied. A diff shows no reads, and a log line alone must not
 // widen a fix, so each claim gets a run in which just its path is open. If the line is then gone, the need is real.
 // It returns those needs and the remaining claims.
-func (t *trial) confirm(ctx context.Context, witness *compare.Result, known []report.Finding) (confirmed []trace.Record, rest []compare.Claim, err error) {
+func (t *trial) confirm(ctx context.Context, witness *compare.Result, known []report.Finding) (confirmed []startup.Record, rest []compare.Claim, err error) {
 	var tested []compare.Claim
 	var controls []*staged
 	for _, claim := range witness.Claims() {
 		finding, ok := findingOf(ctx, witness, claim)
 		switch {
 		case !ok || covers(known, finding):
-		case claim.Op == trace.Passwd:
+		case claim.Op == startup.Passwd:
 			confirmed = append(confirmed, claim.Record) // its remedy opens nothing
 		case !claim.Testable() || t.ownFault != "" || len(controls) == controlLimit || slices.ContainsFunc(claim.Obstacles, cannotOpen):
 			rest = append(rest, claim)
@@ -64,13 +64,13 @@ func (t *trial) confirm(ctx context.Context, witness *compare.Result, known []re
 	return confirmed, rest, nil
 }
 
-func cannotOpen(obstacle trace.Obstacle) bool {
+func cannotOpen(obstacle startup.Obstacle) bool {
 	node := obstacle.Node
 	return node.Layer == rootfs.NoLayer && node.Type != rootfs.Dir || node.Type > rootfs.Dir || node.Size > openLimit
 }
 
 // open returns the obstacles as fix would leave them, in group 0 with the owner's rights.
-func (t *trial) open(ctx context.Context, obstacles []trace.Obstacle) (map[string]*rootfs.Entry, error) {
+func (t *trial) open(ctx context.Context, obstacles []startup.Obstacle) (map[string]*rootfs.Entry, error) {
 	opened := map[string]*rootfs.Entry{}
 	for _, obstacle := range obstacles {
 		entry := *obstacle.Node.Entry

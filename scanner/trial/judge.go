@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/rules"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
@@ -51,7 +51,7 @@ func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Im
 }
 
 // judgeWith scans for the witness's pod, lowers what all the refuting runs refute, and adds what was observed.
-func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting []*compare.Result, observed []trace.Record) (report.Image, error) {
+func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting []*compare.Result, observed []startup.Record) (report.Image, error) {
 	found, err := t.infer(ctx, witness.Container.Pod)
 	if err != nil {
 		return report.Image{}, err
@@ -61,11 +61,11 @@ func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting
 		if !need.Denied || len(refuting) == 0 || len(t.withheld) > 0 || writesToReadOnlyMount(witness, need) {
 			continue
 		}
-		highest := trace.Tolerated
+		highest := startup.Tolerated
 		for _, run := range refuting {
 			highest = max(highest, run.Cap(need))
 		}
-		if inferred[i].Level = min(need.Level, highest); need.Level >= trace.Likely && highest < trace.Likely && need.OwnUserMay {
+		if inferred[i].Level = min(need.Level, highest); need.Level >= startup.Likely && highest < startup.Likely && need.OwnUserMay {
 			t.note("the runs worked without %s, so that is no error", subjectOf(need))
 		}
 	}
@@ -77,19 +77,19 @@ func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting
 }
 
 // writesToReadOnlyMount reports a need that no run can refute: a run has its mounts as a layer, which is writable.
-func writesToReadOnlyMount(witness *compare.Result, need trace.Record) bool {
+func writesToReadOnlyMount(witness *compare.Result, need startup.Record) bool {
 	mount := witness.Container.MountAt(need.Path)
-	return mount != nil && mount.ReadOnly && slices.Contains([]trace.Op{trace.Write, trace.Create, trace.Replace}, need.Op)
+	return mount != nil && mount.ReadOnly && slices.Contains([]startup.Op{startup.Write, startup.Create, startup.Replace}, need.Op)
 }
 
-func subjectOf(need trace.Record) string {
+func subjectOf(need startup.Record) string {
 	switch need.Op {
-	case trace.Listen:
+	case startup.Listen:
 		return fmt.Sprintf("port %d", need.Port)
-	case trace.Passwd:
+	case startup.Passwd:
 		return "a passwd entry"
-	case trace.Root:
-		return "being root at " + trace.Place(need.Evidence)
+	case startup.Root:
+		return "being root at " + startup.Place(need.Evidence)
 	}
 	return "access to " + need.Path
 }
@@ -121,7 +121,7 @@ func (t *trial) claimed(ctx context.Context, witness *compare.Result, claims []c
 
 // findingOf returns the error that a claim would be, were it true.
 func findingOf(ctx context.Context, witness *compare.Result, claim compare.Claim) (report.Finding, bool) {
-	decided, _ := rules.Decide(ctx, needs.Inference{Container: witness.Container, Result: trace.Result{Records: []trace.Record{claim.Record}}})
+	decided, _ := rules.Decide(ctx, needs.Inference{Container: witness.Container, Result: startup.Result{Records: []startup.Record{claim.Record}}})
 	findings := decided.Findings
 	i := slices.IndexFunc(findings, func(f report.Finding) bool {
 		return f.Severity == report.Error && len(f.Evidence) > 0 && f.Evidence[0].Source == witness.Name

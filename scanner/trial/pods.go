@@ -10,7 +10,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
-	"github.com/uidready/uidready/scanner/trial/internal/stage"
+	"github.com/uidready/uidready/scanner/trial/internal/runimage"
 )
 
 // rangeSize is what OpenShift gives a namespace.
@@ -63,7 +63,7 @@ func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
 	if err != nil {
 		return nil, err
 	}
-	if withheld := stage.Withheld(c); len(withheld) > 0 {
+	if withheld := runimage.Withheld(c); len(withheld) > 0 {
 		t.note("the runs lacked the pod's capability %s: an image that is not trusted gets only CRI-O's default ones", strings.Join(withheld, ", "))
 	}
 	for _, mount := range pod.Mounts {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
@@ -26,7 +26,7 @@ func (t *trial) learnValues(ctx context.Context, pod report.Pod) error {
 		c = found.Container
 		t.secrets = append(t.secrets, needs.Secrets(found.Seen)...)
 		for _, content := range found.Seen.Files {
-			if _, compiled := trace.ELFInterpreter(content); !compiled {
+			if _, compiled := startup.ELFInterpreter(content); !compiled {
 				values = append(values, secrets.Assigned(string(content))...)
 			}
 		}
@@ -54,7 +54,7 @@ func podValues(pod report.Pod) []string {
 }
 
 // quoted returns a need that a run showed, with its quote masked.
-func (t *trial) quoted(record trace.Record) trace.Record {
+func (t *trial) quoted(record startup.Record) startup.Record {
 	record.Evidence.Text = t.masker.Mask(record.Evidence.Text)
 	return record
 }

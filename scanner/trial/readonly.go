@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
@@ -27,8 +27,8 @@ func (t *trial) proveVolumes(ctx context.Context, writable []*compare.Result) ([
 	}
 	// A run shows the start and the stop; the scan adds what may be written on a request.
 	written := writtenBy(first.Run)
-	written = append(written, writtenAt(first.Container, slices.DeleteFunc(inferred.Records, func(need trace.Record) bool {
-		return !need.Denied || min(need.Level, first.Cap(need)) < trace.Likely || need.Level == trace.Likely && !need.OwnUserMay
+	written = append(written, writtenAt(first.Container, slices.DeleteFunc(inferred.Records, func(need startup.Record) bool {
+		return !need.Denied || min(need.Level, first.Cap(need)) < startup.Likely || need.Level == startup.Likely && !need.OwnUserMay
 	}))...)
 	if !first.Worked() {
 		written = append(written, writtenAt(first.Container, first.Needs(false))...)
@@ -89,13 +89,13 @@ func writtenBy(run compare.Run) []volumes.Written {
 }
 
 // writtenAt returns the paths of the needs that change the file system.
-func writtenAt(c *platform.Container, needs []trace.Record) []volumes.Written {
+func writtenAt(c *platform.Container, needs []startup.Record) []volumes.Written {
 	var written []volumes.Written
 	for _, need := range needs {
-		if need.Op >= trace.Write && need.Op <= trace.Replace {
+		if need.Op >= startup.Write && need.Op <= startup.Replace {
 			node := c.Tree.Lookup(need.Path)
 			isDir := need.Dir || node != nil && node.Type == rootfs.Dir
-			written = append(written, volumes.Written{Path: need.Path, Dir: isDir && need.Op != trace.Replace})
+			written = append(written, volumes.Written{Path: need.Path, Dir: isDir && need.Op != startup.Replace})
 		}
 	}
 	return written

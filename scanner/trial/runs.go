@@ -17,8 +17,8 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
+	"github.com/uidready/uidready/scanner/trial/internal/runimage"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
-	"github.com/uidready/uidready/scanner/trial/internal/stage"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
@@ -40,16 +40,16 @@ type staged struct {
 func (t *trial) stage(c *platform.Container, changed map[string]*rootfs.Entry) (*staged, error) {
 	extra := t.agentFile()
 	maps.Copy(extra, changed)
-	spec, err := stage.Restricted(c, t.image.Tree, extra)
+	spec, err := runimage.Restricted(c, t.image.Tree, extra)
 	if err != nil {
 		return nil, err
 	}
-	return t.plan("run as "+stage.User(c), c, spec, func(string) bool { return t.options.FindVolumes })
+	return t.plan("run as "+runimage.User(c), c, spec, func(string) bool { return t.options.FindVolumes })
 }
 
 // stageOwn prepares the first run. Of its writes, those matter that the restricted container may be denied.
 func (t *trial) stageOwn(ctx context.Context, c, restricted *platform.Container) (*staged, error) {
-	spec, err := stage.Own(ctx, c, t.image.Tree, t.agentFile())
+	spec, err := runimage.Own(ctx, c, t.image.Tree, t.agentFile())
 	if err != nil {
 		return nil, err
 	}

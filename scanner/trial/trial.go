@@ -12,12 +12,12 @@ import (
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/internal/needs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
-	"github.com/uidready/uidready/scanner/trial/internal/stage"
+	"github.com/uidready/uidready/scanner/trial/internal/runimage"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
@@ -137,7 +137,7 @@ func (t *trial) runOwn(ctx context.Context, restricted []*staged) error {
 	return nil
 }
 
-func (t *trial) runRestricted(ctx context.Context, inferred []trace.Record, all ...*staged) ([]*compare.Result, error) {
+func (t *trial) runRestricted(ctx context.Context, inferred []startup.Record, all ...*staged) ([]*compare.Result, error) {
 	runs, err := t.run(ctx, t.baseline(), all...)
 	if err != nil {
 		return nil, err
@@ -185,4 +185,4 @@ func (t *trial) note(format string, args ...any) {
 	}
 }
 
-func userOf(result *compare.Result) string { return stage.User(result.Container) }
+func userOf(result *compare.Result) string { return runimage.User(result.Container) }

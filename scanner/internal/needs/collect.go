@@ -5,25 +5,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/needs/heuristics"
 	"github.com/uidready/uidready/scanner/internal/needs/shell"
-	"github.com/uidready/uidready/scanner/internal/needs/signs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
 
 // Collect imagines a start of the container and returns the needs that arise.
-func Collect(ctx context.Context, container *platform.Container, options Options) (trace.Result, error) {
-	start := trace.Command{
-		Args: container.Argv, Env: container.Env, Dir: container.WorkDir, Level: trace.Certain,
+func Collect(ctx context.Context, container *platform.Container, options Options) (startup.Result, error) {
+	start := startup.Command{
+		Args: container.Argv, Env: container.Env, Dir: container.WorkDir, Level: startup.Certain,
 		Origin: report.Evidence{Source: container.ArgvSource, Text: spell(container.Argv)},
 	}
-	run := trace.NewRun(ctx, container)
-	general := signs.New(run)
-	run.Start = func(cmd trace.Command) { shell.Start(run, cmd) }
+	run := startup.NewRun(ctx, container)
+	general := heuristics.New(run)
+	run.Start = func(cmd startup.Command) { shell.Start(run, cmd) }
 	var described []string
-	run.Inspect = func(cmd trace.Command) (skipScript bool) {
+	run.Inspect = func(cmd startup.Command) (skipScript bool) {
 		// A script comes here twice: as itself, and then as an argument of its interpreter.
 		if interprets(run, cmd, described) {
 			described = nil
@@ -47,13 +47,13 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 	fromConfig(run, start, general.SawOpaque())
 	result, err := run.Result()
 	if err != nil {
-		return trace.Result{}, err
+		return startup.Result{}, err
 	}
 
 	// These stand on their own, so that nothing that the imagined start made can hide them.
 	for _, need := range declared(options.Writable) {
-		alone := trace.NewRun(ctx, container)
-		if _, presence := alone.Stat(start.Abs(need.Path)); presence == trace.Absent {
+		alone := startup.NewRun(ctx, container)
+		if _, presence := alone.Stat(start.Abs(need.Path)); presence == startup.Absent {
 			need.Dir = !pathkind.IsPidOrLog(need.Path)
 		}
 		alone.Need(start, need)
@@ -63,16 +63,16 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 }
 
 // interprets reports whether a command is an interpreter that runs script, which is a resolved path and its arguments.
-func interprets(run *trace.Run, cmd trace.Command, script []string) bool {
+func interprets(run *startup.Run, cmd startup.Command, script []string) bool {
 	at := len(cmd.Args) - len(script)
 	return len(script) > 0 && at > 0 && run.Resolve(cmd.Abs(cmd.Args[at])) == script[0] && slices.Equal(cmd.Args[at+1:], script[1:])
 }
 
-func declared(writable []string) []trace.Need {
-	var needs []trace.Need
+func declared(writable []string) []startup.Need {
+	var needs []startup.Need
 	for _, name := range writable {
-		needs = append(needs, trace.Need{
-			Op: trace.Write, Path: name, Tree: true, Declared: true, Level: trace.Certain,
+		needs = append(needs, startup.Need{
+			Op: startup.Write, Path: name, Tree: true, Declared: true, Level: startup.Certain,
 			Evidence: report.Evidence{Source: "--writable", Text: name},
 		})
 	}

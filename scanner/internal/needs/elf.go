@@ -6,22 +6,22 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/uidready/uidready/scanner/internal/needs/heuristics"
 	"github.com/uidready/uidready/scanner/internal/needs/recipes"
-	"github.com/uidready/uidready/scanner/internal/needs/signs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // maxProgramHeaders is far above the dozen that linkers write.
 const maxProgramHeaders = 256
 
-// elfStub reduces a binary to what trace.ELFInterpreter and Run.BuildSettings read.
+// elfStub reduces a binary to what startup.ELFInterpreter and Run.BuildSettings read.
 func elfStub(name string, head []byte, content io.Reader) []byte {
 	whole := &forwardReader{Reader: io.MultiReader(bytes.NewReader(head), content)}
-	stub := append(append([]byte(trace.ELFMagic), loaderOf(head, whole)...), 0)
+	stub := append(append([]byte(startup.ELFMagic), loaderOf(head, whole)...), 0)
 	if recipes.HasBuildSettings(name) {
 		return append(stub, recipes.BuildSettings(whole)...)
 	}
-	return append(stub, signs.CompiledPaths(whole)...)
+	return append(stub, heuristics.CompiledPaths(whole)...)
 }
 
 // loaderOf returns the PT_INTERP of an ELF file. debug/elf cannot do it, as it seeks to the end of the file.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner/internal/needs/recipes"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -23,7 +23,7 @@ type Options struct {
 
 // Inference is what a scan knows of an image in one pod before any rule is applied.
 type Inference struct {
-	trace.Result
+	startup.Result
 	Container *platform.Container
 	Recipes   *recipes.Set
 	// Notes are for the report.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 )
@@ -36,7 +36,7 @@ func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
 	}
 	head := readHead(content)
 	switch {
-	case bytes.HasPrefix(head, []byte(trace.ELFMagic)):
+	case bytes.HasPrefix(head, []byte(startup.ELFMagic)):
 		return elfStub(name, head, content)
 	case e.Size > maxForeseen || !text && !bytes.HasPrefix(head, []byte("#!")):
 		return nil
@@ -47,7 +47,7 @@ func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {
 // Distill makes the same of any file. What it cannot keep reads as unknown.
 func (Keeper) Distill(e *rootfs.Entry, content io.Reader) []byte {
 	name, head := path.Clean("/"+e.Name), readHead(content)
-	if bytes.HasPrefix(head, []byte(trace.ELFMagic)) {
+	if bytes.HasPrefix(head, []byte(startup.ELFMagic)) {
 		return elfStub(name, head, content)
 	}
 	return readText(e.Size, head, content)
@@ -56,10 +56,10 @@ func (Keeper) Distill(e *rootfs.Entry, content io.Reader) []byte {
 // Mask leaves nothing of a key file, and hides the secrets in any other text.
 func (Keeper) Mask(e *rootfs.Entry, kept []byte) []byte {
 	switch text := string(kept); {
-	case text == "" || text == trace.Unknown || strings.HasPrefix(text, trace.ELFMagic):
+	case text == "" || text == startup.Unknown || strings.HasPrefix(text, startup.ELFMagic):
 		return kept
 	case isKeyFile(path.Clean("/"+e.Name), text):
-		return []byte(trace.Unknown)
+		return []byte(startup.Unknown)
 	default:
 		return []byte(secrets.Mask(text))
 	}
@@ -91,7 +91,7 @@ func readHead(content io.Reader) []byte {
 func readText(size int64, head []byte, content io.Reader) []byte {
 	script := bytes.HasPrefix(head, []byte("#!"))
 	if !script && size > maxAsked {
-		return []byte(trace.Unknown)
+		return []byte(startup.Unknown)
 	}
 	whole := make([]byte, max(min(size, maxAsked), int64(len(head))))
 	n, _ := io.ReadFull(content, whole[copy(whole, head):])
@@ -99,10 +99,10 @@ func readText(size int64, head []byte, content io.Reader) []byte {
 	if before, _, binary := strings.Cut(text, "\x00"); binary && script {
 		text = before // a script with a payload, such as a self-starting jar
 	} else if binary {
-		return []byte(trace.Unknown)
+		return []byte(startup.Unknown)
 	}
 	if int64(len(text)) < size {
-		return []byte(maskComments(text) + "\n" + trace.Unknown)
+		return []byte(maskComments(text) + "\n" + startup.Unknown)
 	}
 	return []byte(maskComments(text))
 }

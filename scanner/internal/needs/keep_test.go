@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 func keep(name string, mode uint32, content string) []byte {
@@ -70,7 +70,7 @@ func dynamicELF(t testing.TB) []byte {
 }
 
 func TestKeepsTheLoaderOfABinary(t *testing.T) {
-	if loader, isELF := trace.ELFInterpreter(keep("usr/bin/app", 0o755, string(dynamicELF(t)))); !isELF || loader != "/lib/ld.so" {
+	if loader, isELF := startup.ELFInterpreter(keep("usr/bin/app", 0o755, string(dynamicELF(t)))); !isELF || loader != "/lib/ld.so" {
 		t.Errorf("got loader %q, ELF %v", loader, isELF)
 	}
 }

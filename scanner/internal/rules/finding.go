@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -82,7 +82,7 @@ func (p *pass) finish(finding *report.Finding) {
 }
 
 func (p *pass) plain(text string) string {
-	return p.Masker.Mask(strings.ReplaceAll(text, trace.Unknown, "…"))
+	return p.Masker.Mask(strings.ReplaceAll(text, startup.Unknown, "…"))
 }
 
 // excerpt masks before it cuts, since half a secret is no longer recognised.

@@ -3,7 +3,7 @@ package rules
 import (
 	"cmp"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -11,7 +11,7 @@ var needsRoot = rule{
 	name: "needs-root", severity: report.Error,
 	summary: "The process switches user, gives a file away, or does what else only root may.",
 	check: func(p *pass) []report.Finding {
-		return p.denied(trace.Root, func(f *report.Finding, need trace.Record) {
+		return p.denied(startup.Root, func(f *report.Finding, need startup.Record) {
 			f.Message = "the process " + cmp.Or(need.Why, "does something") + ", which takes root"
 			if p.Identity.UID == 0 {
 				f.Message += " with the capability " + need.Capability

@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -9,9 +9,9 @@ var notExecutable = rule{
 	name: "not-executable", severity: report.Error,
 	summary: "The command, its interpreter or its loader lacks the execute bit for the process.",
 	check: func(p *pass) []report.Finding {
-		return p.obstructed(func(f *report.Finding, _ trace.Record, _ trace.Obstacle) {
+		return p.obstructed(func(f *report.Finding, _ startup.Record, _ startup.Obstacle) {
 			f.Message = f.Path + " is not executable"
 			p.grant(f, "rx", false)
-		}, trace.Unexecutable)
+		}, startup.Unexecutable)
 	},
 }

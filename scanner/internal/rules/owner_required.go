@@ -3,7 +3,7 @@ package rules
 import (
 	"cmp"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -11,9 +11,9 @@ var ownerRequired = rule{
 	name: "owner-required", severity: report.Error,
 	summary: "The process must own a path of the image, which no mode can grant.",
 	check: func(p *pass) []report.Finding {
-		return p.obstructed(func(f *report.Finding, need trace.Record, _ trace.Obstacle) {
+		return p.obstructed(func(f *report.Finding, need startup.Record, _ startup.Obstacle) {
 			f.Message = f.Path + " is not the process's own, but it " + cmp.Or(need.Why, "does what only the owner may")
 			f.Advice = "skip the step unless the process owns the path, or let the process make the path itself"
-		}, trace.NotOwner)
+		}, startup.NotOwner)
 	},
 }

@@ -3,7 +3,7 @@ package rules
 import (
 	"cmp"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/shellquote"
@@ -32,7 +32,7 @@ func checkPasswdEntry(p *pass) []report.Finding {
 	default:
 		base.Advice = "load nss_wrapper at the start, or run as a UID that the image knows"
 	}
-	lookups := p.denied(trace.Passwd, func(f *report.Finding, need trace.Record) {
+	lookups := p.denied(startup.Passwd, func(f *report.Finding, need startup.Record) {
 		severity, evidence := f.Severity, f.Evidence
 		*f = base
 		f.Severity, f.Evidence = severity, evidence

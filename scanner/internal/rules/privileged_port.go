@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -13,7 +13,7 @@ var privilegedPort = rule{
 	name: "privileged-port", severity: report.Error,
 	summary: "The process listens on a port below 1024.",
 	check: func(p *pass) []report.Finding {
-		return p.denied(trace.Listen, func(f *report.Finding, need trace.Record) {
+		return p.denied(startup.Listen, func(f *report.Finding, need startup.Record) {
 			f.Port = need.Port
 			f.Message = fmt.Sprintf("port %d cannot be bound: it is below %d", need.Port, p.FirstOpenPort)
 			if f.Severity == report.Info {

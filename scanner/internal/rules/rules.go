@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/report"
@@ -47,7 +47,7 @@ var all = []rule{
 // pass is what a rule looks at.
 type pass struct {
 	*platform.Container
-	trace.Result
+	startup.Result
 	// plan changes nothing. Each finding's advice comes from a copy of it.
 	plan *plan.Plan
 }
@@ -65,7 +65,7 @@ func List() []report.Rule {
 // Decide gives the verdict on what was inferred.
 func Decide(ctx context.Context, inferred needs.Inference) (report.Image, error) {
 	c, image := inferred.Container, inferred.Container.Image.Image
-	p := &pass{c, inferred.Result, plan.New(c.Image, []report.Pod{c.Pod}, inferred.Recipes, plan.NewLessons())}
+	p := &pass{c, inferred.Result, plan.New(c.Image, []report.Pod{c.Pod}, inferred.Recipes, plan.NewHistory())}
 	if err := p.plan.Guard(ctx); err != nil {
 		return report.Image{}, err
 	}
@@ -104,22 +104,22 @@ func rank(severity report.Severity) int {
 }
 
 // severityOf weighs a denied need. A guess counts only where the image's own user is granted it.
-func severityOf(record trace.Record) (severity report.Severity, counts bool) {
+func severityOf(record startup.Record) (severity report.Severity, counts bool) {
 	switch {
 	case !record.Denied:
 		return "", false
-	case record.Level == trace.Certain:
+	case record.Level == startup.Certain:
 		return report.Error, true
-	case record.Level == trace.Likely:
+	case record.Level == startup.Likely:
 		return report.Error, record.OwnUserMay
-	case record.Level == trace.Possible:
+	case record.Level == startup.Possible:
 		return report.Warning, record.OwnUserMay
 	}
 	return report.Info, record.OwnUserMay
 }
 
 // denied returns a finding, to be completed, for each denied need of one kind.
-func (p *pass) denied(op trace.Op, complete func(*report.Finding, trace.Record)) []report.Finding {
+func (p *pass) denied(op startup.Op, complete func(*report.Finding, startup.Record)) []report.Finding {
 	var findings []report.Finding
 	for _, record := range p.Records {
 		if severity, counts := severityOf(record); counts && record.Op == op {
@@ -132,7 +132,7 @@ func (p *pass) denied(op trace.Op, complete func(*report.Finding, trace.Record))
 }
 
 // obstructed returns a finding, to be completed, for each obstacle of the given kinds.
-func (p *pass) obstructed(complete func(*report.Finding, trace.Record, trace.Obstacle), kinds ...trace.ObstacleKind) []report.Finding {
+func (p *pass) obstructed(complete func(*report.Finding, startup.Record, startup.Obstacle), kinds ...startup.ObstacleKind) []report.Finding {
 	var findings []report.Finding
 	for _, record := range p.Records {
 		severity, counts := severityOf(record)
@@ -143,7 +143,7 @@ func (p *pass) obstructed(complete func(*report.Finding, trace.Record, trace.Obs
 			finding := p.about(obstacle.Path, obstacle.Node)
 			finding.Severity, finding.Evidence = severity, []report.Evidence{record.Evidence}
 			complete(&finding, record, obstacle)
-			if record.Why != "" && record.Op != trace.Own {
+			if record.Why != "" && record.Op != startup.Own {
 				finding.Purpose = "the process " + record.Why
 			}
 			findings = append(findings, withSuggestions(finding, record))
@@ -153,7 +153,7 @@ func (p *pass) obstructed(complete func(*report.Finding, trace.Record, trace.Obs
 }
 
 // withSuggestions adds the edit that the source of the need knows.
-func withSuggestions(finding report.Finding, record trace.Record) report.Finding {
+func withSuggestions(finding report.Finding, record startup.Record) report.Finding {
 	finding.Advice = cmp.Or(record.Advice, finding.Advice)
 	finding.Remedies = append(finding.Remedies, record.Suggest...)
 	return finding

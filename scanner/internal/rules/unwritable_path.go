@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
@@ -17,29 +17,29 @@ var unwritablePath = rule{
 	summary: "A path that the process writes, creates or replaces is closed to it.",
 	check: func(p *pass) []report.Finding {
 		return p.obstructed(p.unwritable,
-			trace.Unwritable, trace.UnwritableInside, trace.ParentUnwritable, trace.StickyParent, trace.ReadOnlyFilesystem)
+			startup.Unwritable, startup.UnwritableInside, startup.ParentUnwritable, startup.StickyParent, startup.ReadOnlyFilesystem)
 	},
 }
 
-func (p *pass) unwritable(f *report.Finding, need trace.Record, obstacle trace.Obstacle) {
+func (p *pass) unwritable(f *report.Finding, need startup.Record, obstacle startup.Obstacle) {
 	f.Message = f.Path + " is not writable"
 	switch temp := pathkind.Temp.Enclosing(need.Path); {
-	case obstacle.Kind == trace.ReadOnlyFilesystem:
+	case obstacle.Kind == startup.ReadOnlyFilesystem:
 		p.needsVolume(f, need, obstacle)
 	case need.InHome && obstacle.Path == "/":
 		p.needsHome(f, need)
-	case obstacle.Kind != trace.StickyParent && temp != "" && (obstacle.Path == temp || p.Tree.Lookup(temp) == nil):
+	case obstacle.Kind != startup.StickyParent && temp != "" && (obstacle.Path == temp || p.Tree.Lookup(temp) == nil):
 		p.retarget(f, temp)
 		f.Message = temp + " is not writable"
 		f.Remedies = []report.Remedy{{Kind: report.RestoreTemp, Path: temp}}
-	case obstacle.Kind == trace.StickyParent:
+	case obstacle.Kind == startup.StickyParent:
 		p.retarget(f, need.Path)
 		f.Message = fmt.Sprintf("%s cannot be replaced: %s is sticky, and another account owns it", need.Path, obstacle.Path)
 		f.Advice = "leave the file out of the image, so that the process makes and owns it"
 		f.Remedies = []report.Remedy{{Kind: report.RemovePath, Path: need.Path}}
-	case obstacle.Kind == trace.ParentUnwritable:
+	case obstacle.Kind == startup.ParentUnwritable:
 		p.needsParent(f, need, obstacle)
-	case obstacle.Kind == trace.UnwritableInside:
+	case obstacle.Kind == startup.UnwritableInside:
 		state := f.State
 		p.retarget(f, need.Path)
 		f.Message = fmt.Sprintf("%s holds paths that are not writable, such as %s (%s)", need.Path, obstacle.Path, state)
@@ -64,15 +64,15 @@ func (p *pass) retarget(f *report.Finding, name string) {
 
 // needsParent handles a path that cannot be made or removed. Making it in advance opens the least,
 // but an empty directory of the application's is plainly meant to be filled.
-func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Obstacle) {
+func (p *pass) needsParent(f *report.Finding, need startup.Record, parent startup.Obstacle) {
 	direct := path.Dir(need.Path) == parent.Path
 	mount := p.MountAt(parent.Path)
-	inParent := need.Fresh || need.Op == trace.Replace ||
+	inParent := need.Fresh || need.Op == startup.Replace ||
 		!need.Declared && !pathkind.IsShared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !pathkind.IsPidOrLog(need.Path))
 	if direct && inParent || mount != nil && !mount.FromImage {
 		f.Message = parent.Path + " is not writable"
 		p.grant(f, "rwx", false)
-		if len(f.Remedies) == 1 && !need.Fresh && need.Op != trace.Replace {
+		if len(f.Remedies) == 1 && !need.Fresh && need.Op != startup.Replace {
 			if f.Remedies[0].Name = path.Base(need.Path); need.Dir {
 				f.Remedies[0].Name += "/"
 			}
@@ -94,7 +94,7 @@ func (p *pass) needsParent(f *report.Finding, need trace.Record, parent trace.Ob
 	f.Remedies = []report.Remedy{{Kind: kind, Path: target}}
 }
 
-func (p *pass) needsHome(f *report.Finding, need trace.Record) {
+func (p *pass) needsHome(f *report.Finding, need startup.Record) {
 	f.Message = "HOME is /, which is not writable"
 	top, _, _ := strings.Cut(need.Path[1:], "/")
 	if f.Path = "/" + top; top != "" {
@@ -116,14 +116,14 @@ func (p *pass) homeRemedy() report.Remedy {
 	return remedy
 }
 
-func (p *pass) needsVolume(f *report.Finding, need trace.Record, obstacle trace.Obstacle) {
+func (p *pass) needsVolume(f *report.Finding, need startup.Record, obstacle startup.Obstacle) {
 	if mount := p.MountAt(need.Path); mount != nil {
 		f.Message = fmt.Sprintf("%s is not writable: %s is mounted read-only", need.Path, mount.Path)
 		f.Advice = "write a copy elsewhere, or mount a writable volume at " + mount.Path
 		return
 	}
 	dir := need.Path
-	if isDir := need.Dir || obstacle.Node != nil && obstacle.Node.Type == rootfs.Dir; !isDir || need.Op == trace.Replace {
+	if isDir := need.Dir || obstacle.Node != nil && obstacle.Node.Type == rootfs.Dir; !isDir || need.Op == startup.Replace {
 		dir = path.Dir(dir)
 	}
 	if temp := pathkind.Temp.Enclosing(dir); temp != "" {

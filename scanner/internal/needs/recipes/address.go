@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // address is a port or the path of a socket; neither when it is unknown or takes no privilege.
@@ -35,7 +35,7 @@ func parseAddress(text, defaultPort string) address {
 		return address{}
 	case groups != nil:
 		number = groups[1]
-	case !trace.Known(text) || strings.Contains(text, "$"):
+	case !startup.Known(text) || strings.Contains(text, "$"):
 		return address{}
 	case hasScheme:
 		number = schemePorts[scheme]

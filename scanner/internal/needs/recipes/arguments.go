@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // flagTable holds the patterns of the flags that a recipe mentions.
@@ -41,7 +41,7 @@ func (t flagTable) parse(before, own []string) commandLine {
 			line.operands, rest = append(line.operands, rest...), nil
 		case len(word) < 2 || word[0] != '-':
 			line.operands = append(line.operands, word)
-			line.open = line.open || strings.HasPrefix(word, trace.Unknown)
+			line.open = line.open || strings.HasPrefix(word, startup.Unknown)
 		default:
 			var flags []flag
 			flags, rest = t.cutFlags(word, rest)

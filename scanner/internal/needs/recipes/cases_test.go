@@ -19,7 +19,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
 	"github.com/uidready/uidready/scanner/internal/needs/recipes"
 	"github.com/uidready/uidready/scanner/internal/needs/shell"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/testimages"
@@ -80,17 +80,17 @@ func readCases(t *testing.T, name string) (file caseFile) {
 }
 
 // follow starts the case's command with the recipes alone, so that no general sign can cover for them.
-func (c recipeCase) follow(t *testing.T, set *recipes.Set, shared map[string]string) (result trace.Result, matched []string) {
+func (c recipeCase) follow(t *testing.T, set *recipes.Set, shared map[string]string) (result startup.Result, matched []string) {
 	t.Helper()
 	container := c.container(t, shared)
-	run := trace.NewRun(t.Context(), container)
-	run.Start = func(cmd trace.Command) { shell.Start(run, cmd) }
-	run.Inspect = func(cmd trace.Command) bool {
+	run := startup.NewRun(t.Context(), container)
+	run.Start = func(cmd startup.Command) { shell.Start(run, cmd) }
+	run.Inspect = func(cmd startup.Command) bool {
 		matched = append(matched, set.Recognising(run, cmd)...)
 		return set.Apply(run, cmd).SkipScript
 	}
-	run.Start(trace.Command{
-		Args: container.Argv, Env: container.Env, Dir: container.WorkDir, Level: trace.Certain,
+	run.Start(startup.Command{
+		Args: container.Argv, Env: container.Env, Dir: container.WorkDir, Level: startup.Certain,
 		Origin: report.Evidence{Source: "CMD", Text: c.Run},
 	})
 	result, err := run.Result()
@@ -158,11 +158,11 @@ func entries(t *testing.T, files ...map[string]string) []testimages.Entry {
 	return sorted
 }
 
-func (c recipeCase) check(t *testing.T, result trace.Result) {
+func (c recipeCase) check(t *testing.T, result startup.Result) {
 	t.Helper()
 	var denied []string
 	for _, record := range result.Records {
-		if text := spell(record); record.Denied && record.Level > trace.Tolerated && !slices.Contains(denied, text) {
+		if text := spell(record); record.Denied && record.Level > startup.Tolerated && !slices.Contains(denied, text) {
 			denied = append(denied, text)
 		}
 	}
@@ -173,13 +173,13 @@ func (c recipeCase) check(t *testing.T, result trace.Result) {
 }
 
 // spell gives "[possible] OPERATION SUBJECT [+ REMEDY]". The subject of root and passwd is where the need stands.
-func spell(record trace.Record) string {
+func spell(record startup.Record) string {
 	operation := strings.Fields("search read execute write create replace own listen passwd root")[record.Op]
-	text := operation + " " + cmp.Or(record.Path, trace.Place(record.Evidence))
-	if record.Op == trace.Listen {
+	text := operation + " " + cmp.Or(record.Path, startup.Place(record.Evidence))
+	if record.Op == startup.Listen {
 		text = fmt.Sprint("listen ", record.Port)
 	}
-	if record.Level == trace.Possible {
+	if record.Level == startup.Possible {
 		text = "possible " + text
 	}
 	for _, remedy := range record.Suggest {

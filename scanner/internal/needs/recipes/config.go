@@ -8,7 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -43,13 +43,13 @@ func (l loader) load(parent *setting, file result, required bool) {
 	entry, presence := l.run.Stat(full)
 	switch {
 	case file.text == "" || !l.run.Step():
-	case presence == trace.Unseen:
+	case presence == startup.Unseen:
 		l.cannotSee(full, "cannot be seen", false)
 	case isPattern(file.text):
 		l.readMatches(parent, file.text, file.evidence)
-	case presence == trace.Absent && required:
+	case presence == startup.Absent && required:
 		l.cannotSee(full, "is not in the image", false)
-	case presence == trace.Absent:
+	case presence == startup.Absent:
 		l.needToRead(file.text, file.evidence) // it may lie in the home of the image's user
 	case entry.Type == rootfs.Dir:
 		l.readMatches(parent, below(file.text, l.inDirectory), file.evidence)
@@ -60,7 +60,7 @@ func (l loader) load(parent *setting, file result, required bool) {
 
 func (l loader) readMatches(parent *setting, pattern string, evidence report.Evidence) {
 	l.needToRead(path.Dir(pattern), evidence)
-	if _, presence := l.run.Stat(l.cmd.Abs(pattern)); presence == trace.Unseen {
+	if _, presence := l.run.Stat(l.cmd.Abs(pattern)); presence == startup.Unseen {
 		l.cannotSee(l.cmd.Abs(pattern), "cannot be seen", false)
 	}
 	for _, name := range l.run.Glob(l.cmd.Abs(pattern)) {
@@ -69,7 +69,7 @@ func (l loader) readMatches(parent *setting, pattern string, evidence report.Evi
 }
 
 func (l loader) needToRead(name string, evidence report.Evidence) {
-	l.need(trace.Need{Op: trace.Read, Path: name, Level: l.level, Why: "reads its configuration", Evidence: evidence})
+	l.need(startup.Need{Op: startup.Read, Path: name, Level: l.level, Why: "reads its configuration", Evidence: evidence})
 }
 
 func (l loader) read(parent *setting, name string, evidence report.Evidence) {
@@ -106,7 +106,7 @@ func (l loader) parse(parent *setting, file, content string) {
 	l.current = file
 	nodes, err := conffile.Parse(l.syntax, content)
 	if err != nil {
-		l.cannotSee(file, "is not valid "+string(l.syntax), trace.Known(content))
+		l.cannotSee(file, "is not valid "+string(l.syntax), startup.Known(content))
 	}
 	l.addAll(parent, nodes)
 }
@@ -122,7 +122,7 @@ func (l loader) addAll(parent *setting, nodes []*conffile.Node) {
 }
 
 func (l loader) add(parent *setting, node *conffile.Node) {
-	if !trace.Known(node.Key) {
+	if !startup.Known(node.Key) {
 		l.settings.incomplete = true
 	}
 	words := make([]string, len(node.Words))
@@ -185,14 +185,14 @@ func (l loader) substitute(word string) string {
 		}
 		if found := l.evaluateWith(result{text: groups[1]}, l.lookup); len(found) > 0 {
 			if !l.run.Handle(len(lastText(found))) {
-				return trace.Unknown
+				return startup.Unknown
 			}
 			return lastText(found)
 		}
 		if len(groups) > 2 && groups[2] != "" {
 			return groups[2]
 		}
-		return trace.Unknown
+		return startup.Unknown
 	})
 }
 

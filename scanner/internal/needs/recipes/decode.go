@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // decodeFile reads the recipes of one file, a YAML document each.
@@ -86,7 +86,7 @@ func (d *decoder) baseName(node *yaml.Node) string {
 func (d *decoder) keys(node *yaml.Node) []string { return strings.Split(d.glob(node), "|") }
 
 func (d *decoder) config(node *yaml.Node) config {
-	c := config{level: trace.Certain, inDirectory: "*"}
+	c := config{level: startup.Certain, inDirectory: "*"}
 	d.mapping(node, d.guard(&c.guard), fields{
 		"file":         into(&c.file, d.value),
 		"text":         into(&c.text, d.value),
@@ -119,9 +119,9 @@ func (d *decoder) syntax(node *yaml.Node) conffile.Syntax {
 	return conffile.Syntax(names[d.oneOf(node, "syntax", names)])
 }
 
-func (d *decoder) level(node *yaml.Node) trace.Level {
-	levels := []string{trace.Tolerated: "tolerated", trace.Possible: "possible", trace.Likely: "likely", trace.Certain: "certain"}
-	return trace.Level(d.oneOf(node, "level", levels))
+func (d *decoder) level(node *yaml.Node) startup.Level {
+	levels := []string{startup.Tolerated: "tolerated", startup.Possible: "possible", startup.Likely: "likely", startup.Certain: "certain"}
+	return startup.Level(d.oneOf(node, "level", levels))
 }
 
 func (d *decoder) conditionalBlock(node *yaml.Node) (b conditionalBlock) {
@@ -133,7 +133,7 @@ func (d *decoder) conditionalBlock(node *yaml.Node) (b conditionalBlock) {
 }
 
 func (d *decoder) step(node *yaml.Node) step {
-	s := step{level: trace.Certain}
+	s := step{level: startup.Certain}
 	verbs := fields{}
 	for _, action := range actionNames() {
 		verbs[action] = func(n *yaml.Node) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -19,8 +19,8 @@ const (
 // reading is one recipe applied to one command.
 type reading struct {
 	recipe   *recipe
-	run      *trace.Run
-	cmd      trace.Command
+	run      *startup.Run
+	cmd      startup.Command
 	line     commandLine
 	settings settings
 	// it is the item in hand, section the block that "./" refers to, and current the config file being read.
@@ -112,7 +112,7 @@ func concatenate(head, tail result) result {
 		head.text = ""
 	}
 	if head.text += tail.text; len(head.text) > maxLength {
-		head.text = trace.Unknown
+		head.text = startup.Unknown
 	}
 	if head.evidence.Source == "" {
 		head.evidence = tail.evidence
@@ -190,7 +190,7 @@ func pick(pattern *regexp.Regexp, from result) []result {
 		}
 		picked = append(picked, from.part(start, end))
 	}
-	if picked == nil && strings.HasPrefix(from.text, trace.Unknown) {
+	if picked == nil && strings.HasPrefix(from.text, startup.Unknown) {
 		// It might have matched, so no default may take its place.
 		return []result{from}
 	}
@@ -220,11 +220,11 @@ func (e *reading) test(c condition) truth {
 	answer := no
 	for _, r := range e.expand(c.template) {
 		switch {
-		case r.text == trace.Unknown:
+		case r.text == startup.Unknown:
 			answer = perhaps
 		case c.is == nil || c.is.MatchString(r.text):
 			return yes
-		case !trace.Known(r.text):
+		case !startup.Known(r.text):
 			answer = perhaps
 		}
 	}

@@ -1,6 +1,6 @@
 package recipes
 
-import "github.com/uidready/uidready/scanner/internal/needs/trace"
+import "github.com/uidready/uidready/scanner/internal/needs/startup"
 
 // Names lists the recipes.
 func (s *Set) Names() []string {
@@ -12,7 +12,7 @@ func (s *Set) Names() []string {
 }
 
 // Recognising lists the recipes that match a command.
-func (s *Set) Recognising(run *trace.Run, cmd trace.Command) []string {
+func (s *Set) Recognising(run *startup.Run, cmd startup.Command) []string {
 	var names []string
 	for _, r := range s.recipes {
 		if r.recognise(run, cmd) != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
@@ -17,14 +17,14 @@ func (e *reading) existing(args [][]result) []result {
 	for _, r := range slices.Concat(args...) {
 		full := e.cmd.Abs(r.text)
 		_, presence := e.run.Stat(full)
-		e.doubt = e.doubt || presence == trace.Unseen
+		e.doubt = e.doubt || presence == startup.Unseen
 		switch {
 		case r.text == "" || len(found) > maxResults || !e.run.Step():
-		case presence == trace.Present:
+		case presence == startup.Present:
 			found = append(found, r)
 		case isPattern(r.text):
 			for _, r.text = range e.run.Glob(full) {
-				if _, presence := e.run.Stat(r.text); presence == trace.Present {
+				if _, presence := e.run.Stat(r.text); presence == startup.Present {
 					found = append(found, r)
 				}
 			}
@@ -43,7 +43,7 @@ func (e *reading) contents(args [][]result) []result {
 		file := e.cmd.Abs(found[i].text)
 		content, ok := e.run.ReadFile(file)
 		if !ok {
-			content = trace.Unknown
+			content = startup.Unknown
 		}
 		found[i] = result{text: strings.ReplaceAll(content, "\r\n", "\n"), file: file}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -150,7 +150,7 @@ func eachText(change func(string) string) function {
 	return func(_ *reading, args [][]result) []result {
 		results := slices.Concat(args...)
 		for i, r := range results {
-			if trace.Known(r.text) {
+			if startup.Known(r.text) {
 				results[i].text = change(r.text)
 			}
 		}

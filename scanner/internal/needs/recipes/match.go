@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 var shellShebang = regexp.MustCompile(`^#!.*\b(?:ba|da|a|k|z)?sh\b`)
 
 // recognise returns a reading of the command or nil if no match fits it.
-func (r *recipe) recognise(run *trace.Run, cmd trace.Command) *reading {
+func (r *recipe) recognise(run *startup.Run, cmd startup.Command) *reading {
 	if len(cmd.Args) == 0 {
 		return nil
 	}
@@ -61,11 +61,11 @@ func (m match) namingArgument(args []string) int {
 }
 
 // fitsFile passes over a shell script that only shares the program's name: following it leads to the real one.
-func (m match) fitsFile(run *trace.Run, program string) bool {
+func (m match) fitsFile(run *startup.Run, program string) bool {
 	return m.script && path.Base(path.Dir(program)) != "init.d" || !isShellScript(run, program)
 }
 
-func isShellScript(run *trace.Run, program string) bool {
+func isShellScript(run *startup.Run, program string) bool {
 	content, _ := run.ReadBytes(program)
 	return shellShebang.Match(content)
 }

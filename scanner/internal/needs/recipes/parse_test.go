@@ -7,16 +7,16 @@ import (
 	"testing"
 
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 var addresses = map[string]address{
 	"80": {port: 80}, "*:80": {port: 80}, "[::]:80": {port: 80}, ":53/udp": {port: 53}, "quic4@:443": {port: 443},
 	":80-89": {port: 80}, "http://+:81/app": {port: 81}, "tcp://0.0.0.0:82?backlog=1": {port: 82}, "https://*": {port: 443},
-	"localhost": {port: 7}, "127.0.0.1": {port: 7}, "[::1]": {port: 7}, trace.Unknown + ":83": {port: 83},
+	"localhost": {port: 7}, "127.0.0.1": {port: 7}, "[::1]": {port: 7}, startup.Unknown + ":83": {port: 83},
 	"/run/a.sock": {socket: "/run/a.sock"}, "unix:/a": {socket: "/a"}, "unix:///a?umask=0": {socket: "/a"},
 	"unix@/a": {socket: "/a"}, "unix//a": {socket: "/a"}, "unix:app.sock": {socket: "app.sock"},
-	"unix:@abstract": {}, "fd@3": {}, "fd://3": {}, "99999": {}, ":" + trace.Unknown: {}, "${PORT}": {}, "8" + trace.Unknown: {},
+	"unix:@abstract": {}, "fd@3": {}, "fd://3": {}, "99999": {}, ":" + startup.Unknown: {}, "${PORT}": {}, "8" + startup.Unknown: {},
 }
 
 func TestParseAddress(t *testing.T) {

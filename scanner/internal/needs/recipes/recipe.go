@@ -4,7 +4,7 @@ import (
 	"regexp"
 
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // recipe is one YAML document, decoded.
@@ -69,7 +69,7 @@ type config struct {
 	optional   bool
 	// inDirectory picks the files of a directory that is given in place of a file.
 	inDirectory string
-	level       trace.Level
+	level       startup.Level
 	includes    []include
 	// variable finds the references in a directive's words, and lookup gives their values.
 	variable *regexp.Regexp
@@ -101,7 +101,7 @@ type step struct {
 	each    *value
 	guard
 	filter
-	level       trace.Level
+	level       startup.Level
 	tree, fresh bool
 	capability  string
 	// port is that of an address without one; dir and env are for starting a program; content is for makes.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 //go:embed builtin/*.yaml
@@ -95,7 +95,7 @@ type Result struct {
 }
 
 // Apply records the needs of a command by every recipe that recognises it, and starts what it starts.
-func (s *Set) Apply(run *trace.Run, cmd trace.Command) Result {
+func (s *Set) Apply(run *startup.Run, cmd startup.Command) Result {
 	recipes := builtin()
 	if s != nil {
 		recipes = s.recipes
@@ -113,7 +113,7 @@ func (s *Set) Apply(run *trace.Run, cmd trace.Command) Result {
 		}
 		if !slices.ContainsFunc(r.skip, reading.surely) {
 			reading.readConfigs()
-			reading.followAll(r.steps, trace.Certain)
+			reading.followAll(r.steps, startup.Certain)
 		}
 	}
 	return result

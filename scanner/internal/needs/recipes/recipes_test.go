@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/uidready/uidready/scanner/internal/needs/recipes"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -52,7 +52,7 @@ func TestDocumentedRecipe(t *testing.T) {
 
 func TestNeedsQuoteTheirDirective(t *testing.T) {
 	result, _ := recipeCase{Run: "ledgerd"}.follow(t, load(t, documentedRecipe(t)), ledger)
-	at := slices.IndexFunc(result.Records, func(r trace.Record) bool { return r.Op == trace.Root })
+	at := slices.IndexFunc(result.Records, func(r startup.Record) bool { return r.Op == startup.Root })
 	if at < 0 {
 		t.Fatal("no need for root")
 	}

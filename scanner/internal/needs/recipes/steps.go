@@ -9,35 +9,35 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
 // pathActions are the actions that are one need on the subject's path.
-var pathActions = map[string]trace.Need{
-	"search":     {Op: trace.Search, Dir: true},
-	"read":       {Op: trace.Read},
-	"execute":    {Op: trace.Execute},
-	"write":      {Op: trace.Write},
-	"write-dir":  {Op: trace.Write, Dir: true},
-	"create":     {Op: trace.Create},
-	"create-dir": {Op: trace.Create, Dir: true},
-	"replace":    {Op: trace.Replace},
-	"own":        {Op: trace.Own},
+var pathActions = map[string]startup.Need{
+	"search":     {Op: startup.Search, Dir: true},
+	"read":       {Op: startup.Read},
+	"execute":    {Op: startup.Execute},
+	"write":      {Op: startup.Write},
+	"write-dir":  {Op: startup.Write, Dir: true},
+	"create":     {Op: startup.Create},
+	"create-dir": {Op: startup.Create, Dir: true},
+	"replace":    {Op: startup.Replace},
+	"own":        {Op: startup.Own},
 }
 
 func actionNames() []string {
 	return append(slices.Sorted(maps.Keys(pathActions)), "listen", "passwd", "become", "root", "start", "shell", "makes")
 }
 
-func (e *reading) followAll(steps []step, level trace.Level) {
+func (e *reading) followAll(steps []step, level startup.Level) {
 	for i := range steps {
 		e.repeat(&steps[i], min(level, steps[i].level))
 	}
 }
 
 // repeat follows a step once for each of its sections and items. Doubt that arises in it stays in it.
-func (e *reading) repeat(s *step, level trace.Level) {
+func (e *reading) repeat(s *step, level startup.Level) {
 	defer func(section *setting, it []result, doubt bool) { e.section, e.it, e.doubt = section, it, doubt }(e.section, e.it, e.doubt)
 	sections := []*setting{e.section}
 	if s.section != nil {
@@ -57,7 +57,7 @@ func (e *reading) repeat(s *step, level trace.Level) {
 	}
 }
 
-func (e *reading) follow(s *step, level trace.Level) {
+func (e *reading) follow(s *step, level startup.Level) {
 	if !e.run.Step() || !e.allows(s.guard) {
 		return
 	}
@@ -69,28 +69,28 @@ func (e *reading) follow(s *step, level trace.Level) {
 	}
 }
 
-func (e *reading) act(s *step, subject result, level trace.Level) {
+func (e *reading) act(s *step, subject result, level startup.Level) {
 	need := e.describe(s, subject)
 	need.Level = level
 	switch s.action {
 	case "listen":
 		address := parseAddress(subject.text, lastText(e.evaluate(s.port)))
-		if need.Op, need.Port = trace.Listen, address.port; address.socket != "" {
+		if need.Op, need.Port = startup.Listen, address.port; address.socket != "" {
 			// Binding makes the socket anew, so it is the directory that counts.
-			need.Op, need.Path = trace.Replace, address.socket
+			need.Op, need.Path = startup.Replace, address.socket
 		} else if address.port == 0 {
 			return
 		}
 	case "passwd":
-		need.Op = trace.Passwd
+		need.Op = startup.Passwd
 	case "root":
-		need.Op = trace.Root
+		need.Op = startup.Root
 	case "become":
 		e.run.NoteSwitch(subject.text)
 		if e.isRunningAs(subject.text) {
 			return
 		}
-		need.Op, need.Capability = trace.Root, cmp.Or(s.capability, "SETUID")
+		need.Op, need.Capability = startup.Root, cmp.Or(s.capability, "SETUID")
 	case "start":
 		e.start(s, conffile.Words(subject.text), need)
 		return
@@ -106,34 +106,34 @@ func (e *reading) act(s *step, subject result, level trace.Level) {
 	e.need(need)
 }
 
-func (e *reading) need(need trace.Need) {
+func (e *reading) need(need startup.Need) {
 	need.Level = e.capped(need.Level)
 	e.run.Need(e.cmd, need)
 }
 
-func (e *reading) capped(level trace.Level) trace.Level {
+func (e *reading) capped(level startup.Level) startup.Level {
 	if e.doubt {
-		return min(level, trace.Possible)
+		return min(level, startup.Possible)
 	}
 	return level
 }
 
 // describe fills in what explains a need and what would cure it.
-func (e *reading) describe(s *step, subject result) trace.Need {
+func (e *reading) describe(s *step, subject result) startup.Need {
 	defer func(doubt bool) { e.doubt = doubt }(e.doubt)
 	say := func(v *value) string { return lastText(e.evaluateWith(subject, v)) }
-	need := trace.Need{
+	need := startup.Need{
 		Tree: s.tree, Fresh: s.fresh, Capability: s.capability,
 		Why: say(s.why), Advice: say(s.advice), Evidence: subject.evidence,
 	}
-	if name, text, ok := strings.Cut(say(s.setEnv), "="); ok && trace.Known(text) {
+	if name, text, ok := strings.Cut(say(s.setEnv), "="); ok && startup.Known(text) {
 		need.Suggest = append(need.Suggest, report.Remedy{Kind: report.SetEnv, Name: name, Value: text})
 	}
-	if name := say(s.remove); name != "" && trace.Known(name) {
+	if name := say(s.remove); name != "" && startup.Known(name) {
 		need.Suggest = append(need.Suggest, report.Remedy{Kind: report.RemovePath, Path: e.run.Resolve(e.cmd.Abs(name))})
 	}
 	if edit := say(s.edit); edit != "" && subject.evidence.Line > 0 {
-		need.Advice = fmt.Sprintf("in %s, %s", trace.Place(subject.evidence), edit)
+		need.Advice = fmt.Sprintf("in %s, %s", startup.Place(subject.evidence), edit)
 		need.Suggest = append(need.Suggest, report.Remedy{Kind: report.CopyFile, Path: e.run.Resolve(subject.evidence.Source), Value: edit})
 	}
 	return need
@@ -143,32 +143,32 @@ func (e *reading) describe(s *step, subject result) trace.Need {
 func (e *reading) isRunningAs(account string) bool {
 	c := e.run.Container
 	user := c.Accounts.User(account)
-	return !trace.Known(account) || account == c.Login || !user.Unresolved && user.UID == c.Identity.UID
+	return !startup.Known(account) || account == c.Login || !user.Unresolved && user.UID == c.Identity.UID
 }
 
 // appendTo notes what a program leaves in a file, for the commands that come after it.
 func (e *reading) appendTo(name, content string) {
 	before, ok := e.run.ReadFile(name)
 	if !ok {
-		if _, presence := e.run.Stat(name); presence != trace.Absent {
-			before = trace.Unknown
+		if _, presence := e.run.Stat(name); presence != startup.Absent {
+			before = startup.Unknown
 		}
 	}
 	e.run.SetContent(name, before+"\n"+content+"\n")
 }
 
-func (e *reading) start(s *step, args []string, need trace.Need) {
+func (e *reading) start(s *step, args []string, need startup.Need) {
 	if len(args) == 0 {
 		return
 	}
-	child := trace.Command{
+	child := startup.Command{
 		Args: args, Env: map[string]string{}, Dir: e.cmd.Dir, Origin: e.cmd.Origin,
 		Level: min(e.capped(need.Level), e.cmd.Level), Depth: e.cmd.Depth + 1,
 	}
 	maps.Copy(child.Env, e.cmd.Env)
 	if need.Evidence.Line > 0 {
 		child.Origin = need.Evidence
-		child.Origin.Via = append(slices.Clone(e.cmd.Origin.Via), trace.Place(e.cmd.Origin))
+		child.Origin.Via = append(slices.Clone(e.cmd.Origin.Via), startup.Place(e.cmd.Origin))
 	}
 	if dir := lastText(e.evaluate(s.dir)); dir != "" {
 		child.Dir = path.Clean(e.cmd.Abs(dir))

@@ -8,11 +8,11 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
-// account is who a script believes it is. After a switch of user, files are not judged for it: see trace.Run.LeaveRoot.
+// account is who a script believes it is. After a switch of user, files are not judged for it: see startup.Run.LeaveRoot.
 type account struct {
 	uid    string
 	groups []string
@@ -90,7 +90,7 @@ func (sh *shell) wrongUser(wanted string) *cause {
 	} else if isNumber(wanted) && wanted != "0" {
 		why = "exits unless it runs as a fixed UID"
 	}
-	return sh.judge(wrongUser, trace.Need{Op: trace.Root, Why: why, Advice: "drop the test of the user, and guard each step that needs root instead"})
+	return sh.judge(wrongUser, startup.Need{Op: startup.Root, Why: why, Advice: "drop the test of the user, and guard each step that needs root instead"})
 }
 
 // ownLine looks up the running UID.
@@ -107,7 +107,7 @@ func (sh *shell) ownLine() (accountLine, status) {
 		if sh.atStake() == ignored {
 			at = handled
 		}
-		result = sh.within(at, func() status { return sh.attempt(trace.Need{Op: trace.Passwd, Why: "looks up its own name"}, nil) })
+		result = sh.within(at, func() status { return sh.attempt(startup.Need{Op: startup.Passwd, Why: "looks up its own name"}, nil) })
 	}
 	return accountLine{unknown, unknown, sh.user.uid, unknown, unknown}, result
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 const (
@@ -106,7 +106,7 @@ func rewrites(dir string) tool {
 		if !sh.isDir(dir) {
 			return presumed
 		}
-		return sh.attempt(trace.Need{Op: trace.Write, Path: dir, Dir: true, Advice: doAtBuild + onlyAsRoot}, nil)
+		return sh.attempt(startup.Need{Op: startup.Write, Path: dir, Dir: true, Advice: doAtBuild + onlyAsRoot}, nil)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // guard says why control is where it is. An exit is put down to its causes.
@@ -218,7 +218,7 @@ func (sh *shell) tryArm(a arm, survivor bool) outcome {
 	before := *sh
 	sh.vars, sh.stdout, sh.guard = sh.copyVars(), &output{}, guard{}
 	if !survivor {
-		sh.limit = min(sh.limit, trace.Possible)
+		sh.limit = min(sh.limit, startup.Possible)
 	}
 	result := sh.take(a)
 	o := outcome{stray{flow: sh.flow, result: result, vars: sh.vars}, sh.params, sh.dir, sh.stdout.String()}

@@ -12,7 +12,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // tool models a builtin or a program. Its name is args[0].
@@ -270,11 +270,11 @@ func (sh *shell) cd(args []string) status {
 	if dir == "" {
 		return success
 	}
-	result := sh.reach(trace.Need{Op: trace.Search, Path: dir, Dir: true}, nil)
+	result := sh.reach(startup.Need{Op: startup.Search, Path: dir, Dir: true}, nil)
 	if result.hasNeed() && sh.atStake() == ignored && !sh.silenced {
 		// All that follows depends on it.
 		for _, c := range result.causes {
-			c.ceiling = min(c.ceiling, trace.Likely)
+			c.ceiling = min(c.ceiling, startup.Likely)
 		}
 		sh.blame(result.causes)
 		result = success

@@ -8,7 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // stakes says what becomes of a failure.
@@ -26,16 +26,16 @@ const (
 func (sh *shell) atStake() stakes { return min(sh.stakes, sh.outer) }
 
 // ceiling is the highest level that a need can have here.
-func (sh *shell) ceiling() trace.Level {
+func (sh *shell) ceiling() startup.Level {
 	if slices.ContainsFunc(sh.strays, func(s stray) bool { return !s.errorCheck }) {
-		return min(sh.limit, trace.Possible)
+		return min(sh.limit, startup.Possible)
 	}
 	return sh.limit
 }
 
 // programLevel caps the needs of a program. One that fails unchecked still fails to do its work.
-func (sh *shell) programLevel() trace.Level {
-	return min(sh.ceiling(), [...]trace.Level{trace.Tolerated, trace.Possible, trace.Likely, trace.Certain, trace.Certain}[sh.atStake()])
+func (sh *shell) programLevel() startup.Level {
+	return min(sh.ceiling(), [...]startup.Level{startup.Tolerated, startup.Possible, startup.Likely, startup.Certain, startup.Certain}[sh.atStake()])
 }
 
 type causeKind uint8
@@ -50,9 +50,9 @@ const (
 // cause is a reason for a status, which becomes a finding if the script dies of it.
 type cause struct {
 	kind   causeKind
-	record trace.Record
+	record startup.Record
 	// ceiling is the highest level that the record may get, and path is the path as the script has it.
-	ceiling trace.Level
+	ceiling startup.Level
 	path    string
 	// effect does what the operation would have done.
 	effect func()
@@ -62,21 +62,21 @@ type cause struct {
 }
 
 // judge asks whether a need is granted. If the need has a level, that is its ceiling.
-func (sh *shell) judge(kind causeKind, need trace.Need) *cause {
+func (sh *shell) judge(kind causeKind, need startup.Need) *cause {
 	c := &cause{kind: kind, ceiling: sh.ceiling(), path: sh.abs(need.Path)}
-	if need.Level != trace.Tolerated {
+	if need.Level != startup.Tolerated {
 		c.ceiling = min(c.ceiling, need.Level)
 	}
 	need.Level = sh.denialLevel(need)
 	env := map[string]string{"HOME": sh.value("HOME"), "LD_PRELOAD": sh.value("LD_PRELOAD")}
 	if sh.spend(statementCost+len(c.path)) && len(c.path) <= maxPath {
-		c.record, c.counts = sh.run.Judge(trace.Command{Env: env, Dir: sh.dir, Origin: sh.here, Level: c.ceiling}, need)
+		c.record, c.counts = sh.run.Judge(startup.Command{Env: env, Dir: sh.dir, Origin: sh.here, Level: c.ceiling}, need)
 	}
 	return c
 }
 
 // probe is the status of a test for a need.
-func (sh *shell) probe(need trace.Need) status {
+func (sh *shell) probe(need startup.Need) status {
 	if c := sh.judge(probed, need); c.record.Denied {
 		return failure.because(c)
 	}
@@ -84,7 +84,7 @@ func (sh *shell) probe(need trace.Need) status {
 }
 
 // attempt does an operation if it is allowed, or if the container would die of the denial.
-func (sh *shell) attempt(need trace.Need, effect func()) status {
+func (sh *shell) attempt(need startup.Need, effect func()) status {
 	if need.Path != "" && !known(sh.abs(need.Path)) {
 		return sh.attemptUnknown(need)
 	}
@@ -104,7 +104,7 @@ func (sh *shell) attempt(need trace.Need, effect func()) status {
 		c.apply()
 		return success
 	}
-	if need.Op == trace.Replace && sh.run.Container.Tree.Lookup(c.record.Path) == nil && exists == text.Yes {
+	if need.Op == startup.Replace && sh.run.Container.Tree.Lookup(c.record.Path) == nil && exists == text.Yes {
 		// The process cannot have made this either, and that is on record.
 		sh.mustMakeItself(c.record.Path)
 		c.apply()
@@ -115,19 +115,19 @@ func (sh *shell) attempt(need trace.Need, effect func()) status {
 		sh.blame([]*cause{c})
 		return success
 	}
-	if (need.Op == trace.Write || need.Op == trace.Create) && exists == text.No && len(sh.unmade) < maxCauses {
+	if (need.Op == startup.Write || need.Op == startup.Create) && exists == text.No && len(sh.unmade) < maxCauses {
 		sh.unmade = append(sh.unmade, c)
 	}
 	return failure.because(c)
 }
 
 // attemptUnknown judges a path that is only partly known by the directory in which it will lie.
-func (sh *shell) attemptUnknown(need trace.Need) status {
+func (sh *shell) attemptUnknown(need startup.Need) status {
 	mayBeAbsolute := strings.HasPrefix(need.Path, unknown) && !strings.HasPrefix(need.Path, someWord)
 	need.Path = sh.abs(need.Path)
 	start, _ := text.Ends(need.Path)
 	dir, _ := path.Split(start)
-	if need.Op != trace.Write && need.Op != trace.Create {
+	if need.Op != startup.Write && need.Op != startup.Create {
 		return presumed
 	}
 	if _, exists := sh.stat(dir); mayBeAbsolute || len(dir) <= 1 || exists != text.Yes && !need.Dir {
@@ -136,26 +136,28 @@ func (sh *shell) attemptUnknown(need trace.Need) status {
 		}
 		return presumed
 	}
-	level := trace.Likely
+	level := startup.Likely
 	if strings.Contains(need.Path[len(dir):], "/") || need.Path[len(dir):] == unknown && !need.Dir {
-		level = trace.Possible // it may well name something that exists
+		level = startup.Possible // it may well name something that exists
 	}
-	return sh.attempt(trace.Need{Op: trace.Write, Path: dir, Dir: true, Level: level}, nil)
+	return sh.attempt(startup.Need{Op: startup.Write, Path: dir, Dir: true, Level: level}, nil)
 }
 
-func (sh *shell) denialLevel(need trace.Need) trace.Level {
+func (sh *shell) denialLevel(need startup.Need) startup.Level {
 	switch at := sh.atStake(); {
 	case at >= checked:
-		return trace.Certain
+		return startup.Certain
 	case at < ignored || sh.silenced:
-		return trace.Tolerated
-	case sh.serving && need.Op == trace.Write:
-		return trace.Likely
+		return startup.Tolerated
+	case sh.serving && need.Op == startup.Write:
+		return startup.Likely
 	}
-	return trace.Possible
+	return startup.Possible
 }
 
-func (c *cause) raise(level trace.Level) { c.record.Level = max(c.record.Level, min(level, c.ceiling)) }
+func (c *cause) raise(level startup.Level) {
+	c.record.Level = max(c.record.Level, min(level, c.ceiling))
+}
 
 func (c *cause) apply() {
 	if c.effect != nil {
@@ -185,10 +187,10 @@ func (sh *shell) blame(causes []*cause) {
 		if c.kind != denied && !c.blamed && c.counts {
 			sh.causes = append(sh.causes, c)
 		}
-		c.raise(trace.Certain)
+		c.raise(startup.Certain)
 		c.blamed = true
 		// What a mere warning would have made stays unmade, or it would hide a later error.
-		if c.ceiling >= trace.Likely {
+		if c.ceiling >= startup.Likely {
 			c.apply()
 			sh.unmade = slices.DeleteFunc(sh.unmade, func(other *cause) bool { return other == c })
 		}
@@ -227,14 +229,14 @@ func (sh *shell) dependOn(settings []string) {
 			_, rest, found := strings.Cut(setting, c.path)
 			return found && (rest == "" || strings.ContainsAny(rest[:1], "/,: "))
 		}
-		if sh.spend(len(settings)) && slices.ContainsFunc(settings, mentions) && c.record.Level >= trace.Possible {
-			c.raise(min(trace.Likely, sh.programLevel()))
+		if sh.spend(len(settings)) && slices.ContainsFunc(settings, mentions) && c.record.Level >= startup.Possible {
+			c.raise(min(startup.Likely, sh.programLevel()))
 		}
 	}
 }
 
 func (sh *shell) recordCauses() {
-	highest := map[recordKey]trace.Level{}
+	highest := map[recordKey]startup.Level{}
 	for _, c := range sh.causes {
 		highest[keyOf(c.record)] = max(highest[keyOf(c.record)], c.record.Level)
 	}
@@ -247,24 +249,24 @@ func (sh *shell) recordCauses() {
 
 // recordKey tells apart the records that are worth keeping; a loop repeats many.
 type recordKey struct {
-	op          trace.Op
+	op          startup.Op
 	path, place string
 	denied      bool
 }
 
-func keyOf(record trace.Record) recordKey {
+func keyOf(record startup.Record) recordKey {
 	key := recordKey{op: record.Op, path: record.Path, denied: record.Denied}
 	if record.Denied {
-		key.place = trace.Place(record.Evidence) + record.Capability
+		key.place = startup.Place(record.Evidence) + record.Capability
 	}
 	// One line that changes the modes of many files takes one edit.
-	if record.Denied && record.Op == trace.Own {
+	if record.Denied && record.Op == startup.Own {
 		key.path = ""
 	}
 	return key
 }
 
-func (sh *shell) addOnce(record trace.Record) {
+func (sh *shell) addOnce(record startup.Record) {
 	if level, ok := sh.recorded[keyOf(record)]; !ok || level < record.Level {
 		sh.recorded[keyOf(record)] = record.Level
 		sh.run.Add(record)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // This file models the programs that work out for themselves which files they change.
@@ -54,10 +54,10 @@ func (sh *shell) sqlite(args []string) status {
 	}
 	if !changingSQL.MatchString(conditionalSQL.ReplaceAllString(sql, "select")) {
 		sh = sh.subshell()
-		sh.limit = min(sh.limit, trace.Possible)
+		sh.limit = min(sh.limit, startup.Possible)
 	}
 	if full := sh.resolve(database); known(full) && !noJournal.MatchString(sql) {
-		result = result.and(sh.reach(trace.Need{Op: trace.Write, Path: path.Dir(full), Dir: true}, nil))
+		result = result.and(sh.reach(startup.Need{Op: startup.Write, Path: path.Dir(full), Dir: true}, nil))
 	}
 	return result.and(sh.scribble(database))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
 
@@ -63,7 +63,7 @@ func (c *copier) copy(from, to string) status {
 	case !c.recursive:
 		return failure
 	}
-	result := sh.attempt(trace.Need{Op: trace.Read, Path: from, Dir: true, Tree: taken != text.Yes}, nil)
+	result := sh.attempt(startup.Need{Op: startup.Read, Path: from, Dir: true, Tree: taken != text.Yes}, nil)
 	if taken != text.Yes {
 		full := sh.abs(from)
 		return result.then(func() status { return sh.makeEntry(to, true, func(target string) { sh.duplicate(full, target) }) })
@@ -87,9 +87,9 @@ func (c *copier) copyFile(from, to string) status {
 	_, taken := sh.stat(to)
 	source := sh.abs(from)
 	if !known(from) && !known(to) && sh.isDir(path.Dir(to)) {
-		return sh.attempt(trace.Need{Op: trace.Write, Path: path.Dir(to), Dir: true, Level: trace.Likely}, nil)
+		return sh.attempt(startup.Need{Op: startup.Write, Path: path.Dir(to), Dir: true, Level: startup.Likely}, nil)
 	}
-	result := sh.reach(trace.Need{Op: trace.Read, Path: from}, nil)
+	result := sh.reach(startup.Need{Op: startup.Read, Path: from}, nil)
 	return result.then(func() status {
 		switch {
 		case taken == text.Yes && c.replaces && !sh.run.Can(sh.abs(to), rootfs.Write) && sh.run.Can(path.Dir(sh.abs(to)), rootfs.Write):
@@ -99,7 +99,7 @@ func (c *copier) copyFile(from, to string) status {
 		}
 		full := sh.abs(to)
 		return sh.inExistingDir(to).then(func() status {
-			need := trace.Need{Op: trace.Write, Path: to, Fresh: c.keeps || c.preserve || sh.absent[sh.resolve(to)]}
+			need := startup.Need{Op: startup.Write, Path: to, Fresh: c.keeps || c.preserve || sh.absent[sh.resolve(to)]}
 			return sh.attempt(need, func() {
 				if entry, _ := sh.stat(source); entry != nil && entry.Type == rootfs.File {
 					sh.run.Remove(full)
@@ -235,7 +235,7 @@ func (sh *shell) tar(args []string) status {
 		if !path.IsAbs(name) {
 			name = dir + "/" + name
 		}
-		return sh.reach(trace.Need{Op: trace.Read, Path: name, Dir: sh.isDir(name), Tree: !o.Has("exclude X")}, nil)
+		return sh.reach(startup.Need{Op: startup.Read, Path: name, Dir: sh.isDir(name), Tree: !o.Has("exclude X")}, nil)
 	})
 	if archive == "-" {
 		return result.and(sh.opaqueOutput(nil))

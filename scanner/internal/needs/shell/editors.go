@@ -10,7 +10,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 var inPlaceSwitch = regexp.MustCompile(`^-[0-9aclnpswW]*i`)
@@ -133,5 +133,5 @@ func (sh *shell) wget(args []string) status {
 		return edits(o.Values("O output-document"), (*shell).scribble)(sh, nil)
 	}
 	dir := cmp.Or(o.Value("P directory-prefix"), ".")
-	return sh.opaqueOutput(nil).and(sh.attempt(trace.Need{Op: trace.Write, Path: dir, Dir: true}, func() { sh.hand(dir) }))
+	return sh.opaqueOutput(nil).and(sh.attempt(startup.Need{Op: startup.Write, Path: dir, Dir: true}, func() { sh.hand(dir) }))
 }

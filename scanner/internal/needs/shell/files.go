@@ -7,14 +7,14 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 func (sh *shell) abs(name string) string {
 	if name == "" {
 		return ""
 	}
-	return trace.Command{Dir: sh.dir}.Abs(name)
+	return startup.Command{Dir: sh.dir}.Abs(name)
 }
 
 func (sh *shell) resolve(name string) string {
@@ -28,15 +28,15 @@ func (sh *shell) stat(name string) (*rootfs.Entry, text.Truth) { return sh.look(
 
 func (sh *shell) lstat(name string) (*rootfs.Entry, text.Truth) { return sh.look(name, sh.run.Lstat) }
 
-func (sh *shell) look(name string, stat func(string) (*rootfs.Entry, trace.Presence)) (*rootfs.Entry, text.Truth) {
+func (sh *shell) look(name string, stat func(string) (*rootfs.Entry, startup.Presence)) (*rootfs.Entry, text.Truth) {
 	if name = sh.abs(name); len(name) > maxPath || !sh.spend(len(name)) {
 		return nil, text.Maybe
 	}
 	entry, presence := stat(name)
 	switch {
-	case presence == trace.Present:
+	case presence == startup.Present:
 		return entry, text.Yes
-	case presence == trace.Unseen, sh.mayBeFilled(name):
+	case presence == startup.Unseen, sh.mayBeFilled(name):
 		return nil, text.Maybe
 	}
 	return nil, text.No
@@ -85,7 +85,7 @@ func (sh *shell) content(name string) string {
 }
 
 // reach does an operation on a path that has to exist.
-func (sh *shell) reach(need trace.Need, effect func()) status {
+func (sh *shell) reach(need startup.Need, effect func()) status {
 	switch _, exists := sh.stat(need.Path); exists {
 	case text.No:
 		return sh.missing(need.Path)
@@ -105,7 +105,7 @@ func (sh *shell) read(name string) (string, status) {
 	case "/dev/null":
 		return "", success
 	}
-	result := sh.reach(trace.Need{Op: trace.Read, Path: name}, nil)
+	result := sh.reach(startup.Need{Op: startup.Read, Path: name}, nil)
 	if result.ok == text.No {
 		return "", result
 	}
@@ -136,13 +136,13 @@ func (sh *shell) open(name string, appends bool) (fill func(written string), res
 		return fill, result
 	}
 	_, exists := sh.stat(name)
-	old, doubtful := "", sh.ceiling() < trace.Likely
+	old, doubtful := "", sh.ceiling() < startup.Likely
 	if exists != text.No && (appends || doubtful) {
 		old = sh.content(name)
 	}
 	// An empty file made in advance would pass the script's test for it, and "set -C" refuses one.
 	exclusive := sh.absent[sh.resolve(name)] || sh.options["noclobber"] && !appends
-	need := trace.Need{Op: trace.Write, Path: name, Fresh: exists == text.No && exclusive}
+	need := startup.Need{Op: startup.Write, Path: name, Fresh: exists == text.No && exclusive}
 	opened := false
 	result = sh.attempt(need, func() {
 		if opened = true; exists != text.Yes {
@@ -179,11 +179,11 @@ func (sh *shell) write(name, content string) status {
 // replaceFile puts a new file in the place of an old one, as sed -i does.
 func (sh *shell) replaceFile(name, content string) status {
 	entry, _ := sh.stat(name)
-	if sh.ceiling() < trace.Likely && strings.TrimSpace(content) != unknown {
+	if sh.ceiling() < startup.Likely && strings.TrimSpace(content) != unknown {
 		content = text.Either(sh.content(name), content)
 	}
 	full := sh.abs(name)
-	return sh.reach(trace.Need{Op: trace.Replace, Path: name}, func() {
+	return sh.reach(startup.Need{Op: startup.Replace, Path: name}, func() {
 		sh.run.Remove(full)
 		sh.run.SetContent(full, content)
 		sh.run.SetMode(full, entry.Mode)
@@ -204,7 +204,7 @@ func (sh *shell) makeDir(name string, mode uint32, parents bool) status {
 	if sh.absent[sh.resolve(name)] {
 		fresh = sh.marksFirstRun(name)
 	}
-	return sh.attempt(trace.Need{Op: trace.Create, Path: name, Dir: true, Fresh: fresh}, func() {
+	return sh.attempt(startup.Need{Op: startup.Create, Path: name, Dir: true, Fresh: fresh}, func() {
 		if exists != text.Yes {
 			sh.run.SetMode(full, mode)
 		}
@@ -213,7 +213,7 @@ func (sh *shell) makeDir(name string, mode uint32, parents bool) status {
 
 // fillDir makes files of unknown names in a directory.
 func (sh *shell) fillDir(dir string) status {
-	return sh.reach(trace.Need{Op: trace.Write, Path: dir, Dir: true}, func() { sh.hand(dir) })
+	return sh.reach(startup.Need{Op: startup.Write, Path: dir, Dir: true}, func() { sh.hand(dir) })
 }
 
 // walk visits a path and what lies below it, and says whether the budget was enough.

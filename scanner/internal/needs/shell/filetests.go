@@ -3,7 +3,7 @@ package shell
 import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 func (sh *shell) fileTest(test byte, name string) status {
@@ -19,11 +19,11 @@ func (sh *shell) fileTest(test byte, name string) status {
 	case text.Maybe:
 		return undecided
 	}
-	probe := func(op trace.Op) status {
-		return sh.probe(trace.Need{Op: op, Path: name, Dir: entry.Type == rootfs.Dir})
+	probe := func(op startup.Op) status {
+		return sh.probe(startup.Need{Op: op, Path: name, Dir: entry.Type == rootfs.Dir})
 	}
 	// To create what exists takes nothing but the way there.
-	if reached := probe(trace.Create); reached.ok == text.No {
+	if reached := probe(startup.Create); reached.ok == text.No {
 		return reached
 	}
 	kinds := map[byte]rootfs.Type{'f': rootfs.File, 'd': rootfs.Dir, 'L': rootfs.Symlink, 'h': rootfs.Symlink,
@@ -41,19 +41,19 @@ func (sh *shell) fileTest(test byte, name string) status {
 	case 's':
 		return status{ok: sh.hasContent(name, entry)}
 	case 'r':
-		return probe(trace.Read)
+		return probe(startup.Read)
 	case 'w':
-		return probe(trace.Write)
+		return probe(startup.Write)
 	case 'O':
-		return sh.probe(trace.Need{Op: trace.Own, Path: name, Why: refusesUnlessOwner})
+		return sh.probe(startup.Need{Op: startup.Own, Path: name, Why: refusesUnlessOwner})
 	case 'x':
 		if entry.Type == rootfs.Dir {
-			return probe(trace.Search)
+			return probe(startup.Search)
 		}
 		if entry.Mode&0o111 == 0 || sh.run.Can(sh.abs(name), rootfs.Execute) {
 			return status{ok: text.Is(entry.Mode&0o111 != 0)}
 		}
-		return probe(trace.Execute)
+		return probe(startup.Execute)
 	case 'S':
 		return failure
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // fileTool models the programs that make, change and remove files.
@@ -70,7 +70,7 @@ func (sh *shell) touch(args []string) status {
 			return success
 		}
 		return sh.inExistingDir(name).then(func() status {
-			need := trace.Need{Op: trace.Write, Path: name, Dir: sh.isDir(name)}
+			need := startup.Need{Op: startup.Write, Path: name, Dir: sh.isDir(name)}
 			need.Fresh = args[0] == "mkfifo" || exists == text.No && sh.absent[sh.resolve(name)] && sh.marksFirstRun(name)
 			return sh.attempt(need, func() {
 				if exists == text.No && args[0] == "touch" {
@@ -94,7 +94,7 @@ func (sh *shell) mktemp(args []string) status {
 	name := dir + placeholders.ReplaceAllLiteralString(base, fmt.Sprintf("%06d", sh.temps)) + o.Value("suffix")
 	full, result := sh.abs(name), success
 	if !o.Has("u dry-run") {
-		result = sh.attempt(trace.Need{Op: trace.Write, Path: cmp.Or(dir, "."), Dir: true}, func() {
+		result = sh.attempt(startup.Need{Op: startup.Write, Path: cmp.Or(dir, "."), Dir: true}, func() {
 			if o.Has("d directory") {
 				sh.run.MakeDir(full)
 			} else {
@@ -141,12 +141,12 @@ func (sh *shell) remove(name string, entry *rootfs.Entry) status {
 			return len(closed) == 0
 		})
 		result = each(closed, func(dir string) status {
-			return sh.attempt(trace.Need{Op: trace.Write, Path: dir, Dir: true, Tree: true}, nil)
+			return sh.attempt(startup.Need{Op: startup.Write, Path: dir, Dir: true, Tree: true}, nil)
 		})
 	}
-	full, sure := sh.abs(name), sh.ceiling() >= trace.Likely
+	full, sure := sh.abs(name), sh.ceiling() >= startup.Likely
 	return result.then(func() status {
-		return sh.attempt(trace.Need{Op: trace.Replace, Path: name}, func() {
+		return sh.attempt(startup.Need{Op: startup.Replace, Path: name}, func() {
 			if sure {
 				sh.run.Remove(full)
 			}
@@ -177,9 +177,9 @@ func (sh *shell) pairs(o options.Set, intoLinks bool, step func(from, to string)
 // makeEntry puts something new at a path, in the place of what is there.
 func (sh *shell) makeEntry(name string, isDir bool, effect func(full string)) status {
 	full := sh.abs(name)
-	need := trace.Need{Op: trace.Create, Path: name, Dir: isDir, Fresh: true}
+	need := startup.Need{Op: startup.Create, Path: name, Dir: isDir, Fresh: true}
 	if _, exists := sh.lstat(name); exists == text.Yes {
-		need = trace.Need{Op: trace.Replace, Path: name}
+		need = startup.Need{Op: startup.Replace, Path: name}
 	} else if inDir := sh.inExistingDir(name); inDir.ok == text.No {
 		return inDir
 	}
@@ -222,7 +222,7 @@ func (sh *shell) mv(args []string) status {
 		}
 		source, result := sh.abs(from), presumed
 		if exists == text.Yes {
-			result = sh.attempt(trace.Need{Op: trace.Replace, Path: from}, nil)
+			result = sh.attempt(startup.Need{Op: startup.Replace, Path: from}, nil)
 		}
 		return result.then(func() status {
 			return sh.makeEntry(to, entry != nil && entry.Type == rootfs.Dir, func(full string) {

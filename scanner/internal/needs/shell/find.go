@@ -8,7 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 const (
@@ -52,10 +52,10 @@ func (sh *shell) find(args []string) status {
 		if _, complete := sh.entries(top); !complete {
 			sh.println(unknown)
 		}
-		return sh.reach(trace.Need{Op: trace.Read, Path: top, Dir: sh.isDir(top)}, nil).then(func() status {
+		return sh.reach(startup.Need{Op: startup.Read, Path: top, Dir: sh.isDir(top)}, nil).then(func() status {
 			// It goes on past a closed directory, so only a script that checks its status is hurt.
 			if closed := f.search(top, follows); closed != "" && sh.atStake() >= checked {
-				return sh.attempt(trace.Need{Op: trace.Read, Path: closed, Dir: true}, nil)
+				return sh.attempt(startup.Need{Op: startup.Read, Path: closed, Dir: true}, nil)
 			}
 			return success
 		})
@@ -208,7 +208,7 @@ func (f *finder) act() status {
 	for _, hit := range f.found {
 		child := *f.sh
 		if !hit.sure {
-			child.limit = min(child.limit, trace.Possible)
+			child.limit = min(child.limit, startup.Possible)
 		}
 		switch action := f.words[hit.action]; {
 		case action == "-delete":

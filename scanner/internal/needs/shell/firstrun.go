@@ -7,10 +7,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
-// This file finds the paths that a repair must not make in advance: see trace.Need.Fresh.
+// This file finds the paths that a repair must not make in advance: see startup.Need.Fresh.
 
 // noteFirstRun remembers the path that a test has just found missing, if the script would do less, or stop, with it there.
 func (sh *shell) noteFirstRun(taken, skipped arm) {
@@ -56,7 +56,7 @@ func (sh *shell) mustMakeItself(resolved string) {
 		return
 	}
 	for _, c := range sh.causes[max(0, len(sh.causes)-maxCauses):] {
-		if (c.record.Op == trace.Create || c.record.Op == trace.Write) && rootfs.Within(c.record.Path, resolved) {
+		if (c.record.Op == startup.Create || c.record.Op == startup.Write) && rootfs.Within(c.record.Path, resolved) {
 			c.record.Fresh = true
 		}
 	}

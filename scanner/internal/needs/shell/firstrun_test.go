@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 func TestFirstRunIsNotSkipped(t *testing.T) {
@@ -26,6 +26,6 @@ func TestFirstRunIsNotSkipped(t *testing.T) {
 		{`set -e; mkdir -p /closed/d; tar -xf /open/conf -C /closed/d --strip-components=1`, "false"},
 		{`set -e; mkdir -p /d; tar -xf /open/conf -C /d`, "false"},
 	}, start{}, func(f followed) string {
-		return strconv.FormatBool(slices.ContainsFunc(f.Records, func(r trace.Record) bool { return r.Denied && r.Fresh }))
+		return strconv.FormatBool(slices.ContainsFunc(f.Records, func(r startup.Record) bool { return r.Denied && r.Fresh }))
 	})
 }

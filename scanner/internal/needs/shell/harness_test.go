@@ -8,7 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -36,7 +36,7 @@ func system() []rootfs.Entry {
 		file("closed/shared", 0o664, "one\n"), file("closed/private", 0o600, "text\n"), file("root/notes", 0o644, "text\n"),
 	}
 	for name := range strings.FieldsSeq("dash bash env app show gosu busybox") {
-		entries = append(entries, file("usr/bin/"+name, 0o755, trace.ELFMagic))
+		entries = append(entries, file("usr/bin/"+name, 0o755, startup.ELFMagic))
 	}
 	return entries
 }
@@ -50,9 +50,9 @@ type start struct {
 }
 
 type followed struct {
-	trace.Result
-	run      *trace.Run
-	programs []trace.Command
+	startup.Result
+	run      *startup.Run
+	programs []startup.Command
 }
 
 func (s start) follow(t testing.TB) followed {
@@ -68,14 +68,14 @@ func (s start) follow(t testing.TB) followed {
 	if err != nil {
 		t.Fatal(err)
 	}
-	end := followed{run: trace.NewRun(t.Context(), c)}
-	end.run.Inspect = func(cmd trace.Command) bool {
+	end := followed{run: startup.NewRun(t.Context(), c)}
+	end.run.Inspect = func(cmd startup.Command) bool {
 		if cmd.Path != "/start.sh" {
 			end.programs = append(end.programs, cmd)
 		}
 		return false
 	}
-	follow(end.run, trace.Command{Args: c.Argv, Env: c.Env, Dir: c.WorkDir, Level: trace.Certain, Origin: report.Evidence{Source: "CMD", Text: "cmd"}}, maxWork/16)
+	follow(end.run, startup.Command{Args: c.Argv, Env: c.Env, Dir: c.WorkDir, Level: startup.Certain, Origin: report.Evidence{Source: "CMD", Text: "cmd"}}, maxWork/16)
 	if end.Result, err = end.run.Result(); err != nil {
 		t.Fatal(err)
 	}

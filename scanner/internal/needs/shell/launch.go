@@ -9,7 +9,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 const (
@@ -118,9 +118,9 @@ func (sh *shell) launch(args []string) status {
 // passOver notes a program that is closed to the process, although another of its name comes later in PATH.
 // crun picks the first while it is still root, and another Python lacks the packages of the first.
 func (sh *shell) passOver(file string) {
-	need := trace.Need{Op: trace.Execute, Path: file, Level: trace.Possible}
+	need := startup.Need{Op: startup.Execute, Path: file, Level: startup.Possible}
 	if sh.depth == 1 && sh.run.Container.CRIO() || strings.HasPrefix(path.Base(file), "python") {
-		need.Level = trace.Likely
+		need.Level = startup.Likely
 	}
 	if entry, _ := sh.stat(file); entry != nil && entry.Mode&0o111 != 0 {
 		sh.attempt(need, nil)
@@ -144,16 +144,16 @@ func (sh *shell) notStarted(name, file string) status {
 
 // execute does what the kernel does to start a file. A program that is there to do work is missed even if nobody checks.
 func (sh *shell) execute(file string, doesWork bool) status {
-	result := sh.attempt(trace.Need{Op: trace.Execute, Path: file}, nil)
+	result := sh.attempt(startup.Need{Op: startup.Execute, Path: file}, nil)
 	content, _ := sh.run.ReadBytes(sh.abs(file))
-	if loader, isELF := trace.ELFInterpreter(content); isELF && strings.HasPrefix(loader, "/") {
-		result = result.and(sh.attempt(trace.Need{Op: trace.Execute, Path: loader}, nil))
+	if loader, isELF := startup.ELFInterpreter(content); isELF && strings.HasPrefix(loader, "/") {
+		result = result.and(sh.attempt(startup.Need{Op: startup.Execute, Path: loader}, nil))
 	} else if strings.HasPrefix(string(content[:min(2, len(content))]), "#!") {
-		result = result.and(sh.attempt(trace.Need{Op: trace.Read, Path: file}, nil))
+		result = result.and(sh.attempt(startup.Need{Op: startup.Read, Path: file}, nil))
 	}
 	if doesWork && sh.atStake() == ignored {
 		for _, c := range result.causes {
-			c.raise(trace.Likely)
+			c.raise(startup.Likely)
 		}
 	}
 	return result
@@ -171,7 +171,7 @@ func (sh *shell) startFile(file string, args []string) status {
 		return sh.startShell(file, args)
 	case content == unknown:
 		kept, _ := sh.run.ReadBytes(sh.abs(file))
-		if _, compiled := trace.ELFInterpreter(kept); !sh.offer(file, args) && !compiled {
+		if _, compiled := startup.ELFInterpreter(kept); !sh.offer(file, args) && !compiled {
 			sh.unreadable(file, "the program that is started here", sh.atStake() >= checked)
 		}
 		return sh.opaque(args)
@@ -190,12 +190,12 @@ func (sh *shell) offer(file string, args []string) bool {
 	sh.spend(50 * statementCost)
 	level := sh.programLevel()
 	if sh.atStake() == ignored && len(args) > 1 && args[1] == "config" {
-		level = min(level, trace.Possible) // as with git config, the script goes on without the setting
+		level = min(level, startup.Possible) // as with git config, the script goes on without the setting
 	}
 	if slices.Contains(args, "start") {
 		level = max(level, sh.serviceLimit) // an init script is there to start this, however it treats the status
 	}
-	return sh.run.Inspect(trace.Command{
+	return sh.run.Inspect(startup.Command{
 		Args: args, Path: sh.resolve(file), Env: sh.environment(), Dir: sh.dir, Origin: sh.here, Level: level, Depth: sh.depth,
 	})
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // This file serves the scripts that put settings in the place of placeholders throughout a tree.
@@ -28,7 +28,7 @@ func (sh *shell) listMatches(tops []string, list *text.Listing) status {
 			}
 			return false
 		}) && listed && complete
-		return sh.reach(trace.Need{Op: trace.Read, Path: top, Dir: sh.isDir(top)}, nil)
+		return sh.reach(startup.Need{Op: startup.Read, Path: top, Dir: sh.isDir(top)}, nil)
 	})
 	contents, found := sh.run.ReadMany(paths), false
 	for i, name := range names {
@@ -56,7 +56,7 @@ func (sh *shell) readToEdit(name string) (string, status) {
 	const maxFetches, maxSize = 24, 256 << 10
 	if entry, _ := sh.stat(name); entry != nil && entry.Kept == nil && entry.Size > 0 {
 		if sh.fetches++; sh.fetches > maxFetches || entry.Size > maxSize {
-			return unknown, sh.reach(trace.Need{Op: trace.Read, Path: name}, nil)
+			return unknown, sh.reach(startup.Need{Op: startup.Read, Path: name}, nil)
 		}
 	}
 	return sh.read(name)

@@ -9,13 +9,13 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // own does what only a path's owner may.
 func (sh *shell) own(name, why string) status {
 	sh.mustMakeItself(sh.resolve(name))
-	return sh.reach(trace.Need{Op: trace.Own, Path: name, Why: why, Advice: "do it when the image is built, or only under: if [ -O PATH ]"}, nil)
+	return sh.reach(startup.Need{Op: startup.Own, Path: name, Why: why, Advice: "do it when the image is built, or only under: if [ -O PATH ]"}, nil)
 }
 
 // ownAll is own for the first path at or below name that is another's.
@@ -123,7 +123,7 @@ func (sh *shell) giveAway(user, group string, names []string, recursive bool) st
 	if group != "" {
 		toOwnGroup = sh.inGroup(group)
 	}
-	need := trace.Need{Op: trace.Root, Capability: "CHOWN", Advice: "drop the change of owner, or " + onlyAsRoot}
+	need := startup.Need{Op: startup.Root, Capability: "CHOWN", Advice: "drop the change of owner, or " + onlyAsRoot}
 	receiver := sh.describeUser(user)
 	switch {
 	case toSelf != text.No && toOwnGroup != text.No && !sh.run.Container.Has("CHOWN"):

@@ -8,7 +8,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -123,7 +123,7 @@ func (sh *shell) evaluate(s *script) status {
 func (sh *shell) enter(s *script) (leave func()) {
 	previous, via, here := sh.script, sh.via, sh.here
 	if s.path != "" && s != previous {
-		sh.via = append(slices.Clip(here.Via), trace.Place(here))
+		sh.via = append(slices.Clip(here.Via), startup.Place(here))
 	}
 	sh.script = s
 	return func() { sh.script, sh.via, sh.here = previous, via, here }

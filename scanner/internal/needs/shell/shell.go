@@ -1,6 +1,6 @@
-// Package shell follows a start command through wrappers and shell scripts, and tells a trace.Run what it needs.
+// Package shell follows a start command through wrappers and shell scripts, and tells a startup.Run what it needs.
 //
-// It is an abstract interpreter: nothing is executed, text that cannot be known is trace.Unknown, and an exit status
+// It is an abstract interpreter: nothing is executed, text that cannot be known is startup.Unknown, and an exit status
 // is success, failure or unknown. A failure carries its causes along, so that a denial is graded by what the script
 // makes of it. After a fatal one the script is followed on as if it had worked, which finds every cause in one pass.
 package shell
@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -27,12 +27,12 @@ const (
 	maxRounds     = 200 // of one while loop
 )
 
-const unknown = trace.Unknown
+const unknown = startup.Unknown
 
 // Start follows a command and everything that it starts.
-func Start(run *trace.Run, cmd trace.Command) { follow(run, cmd, maxWork) }
+func Start(run *startup.Run, cmd startup.Command) { follow(run, cmd, maxWork) }
 
-func follow(run *trace.Run, cmd trace.Command, budget int) {
+func follow(run *startup.Run, cmd startup.Command, budget int) {
 	if len(cmd.Args) == 0 {
 		return
 	}
@@ -46,12 +46,12 @@ func follow(run *trace.Run, cmd trace.Command, budget int) {
 
 // session is what all the processes of one start command share.
 type session struct {
-	run *trace.Run
+	run *startup.Run
 	// causes are the denials, and the tests that proved fatal. Their levels are final only at the end.
 	causes []*cause
 	// unmade are the denied attempts to make a path.
 	unmade   []*cause
-	recorded map[recordKey]trace.Level
+	recorded map[recordKey]startup.Level
 	// absent holds the paths that a test found missing, and handed those that a program may have filled.
 	absent map[string]bool
 	handed []string
@@ -86,9 +86,9 @@ type shell struct {
 	// openEnv is set when a variable that was never assigned may still have a value.
 	openEnv bool
 	// limit caps the level of every need.
-	limit trace.Level
+	limit startup.Level
 	// serviceLimit is the limit at which an init script was started.
-	serviceLimit trace.Level
+	serviceLimit startup.Level
 	// stakes says what a failure of the current command does to this process, and outer what one of this process does.
 	stakes, outer stakes
 	here          report.Evidence
@@ -118,10 +118,10 @@ type shell struct {
 	optionOffset    int
 }
 
-func newShell(run *trace.Run, cmd trace.Command, budget int) *shell {
+func newShell(run *startup.Run, cmd startup.Command, budget int) *shell {
 	sh := &shell{
 		session: &session{
-			run: run, budget: budget, scripts: map[string]*script{}, recorded: map[recordKey]trace.Level{},
+			run: run, budget: budget, scripts: map[string]*script{}, recorded: map[recordKey]startup.Level{},
 			absent: map[string]bool{}, firstRun: map[string]bool{}, pipes: map[string]string{},
 		},
 		dir: cmd.Dir, umask: 0o022, depth: cmd.Depth, vars: map[string]variable{},
@@ -183,14 +183,14 @@ func (sh *shell) ascend() { sh.nesting-- }
 
 // note says what stayed unknown at the current place.
 func (sh *shell) note(what string) {
-	sh.run.NoteUnknown(trace.Place(sh.here) + ": " + what)
+	sh.run.NoteUnknown(startup.Place(sh.here) + ": " + what)
 }
 
 // gap says that a limit, or text that cannot be read, hides a part of the start at the current place.
 func (sh *shell) gap(what string) { sh.run.NoteGap(sh.here, what) }
 
 func known(texts ...string) bool {
-	return !slices.ContainsFunc(texts, func(s string) bool { return !trace.Known(s) })
+	return !slices.ContainsFunc(texts, func(s string) bool { return !startup.Known(s) })
 }
 
 // among says whether word is one of a list that is separated by spaces.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // spawn gives a new shell, which inherits only the environment.
@@ -56,10 +56,10 @@ func (sh *shell) startShell(file string, args []string) status {
 	}
 	if child.outer == ignored && slices.Contains(child.params, "start") {
 		// It starts a service, which the container is there for.
-		child.outer, child.limit = fatal, min(child.limit, trace.Likely)
+		child.outer, child.limit = fatal, min(child.limit, startup.Likely)
 	}
 	if strings.HasPrefix(s.path, "/etc/init.d/") && slices.Contains(child.params, "start") && child.outer >= checked {
-		child.serviceLimit = min(child.limit, trace.Likely)
+		child.serviceLimit = min(child.limit, startup.Likely)
 	}
 	if s.path != "" {
 		key := strings.Join(append([]string{sh.user.uid, s.path}, child.params...), "\x00")

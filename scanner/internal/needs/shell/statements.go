@@ -6,7 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 type flowKind uint8
@@ -86,7 +86,7 @@ func (sh *shell) condition(at stakes, run func() status) status {
 // background runs a job. Nobody waits for it, but unless it is a chore it is there to do the container's work.
 func (sh *shell) background(stmt *syntax.Stmt) {
 	child := sh.subshell()
-	child.stdin, child.limit = &input{}, min(child.limit, trace.Likely)
+	child.stdin, child.limit = &input{}, min(child.limit, startup.Likely)
 	if sh.outer >= ignored {
 		child.outer = fatal
 		if sh.isChore(stmt) {
@@ -241,7 +241,7 @@ type frame struct {
 // call runs the body of a function or a sourced file, up to its return.
 func (sh *shell) call(name string, body func() status) status {
 	f, outerGuard, mark := &frame{name: name, stakes: sh.stakes}, sh.guard, len(sh.strays)
-	if name == "do_start" && sh.serviceLimit > trace.Tolerated {
+	if name == "do_start" && sh.serviceLimit > startup.Tolerated {
 		f.stakes = checked // Debian's init scripts look at its status in a case, later on
 	}
 	sh.frames = append(slices.Clip(sh.frames), f)

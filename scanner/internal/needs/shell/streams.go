@@ -10,7 +10,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 func (sh *shell) opaqueOutput([]string) status {
@@ -176,7 +176,7 @@ func (sh *shell) tee(args []string) status {
 	// tee goes on copying after a failure, and a server never ends for that to show.
 	if content == unknown && len(sh.run.Container.Image.Config.ExposedPorts) > 0 {
 		sh = sh.subshell()
-		sh.limit = min(sh.limit, trace.Possible)
+		sh.limit = min(sh.limit, startup.Possible)
 	}
 	return each(o.Operands, func(name string) status {
 		fill, result := sh.open(name, o.Has("a append"))

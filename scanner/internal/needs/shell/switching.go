@@ -7,7 +7,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 const onlyAsRoot = `do it only under: if [ "$(id -u)" = 0 ]`
@@ -38,7 +38,7 @@ func switcher(name string) tool {
 }
 
 func (sh *shell) asRoot(capability, why, advice string) status {
-	return sh.attempt(trace.Need{Op: trace.Root, Capability: capability, Why: why, Advice: advice}, nil)
+	return sh.attempt(startup.Need{Op: startup.Root, Capability: capability, Why: why, Advice: advice}, nil)
 }
 
 // describeUser names an account only if the image has it, since an argument may be anything.
@@ -50,11 +50,11 @@ func (sh *shell) describeUser(user string) string {
 }
 
 // become switches to USER[:GROUP] and goes on in a new process.
-func (sh *shell) become(with, spec string, level trace.Level, next func(child *shell) status) status {
+func (sh *shell) become(with, spec string, level startup.Level, next func(child *shell) status) status {
 	user, group, _ := strings.Cut(spec, ":")
 	sh.run.NoteSwitch(user)
-	result := sh.attempt(trace.Need{
-		Op: trace.Root, Capability: "SETUID", Level: level, Why: "switches to " + sh.describeUser(user) + " with " + with,
+	result := sh.attempt(startup.Need{
+		Op: startup.Root, Capability: "SETUID", Level: level, Why: "switches to " + sh.describeUser(user) + " with " + with,
 		Advice: "start the command without " + with + ", or " + onlyAsRoot,
 	}, nil)
 	return result.then(func() status {
@@ -69,7 +69,7 @@ func (sh *shell) become(with, spec string, level trace.Level, next func(child *s
 }
 
 // launchAs starts a command as a user. A program that never starts does not do its work, checked or not.
-func (sh *shell) launchAs(with, spec string, level trace.Level, args []string) status {
+func (sh *shell) launchAs(with, spec string, level startup.Level, args []string) status {
 	result := sh.become(with, spec, level, func(child *shell) status { return child.launch(args) })
 	if result.ok == text.No {
 		return sh.notRun(args, result)
@@ -81,7 +81,7 @@ func (sh *shell) gosu(args []string) status {
 	if len(args) < 3 || strings.HasPrefix(args[1], "-") {
 		return presumed
 	}
-	return sh.launchAs(args[0], args[1], trace.Certain, args[2:])
+	return sh.launchAs(args[0], args[1], startup.Certain, args[2:])
 }
 
 func (sh *shell) su(args []string) status {
@@ -90,7 +90,7 @@ func (sh *shell) su(args []string) status {
 	}
 	const valued = "c command session-command s shell g group G supp-group u user w"
 	if o := options.Leading(args[1:], valued); o.Has("u user") {
-		return sh.launchAs(args[0], o.Value("u user"), trace.Certain, o.Operands)
+		return sh.launchAs(args[0], o.Value("u user"), startup.Certain, o.Operands)
 	}
 	o := options.Parse(args[1:], valued)
 	operands := slices.DeleteFunc(o.Operands, func(s string) bool { return s == "-" })
@@ -101,7 +101,7 @@ func (sh *shell) su(args []string) status {
 	if o.Has("c command session-command") {
 		command = append(command, "-c", o.Value("c command session-command"))
 	}
-	return sh.launchAs(args[0], operands[0], trace.Certain, append(command, operands[1:]...))
+	return sh.launchAs(args[0], operands[0], startup.Certain, append(command, operands[1:]...))
 }
 
 func (sh *shell) sudo(args []string) status {
@@ -114,9 +114,9 @@ func (sh *shell) sudo(args []string) status {
 		command = append([]string{"env"}, command...)
 	}
 	// With its setuid bit in force, sudo's own rules decide, and those are not read.
-	level := trace.Certain
+	level := startup.Certain
 	if c := sh.run.Container; c.Pod.AllowPrivilegeEscalation && c.Bounds("SETUID") {
-		level = trace.Possible
+		level = startup.Possible
 	}
 	return sh.launchAs(args[0], cmp.Or(o.Value("u user"), "root"), level, command)
 }
@@ -127,7 +127,7 @@ func (sh *shell) setpriv(args []string) status {
 	if (user == "" || idOf(user, sh.findUser) == sh.user.uid) && !o.Has("init-groups clear-groups groups") {
 		return sh.launch(o.Operands)
 	}
-	return sh.launchAs(args[0], cmp.Or(user, sh.user.uid), trace.Certain, o.Operands)
+	return sh.launchAs(args[0], cmp.Or(user, sh.user.uid), startup.Certain, o.Operands)
 }
 
 func (sh *shell) chpst(args []string) status {
@@ -135,7 +135,7 @@ func (sh *shell) chpst(args []string) status {
 	if !o.Has("u") {
 		return sh.launch(o.Operands)
 	}
-	return sh.launchAs(args[0], strings.TrimPrefix(o.Value("u"), ":"), trace.Certain, o.Operands)
+	return sh.launchAs(args[0], strings.TrimPrefix(o.Value("u"), ":"), startup.Certain, o.Operands)
 }
 
 func (sh *shell) applyUIDGID(args []string) status {
@@ -147,7 +147,7 @@ func (sh *shell) applyUIDGID(args []string) status {
 	if (user == "" || user == sh.user.uid) && !o.Has("G U") {
 		return sh.launch(o.Operands)
 	}
-	return sh.launchAs(args[0], cmp.Or(user, sh.user.uid), trace.Certain, o.Operands)
+	return sh.launchAs(args[0], cmp.Or(user, sh.user.uid), startup.Certain, o.Operands)
 }
 
 // sg takes no privilege to stay in the group that the process has. With its setuid bit in force, /etc/group decides.
@@ -196,7 +196,7 @@ func (sh *shell) startStopDaemon(args []string) status {
 	// Init scripts look at the status only to print it, yet the daemon is what they are for.
 	child := sh.subshell()
 	if sh.atStake() < checked && sh.outer >= ignored {
-		child.outer, child.limit = fatal, min(child.limit, trace.Likely)
+		child.outer, child.limit = fatal, min(child.limit, startup.Likely)
 	}
 	if sh.serviceLimit > child.ceiling() {
 		child.limit = sh.serviceLimit
@@ -207,7 +207,7 @@ func (sh *shell) startStopDaemon(args []string) status {
 	}
 	return result.then(func() status {
 		if user, _, _ := strings.Cut(o.Value("c chuid"), ":"); user != "" && idOf(user, sh.findUser) != sh.user.uid {
-			return child.become(args[0], o.Value("c chuid"), trace.Certain, start)
+			return child.become(args[0], o.Value("c chuid"), startup.Certain, start)
 		}
 		return start(child)
 	})

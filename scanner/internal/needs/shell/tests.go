@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 const (
@@ -215,7 +215,7 @@ func (sh *shell) whyDifferent(a, b string) []*cause {
 	switch {
 	case a == b && a != "":
 	case sh.isOwnIdentity(a) && b == sh.lastStat.owner && b != "":
-		return []*cause{sh.judge(probed, trace.Need{Op: trace.Own, Path: sh.lastStat.path, Why: refusesUnlessOwner})}
+		return []*cause{sh.judge(probed, startup.Need{Op: startup.Own, Path: sh.lastStat.path, Why: refusesUnlessOwner})}
 	case sh.isOwnIdentity(a):
 		return []*cause{sh.wrongUser(b)}
 	case a == "" || b == "":

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 func TestFileTools(t *testing.T) {
@@ -91,13 +91,13 @@ func TestWrappersReachTheProgram(t *testing.T) {
 }
 
 func TestLaunchNeeds(t *testing.T) {
-	capable := file("opt/capable", 0o755, trace.ELFMagic)
+	capable := file("opt/capable", 0o755, startup.ELFMagic)
 	capable.Xattrs = map[string]string{rootfs.CapabilityXattr: "\x01\x00\x00\x02\x00\x04\x00\x00" + strings.Repeat("\x00", 12)}
 	files := []rootfs.Entry{
 		capable, file("opt/owner-only", 0o744, "#!/bin/sh\n"), file("opt/unreadable", 0o711, "#!/bin/sh\n"),
-		file("root/python", 0o755, trace.ELFMagic), file("opt/venv", 0o755, "#!/root/python\n"),
-		file("opt/ld.so", 0o744, trace.ELFMagic), file("opt/dynamic", 0o755, trace.ELFMagic+"/opt/ld.so"),
-		file("opt/app", 0o700, trace.ELFMagic), file("opt/install", 0o755, "#!/bin/sh\ntouch /closed/a"),
+		file("root/python", 0o755, startup.ELFMagic), file("opt/venv", 0o755, "#!/root/python\n"),
+		file("opt/ld.so", 0o744, startup.ELFMagic), file("opt/dynamic", 0o755, startup.ELFMagic+"/opt/ld.so"),
+		file("opt/app", 0o700, startup.ELFMagic), file("opt/install", 0o755, "#!/bin/sh\ntouch /closed/a"),
 	}
 	for command, want := range map[string]string{
 		"/opt/owner-only":          "certain execute /opt/owner-only",

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -56,7 +56,7 @@ func (sh *shell) springExitTrap(result status) {
 	sh.onExit, sh.here, sh.flow, sh.last = nil, trap.place, flow{}, result
 	// After a program that may be a server, this is the cleanup of a container that is being stopped.
 	if sh.startedProgram || sh.sleeps > 0 {
-		sh.limit = min(sh.limit, trace.Possible)
+		sh.limit = min(sh.limit, startup.Possible)
 	}
 	sh.within(ignored, func() status { return sh.evaluate(sh.parse("", trap.action)) })
 }

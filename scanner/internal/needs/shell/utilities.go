@@ -13,7 +13,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // utility models the programs of the base system; nil for any other.
@@ -185,7 +185,7 @@ func (sh *shell) ls(args []string) status {
 	return each(o.Operands, func(name string) status {
 		entry, exists := sh.lstat(name)
 		lists := sh.isDir(name) && !o.Has("d")
-		result := sh.reach(trace.Need{Op: map[bool]trace.Op{true: trace.Read, false: trace.Create}[lists], Path: name, Dir: lists}, nil)
+		result := sh.reach(startup.Need{Op: map[bool]startup.Op{true: startup.Read, false: startup.Create}[lists], Path: name, Dir: lists}, nil)
 		names, complete := sh.entries(name)
 		switch {
 		case result.ok == text.No:

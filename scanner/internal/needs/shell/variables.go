@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // variable is a scalar or an array. Copies of a shell share its slices, so they are never changed in place.
@@ -120,8 +120,8 @@ func (sh *shell) special(name string) (variable, bool) {
 // lastStatus gives $?. A script that looks at it does not ignore the failure.
 func (sh *shell) lastStatus() variable {
 	for _, c := range sh.last.causes {
-		if c.kind == denied && !c.blamed && c.record.Level == trace.Possible {
-			c.record.Level = trace.Tolerated
+		if c.kind == denied && !c.blamed && c.record.Level == startup.Possible {
+			c.record.Level = startup.Tolerated
 		}
 	}
 	v := scalar(sh.last.String())

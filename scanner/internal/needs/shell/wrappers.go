@@ -10,7 +10,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // passing is a wrapper that changes nothing that matters here. Its own operands come before the command.
@@ -111,7 +111,7 @@ func (sh *shell) flock(args []string) status {
 	if rest[0] == "-c" || rest[0] == "--command" {
 		rest = append([]string{"/bin/sh", "-c"}, rest[1:]...)
 	}
-	return sh.attempt(trace.Need{Op: trace.Create, Path: lock}, nil).then(func() status { return sh.launch(rest) })
+	return sh.attempt(startup.Need{Op: startup.Create, Path: lock}, nil).then(func() status { return sh.launch(rest) })
 }
 
 func (sh *shell) xargs(args []string) status {

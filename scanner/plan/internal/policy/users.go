@@ -41,8 +41,8 @@ func (a *Users) RunAs(account platform.User) {
 // Move is the outcome of putting an entry in group 0.
 type Move struct {
 	Entry *rootfs.Entry
-	// Heir became the owner, to keep the access that it had through the old group.
-	Heir *platform.User
+	// NewOwner became the owner, to keep the access that it had through the old group.
+	NewOwner *platform.User
 	// Losers lose such access. Nothing shows that the image runs as any of them.
 	Losers []platform.User
 }
@@ -54,28 +54,28 @@ func (a *Users) Regroup(e *rootfs.Entry, grant rootfs.Access, mayHandOver bool) 
 	next.GID, next.Mode = 0, e.Mode&^0o070|uint32(RootGroupAccess(e)|grant)<<3
 
 	rootImage := a.Own.UID == 0
-	heirs, bystanders := losing(a.running, e, &next), losing(a.listed, e, &next)
+	keepers, bystanders := losing(a.running, e, &next), losing(a.listed, e, &next)
 	ownerCanGo := e.UID == 0 || !rootImage && !slices.ContainsFunc(a.running, hasUID(e.UID))
 	if rootImage {
 		for _, account := range bystanders {
 			// A root image may switch to any account, so the only one at risk is kept even if nothing names it.
-			if len(bystanders) == 1 && len(heirs) == 0 && ownerCanGo && mayHandOver || slices.Contains(a.switchesTo(), account.UID) {
-				heirs = append(heirs, account)
+			if len(bystanders) == 1 && len(keepers) == 0 && ownerCanGo && mayHandOver || slices.Contains(a.switchesTo(), account.UID) {
+				keepers = append(keepers, account)
 			}
 		}
 	}
-	if len(heirs) == 0 {
+	if len(keepers) == 0 {
 		return Move{Entry: &next, Losers: bystanders}, nil
 	}
-	heir := heirs[0]
-	if !ownerCanGo || !mayHandOver || slices.ContainsFunc(heirs, func(other platform.User) bool { return other.UID != heir.UID }) {
-		return Move{}, refuse("in group 0, " + a.UserName(heir.UID) + " would lose the access that it has through the present group")
+	keeper := keepers[0]
+	if !ownerCanGo || !mayHandOver || slices.ContainsFunc(keepers, func(other platform.User) bool { return other.UID != keeper.UID }) {
+		return Move{}, refuse("in group 0, " + a.UserName(keeper.UID) + " would lose the access that it has through the present group")
 	}
-	next.UID, next.Mode = heir.UID, next.Mode&^0o700|e.Mode&0o070<<3
+	next.UID, next.Mode = keeper.UID, next.Mode&^0o700|e.Mode&0o070<<3
 	if e.Mode&0o111 != 0 && next.Mode&0o111 == 0 {
 		next.Mode |= 0o100 // root executes only a file that has some execute bit
 	}
-	return Move{Entry: &next, Heir: &heir, Losers: losing(a.listed, e, &next)}, nil
+	return Move{Entry: &next, NewOwner: &keeper, Losers: losing(a.listed, e, &next)}, nil
 }
 
 // RootGroupAccess returns what an entry grants to a stranger in group 0.

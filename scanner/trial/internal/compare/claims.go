@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 )
 
@@ -16,7 +16,7 @@ const claimLimit = 6
 // Claim is a need for which there is only a line of a log. The model agrees that it would be denied,
 // but an image can print anything, so its remedies must not be used unless a run confirms it.
 type Claim struct {
-	trace.Record
+	startup.Record
 	denial logs.Denial
 	// Last is set when the line was among the run's last words.
 	Last bool
@@ -24,8 +24,8 @@ type Claim struct {
 
 // Testable reports whether a run with the claim's obstacles opened could confirm it.
 func (c Claim) Testable() bool {
-	return c.Op <= trace.Write && !slices.ContainsFunc(c.Obstacles, func(o trace.Obstacle) bool {
-		return o.Path == "/" || o.Node == nil || o.Kind > trace.ParentUnwritable
+	return c.Op <= startup.Write && !slices.ContainsFunc(c.Obstacles, func(o startup.Obstacle) bool {
+		return o.Path == "/" || o.Node == nil || o.Kind > startup.ParentUnwritable
 	})
 }
 
@@ -44,9 +44,9 @@ func (r *Result) Claims() []Claim {
 			return slices.ContainsFunc(u.denials, func(other logs.Denial) bool { return other.Line == denial.Line })
 		})
 		for _, need := range r.readings(denial) {
-			need.Level, need.Evidence = trace.Certain, r.quote(denial)
+			need.Level, need.Evidence = startup.Certain, r.quote(denial)
 			record, denied := r.ask(need)
-			if !denied || explained && need.Op == trace.Write || need.Path != "" && !record.OwnUserMay {
+			if !denied || explained && need.Op == startup.Write || need.Path != "" && !record.OwnUserMay {
 				continue
 			}
 			if !slices.ContainsFunc(claims, func(c Claim) bool { return c.Op == record.Op && c.Path == record.Path }) && len(claims) < claimLimit {
@@ -64,38 +64,38 @@ var (
 )
 
 // readings returns the needs that a line may stand for, the least demanding first.
-func (r *Result) readings(denial logs.Denial) []trace.Need {
-	var needs []trace.Need
-	onPaths := func(op trace.Op, why string) {
+func (r *Result) readings(denial logs.Denial) []startup.Need {
+	var needs []startup.Need
+	onPaths := func(op startup.Op, why string) {
 		for _, given := range denial.Paths {
 			at := r.Container.Tree.Resolve(r.absolute(given))
 			// A word with a dot in it is rarely a path, so one that is relative must exist or have no rival.
 			plausible := at.Node != nil || path.IsAbs(given) || len(denial.Paths) == 1 && strings.ContainsAny(given, "./")
-			if plausible && (op != trace.Execute || at.Node != nil && at.Node.Mode&0o111 != 0) {
-				needs = append(needs, trace.Need{Op: op, Path: given, Why: why})
+			if plausible && (op != startup.Execute || at.Node != nil && at.Node.Mode&0o111 != 0) {
+				needs = append(needs, startup.Need{Op: op, Path: given, Why: why})
 			}
 		}
 	}
 	switch denial.Kind {
 	case logs.Access:
 		if aboutRunning.MatchString(denial.Line) {
-			onPaths(trace.Execute, "")
+			onPaths(startup.Execute, "")
 		}
-		onPaths(trace.Read, "")
+		onPaths(startup.Read, "")
 		if !aboutSocket.MatchString(denial.Line) || strings.Contains(denial.Line, ".sock") {
-			onPaths(trace.Write, "")
+			onPaths(startup.Write, "")
 		}
 	case logs.Ownership:
-		onPaths(trace.Own, "changes its mode or checks its owner")
+		onPaths(startup.Own, "changes its mode or checks its owner")
 	case logs.Privilege, logs.Escalation:
 		if strings.Contains(denial.Line, "exec") {
-			onPaths(trace.Execute, "") // refused for a file capability
+			onPaths(startup.Execute, "") // refused for a file capability
 		}
 		if !denial.Mild {
-			needs = append(needs, trace.Need{Op: trace.Root, Why: "says that it was refused an operation"})
+			needs = append(needs, startup.Need{Op: startup.Root, Why: "says that it was refused an operation"})
 		}
 	case logs.Identity:
-		needs = append(needs, trace.Need{Op: trace.Passwd, Why: "says that it cannot look up its user"})
+		needs = append(needs, startup.Need{Op: startup.Passwd, Why: "says that it cannot look up its user"})
 	}
 	return needs
 }

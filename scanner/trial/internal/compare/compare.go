@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
@@ -47,7 +47,7 @@ type Result struct {
 func (r *Result) Worked() bool { return len(r.Faults) == 0 }
 
 // Against compares a restricted run with a run as the own user that worked. inferred are the needs that the scan found.
-func Against(ctx context.Context, own, run Run, inferred []trace.Record) *Result {
+func Against(ctx context.Context, own, run Run, inferred []startup.Record) *Result {
 	r := &Result{Run: run, ctx: ctx, own: own}
 	r.denials = slices.DeleteFunc(slices.Clone(run.Denials), func(denial logs.Denial) bool {
 		return slices.ContainsFunc(own.Denials, func(other logs.Denial) bool { return sameLine(denial, other) })
@@ -185,7 +185,7 @@ func (r *Result) compareProcesses() {
 
 // compareWrites finds the failures of a run that looks well from outside: it says that it was denied
 // something that the own user's run really wrote, and that is more than a cache or a log.
-func (r *Result) compareWrites(inferred []trace.Record) {
+func (r *Result) compareWrites(inferred []startup.Record) {
 	server := len(r.Sockets) > 0
 	stoppedBadly := r.own.Stopped != nil && r.own.Stopped.Code == 0 && r.Stopped != nil && r.Stopped.Code > 0 && r.Stopped.Code < 128
 	for i := range r.unmet {
@@ -205,17 +205,17 @@ func (r *Result) compareWrites(inferred []trace.Record) {
 }
 
 // tolerated reports whether the start scripts are known to put up with the failure of this write.
-func tolerated(write trace.Record, inferred []trace.Record) bool {
-	return slices.ContainsFunc(inferred, func(record trace.Record) bool {
-		return record.Denied && record.Level == trace.Tolerated && record.Evidence.Line > 0 && record.Op >= trace.Write && record.Op <= trace.Replace &&
+func tolerated(write startup.Record, inferred []startup.Record) bool {
+	return slices.ContainsFunc(inferred, func(record startup.Record) bool {
+		return record.Denied && record.Level == startup.Tolerated && record.Evidence.Line > 0 && record.Op >= startup.Write && record.Op <= startup.Replace &&
 			(rootfs.Within(record.Path, write.Path) || record.Path == path.Dir(write.Path))
 	})
 }
 
 // ask puts a need to the model of the run's container.
-func (r *Result) ask(need trace.Need) (record trace.Record, denied bool) {
-	run := trace.NewRun(r.ctx, r.Container)
-	run.Need(trace.Command{Env: r.Container.Env, Dir: r.Container.WorkDir, Level: trace.Certain}, need)
+func (r *Result) ask(need startup.Need) (record startup.Record, denied bool) {
+	run := startup.NewRun(r.ctx, r.Container)
+	run.Need(startup.Command{Env: r.Container.Env, Dir: r.Container.WorkDir, Level: startup.Certain}, need)
 	if records := run.Records(); len(records) > 0 {
 		record = records[0]
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/scantest"
 	"github.com/uidready/uidready/scanner/report"
@@ -17,7 +17,7 @@ import (
 )
 
 // compareRecords compares two records of one image, whose own user is user.
-func compareRecords(t *testing.T, user string, own, restricted watch.Record, inferred ...trace.Record) *Result {
+func compareRecords(t *testing.T, user string, own, restricted watch.Record, inferred ...startup.Record) *Result {
 	t.Helper()
 	ofApp := func(name string) testimages.Entry {
 		return testimages.Dir(name, 0o755).Owned(testimages.AppID, testimages.AppID)
@@ -65,11 +65,11 @@ func answering(r watch.Record, grade watch.Grade) watch.Record {
 	return r
 }
 
-func spell(records []trace.Record) string {
+func spell(records []startup.Record) string {
 	var words []string
 	for _, record := range records {
 		subject := record.Path
-		if record.Op == trace.Listen {
+		if record.Op == startup.Listen {
 			subject = fmt.Sprint(record.Port)
 		}
 		words = append(words, []string{"info", "warning", "error", "error"}[record.Level]+" "+subject)
@@ -136,7 +136,7 @@ func TestALimitOfOursDecidesNothing(t *testing.T) {
 }
 
 func TestASwallowedFailureIsNoFault(t *testing.T) {
-	swallowed := trace.Record{Denied: true, Need: trace.Need{Op: trace.Write, Path: "/data/dump", Evidence: report.Evidence{Line: 3}}}
+	swallowed := startup.Record{Denied: true, Need: startup.Need{Op: startup.Write, Path: "/data/dump", Evidence: report.Evidence{Line: 3}}}
 	run := saying(job(0), logs.Starting, "can't create /data/dump: Permission denied")
 	if result := compareRecords(t, "app", writing(job(0), made("/data/dump")), run, swallowed); !result.Worked() {
 		t.Errorf("got %q", result.Faults)
@@ -145,14 +145,14 @@ func TestASwallowedFailureIsNoFault(t *testing.T) {
 
 func TestClaims(t *testing.T) {
 	type claim struct {
-		op   trace.Op
+		op   startup.Op
 		path string
 	}
 	for line, want := range map[string][]claim{
-		"open /etc/app.conf: permission denied":     {{trace.Read, "/etc/app.conf"}},
-		"/app/run.sh: 3: cannot create /data/x: no": {{trace.Write, "/data/x"}},
-		"chmod: /data: Operation not permitted":     {{trace.Own, "/data"}},
-		"setgid: operation not permitted":           {{trace.Root, ""}},
+		"open /etc/app.conf: permission denied":     {{startup.Read, "/etc/app.conf"}},
+		"/app/run.sh: 3: cannot create /data/x: no": {{startup.Write, "/data/x"}},
+		"chmod: /data: Operation not permitted":     {{startup.Own, "/data"}},
+		"setgid: operation not permitted":           {{startup.Root, ""}},
 		"open /tmp/x: permission denied":            nil, // the model allows it
 		"open /etc/new: permission denied":          nil, // the own user is denied it too
 	} {
@@ -167,32 +167,32 @@ func TestClaims(t *testing.T) {
 }
 
 func TestARunRefutesOnlyWhatItExercised(t *testing.T) {
-	need := func(op trace.Op, name, source string) trace.Need {
-		return trace.Need{Op: op, Path: name, Port: 80, Evidence: report.Evidence{Source: source}}
+	need := func(op startup.Op, name, source string) startup.Need {
+		return startup.Need{Op: op, Path: name, Port: 80, Evidence: report.Evidence{Source: source}}
 	}
 	web := server(8080, "start.sh")
 	for name, c := range map[string]struct {
 		run  watch.Record
-		need trace.Need
-		want trace.Level
+		need startup.Need
+		want startup.Level
 	}{
-		"data that a request may write":     {web, need(trace.Write, "/data", "VOLUME"), trace.Certain},
-		"a log that a request may write":    {web, need(trace.Write, "/var/log/app", "/app/main.py"), trace.Certain},
-		"a file that a request may read":    {web, need(trace.Read, "/etc/app.conf", "/app/main.py"), trace.Certain},
-		"a lookup that a request may make":  {web, need(trace.Passwd, "", "CMD"), trace.Certain},
-		"a script that is not yet done":     {web, need(trace.Root, "", "/start.sh"), trace.Certain},
-		"a script that is done":             {web, need(trace.Root, "", "/entrypoint.sh"), trace.Tolerated},
-		"a port that nobody listened on":    {web, need(trace.Listen, "", "EXPOSE"), trace.Tolerated},
-		"a pid file that nobody made":       {web, need(trace.Write, "/run/app.pid", "CMD"), trace.Tolerated},
-		"settings that it does without":     {web, need(trace.Write, "/data", "/etc/app.conf"), trace.Possible},
-		"settings that it misses":           {saying(web, logs.Starting, "cannot open /etc/app.conf"), need(trace.Read, "/etc/app.conf", "CMD"), trace.Certain},
-		"a guess about a job that finished": {job(0), need(trace.Write, "/data", "VOLUME"), trace.Possible},
-		"what the user declared":            {job(0), trace.Need{Op: trace.Write, Path: "/data", Declared: true}, trace.Certain},
-		"a worker shows nothing":            {watch.Record{}, need(trace.Root, "", "/entrypoint.sh"), trace.Certain},
+		"data that a request may write":     {web, need(startup.Write, "/data", "VOLUME"), startup.Certain},
+		"a log that a request may write":    {web, need(startup.Write, "/var/log/app", "/app/main.py"), startup.Certain},
+		"a file that a request may read":    {web, need(startup.Read, "/etc/app.conf", "/app/main.py"), startup.Certain},
+		"a lookup that a request may make":  {web, need(startup.Passwd, "", "CMD"), startup.Certain},
+		"a script that is not yet done":     {web, need(startup.Root, "", "/start.sh"), startup.Certain},
+		"a script that is done":             {web, need(startup.Root, "", "/entrypoint.sh"), startup.Tolerated},
+		"a port that nobody listened on":    {web, need(startup.Listen, "", "EXPOSE"), startup.Tolerated},
+		"a pid file that nobody made":       {web, need(startup.Write, "/run/app.pid", "CMD"), startup.Tolerated},
+		"settings that it does without":     {web, need(startup.Write, "/data", "/etc/app.conf"), startup.Possible},
+		"settings that it misses":           {saying(web, logs.Starting, "cannot open /etc/app.conf"), need(startup.Read, "/etc/app.conf", "CMD"), startup.Certain},
+		"a guess about a job that finished": {job(0), need(startup.Write, "/data", "VOLUME"), startup.Possible},
+		"what the user declared":            {job(0), startup.Need{Op: startup.Write, Path: "/data", Declared: true}, startup.Certain},
+		"a worker shows nothing":            {watch.Record{}, need(startup.Root, "", "/entrypoint.sh"), startup.Certain},
 	} {
 		own := c.run
 		own.Denials = nil
-		if got := compareRecords(t, "app", own, c.run).Cap(trace.Record{Need: c.need, Denied: true}); got != c.want {
+		if got := compareRecords(t, "app", own, c.run).Cap(startup.Record{Need: c.need, Denied: true}); got != c.want {
 			t.Errorf("%s: capped at %d, want %d", name, got, c.want)
 		}
 	}
@@ -215,8 +215,8 @@ func TestALimitOfARunNeverPassesInSilence(t *testing.T) {
 }
 
 func TestOnlyARunThatShowedWorkSettlesAnUnreadStart(t *testing.T) {
-	unread := trace.Record{Need: trace.Need{Op: trace.Unread, Level: trace.Possible}, Denied: true}
-	for want, run := range map[trace.Level]watch.Record{trace.Tolerated: server(8080), trace.Certain: {}} {
+	unread := startup.Record{Need: startup.Need{Op: startup.Unread, Level: startup.Possible}, Denied: true}
+	for want, run := range map[startup.Level]watch.Record{startup.Tolerated: server(8080), startup.Certain: {}} {
 		if got := compareRecords(t, "1500", run, run).Cap(unread); got != want {
 			t.Errorf("after a run that %s the level is at most %d, want %d", run.Outcome(), got, want)
 		}

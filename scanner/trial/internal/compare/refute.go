@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
@@ -21,36 +21,36 @@ func madeAtStart(name string) bool {
 
 // Cap returns the highest level that an inferred need can keep after this run. A run speaks only
 // for what it exercised: a job has run to its end, but a server has only started, answered and stopped.
-func (r *Result) Cap(need trace.Record) trace.Level {
+func (r *Result) Cap(need startup.Record) startup.Level {
 	switch {
 	case !r.Worked(), need.Declared:
-		return trace.Certain
+		return startup.Certain
 	case r.exercised(need):
-		return trace.Tolerated
+		return startup.Tolerated
 	case r.Completed() && len(r.Sockets) == 0, r.survived(need):
 		// Other input may yet take the job there, and a server that goes on without something may lack a feature.
-		return trace.Possible
+		return startup.Possible
 	}
-	return trace.Certain
+	return startup.Certain
 }
 
 // exercised reports whether the run got past the point at which the need would have arisen.
-func (r *Result) exercised(need trace.Record) bool {
+func (r *Result) exercised(need startup.Record) bool {
 	job, server := r.Completed(), len(r.Sockets) > 0
 	started := job || server && !inApplication(need.Evidence.Source) && !r.isRunning(need.Evidence.Source)
 	switch need.Op {
-	case trace.Listen:
+	case startup.Listen:
 		// A run that did bind the port owes that to podman, which makes a pod's capabilities ambient.
 		return (job || server) && !slices.ContainsFunc(r.Sockets, func(s watch.Socket) bool { return s.Port == need.Port })
-	case trace.Root, trace.Own:
+	case startup.Root, startup.Own:
 		return started && len(r.Doubts) == 0
-	case trace.Unread:
+	case startup.Unread:
 		return r.showedWork()
-	case trace.Passwd:
+	case startup.Passwd:
 		return job
-	case trace.Execute:
+	case startup.Execute:
 		return r.isRunning(need.Path)
-	case trace.Search, trace.Read:
+	case startup.Search, startup.Read:
 		return false
 	}
 	if r.wrote(need.Path) {
@@ -61,16 +61,16 @@ func (r *Result) exercised(need trace.Record) bool {
 }
 
 // survived reports whether a server must have met a need on its way up, and serves all the same.
-func (r *Result) survived(need trace.Record) bool {
+func (r *Result) survived(need startup.Record) bool {
 	source := need.Evidence.Source
 	switch {
 	case len(r.Sockets) == 0, inApplication(source):
 		return false
 	case r.doesWithout(source):
 		return true // the need comes from settings that the server cannot have read
-	case need.Op == trace.Search || need.Op == trace.Read:
+	case need.Op == startup.Search || need.Op == startup.Read:
 		return r.doesWithout(need.Path)
-	case need.Op < trace.Write || need.Op > trace.Replace:
+	case need.Op < startup.Write || need.Op > startup.Replace:
 		return false
 	}
 	// A daemon opens its pid file and its log at the start. Its own user's run shows whether it has them.

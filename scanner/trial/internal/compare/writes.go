@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
@@ -19,7 +19,7 @@ const writeLimit = 2000
 // unmet is a write of the own user's run that the restricted container is denied.
 type unmet struct {
 	watch.Write
-	record trace.Record
+	record startup.Record
 	// denials are the lines of the restricted run that name it.
 	denials []logs.Denial
 	// optional, fleeting and lasting tell what was written; see package pathkind.
@@ -68,8 +68,8 @@ func (r *Result) findUnmet() {
 	}
 }
 
-func needOf(write watch.Write) trace.Need {
-	need := trace.Need{Op: trace.Write, Path: write.Path, Dir: write.Dir, Level: trace.Certain}
+func needOf(write watch.Write) startup.Need {
+	need := startup.Need{Op: startup.Write, Path: write.Path, Dir: write.Dir, Level: startup.Certain}
 	// Some things must not be made in advance: a program insists on owning its private directory, and takes a lock file for a rival's.
 	exclusive := write.Socket || write.Action == watch.Made && pathkind.IsExclusive(write.Path)
 	need.Fresh = exclusive || write.Private && !pathkind.IsShared(path.Dir(write.Path))
@@ -78,7 +78,7 @@ func needOf(write watch.Write) trace.Need {
 	case write.Action == watch.Made:
 		verb = "made "
 	case write.Action == watch.Removed:
-		need.Op, verb = trace.Replace, "removed "
+		need.Op, verb = startup.Replace, "removed "
 	case write.Dir:
 		verb = "wrote in "
 	}
@@ -154,37 +154,37 @@ func (r *Result) naming(write watch.Write, target string) []logs.Denial {
 }
 
 func (r *Result) absolute(name string) string {
-	return trace.Command{Dir: r.Container.WorkDir}.Abs(name)
+	return startup.Command{Dir: r.Container.WorkDir}.Abs(name)
 }
 
 // level says how much an unmet write weighs, and whether it is worth telling at all.
 // lastResort is set when the run failed and nothing else explains why.
-func (r *Result) level(u unmet, lastResort bool) (trace.Level, bool) {
+func (r *Result) level(u unmet, lastResort bool) (startup.Level, bool) {
 	named := len(u.denials) > 0
 	switch {
 	case u.harmful:
-		return trace.Certain, true
+		return startup.Certain, true
 	case u.optional && (!named || !lastResort), u.elsewhere:
 		return 0, false
 	case r.Worked() || slices.ContainsFunc(r.unmet, func(other unmet) bool { return other.harmful }):
 		if named || !u.rootsOwn && !u.fleeting && (u.lasting || r.own.Container.Identity.UID != 0) {
-			return trace.Possible, true
+			return startup.Possible, true
 		}
-		return trace.Tolerated, !u.rootsOwn
+		return startup.Tolerated, !u.rootsOwn
 	case lastResort, slices.ContainsFunc(u.denials, func(d logs.Denial) bool { return !d.Mild }):
-		return trace.Certain, true
+		return startup.Certain, true
 	case u.rootsOwn:
-		return trace.Tolerated, true
+		return startup.Tolerated, true
 	case u.record.InHome && !named:
-		return trace.Possible, true
+		return startup.Possible, true
 	}
-	return trace.Certain, true
+	return startup.Certain, true
 }
 
 // Needs returns what the own user's run was seen to do and this container is denied. Their remedies may be trusted.
 // lastResort raises the doubtful ones to errors, for a failure that nothing else explains.
-func (r *Result) Needs(lastResort bool) []trace.Record {
-	var records []trace.Record
+func (r *Result) Needs(lastResort bool) []startup.Record {
+	var records []startup.Record
 	for _, u := range r.unmet {
 		level, worthTelling := r.level(u, lastResort)
 		if !worthTelling {
@@ -201,7 +201,7 @@ func (r *Result) Needs(lastResort bool) []trace.Record {
 	}
 	for _, socket := range watch.Missing(r.own.Sockets, r.Sockets) {
 		evidence := report.Evidence{Source: r.own.Name, Text: "listened on " + socket.String()}
-		if record, denied := r.ask(trace.Need{Op: trace.Listen, Port: socket.Port, Level: trace.Certain, Evidence: evidence}); denied && !r.Worked() {
+		if record, denied := r.ask(startup.Need{Op: startup.Listen, Port: socket.Port, Level: startup.Certain, Evidence: evidence}); denied && !r.Worked() {
 			records = append(records, record)
 		}
 	}

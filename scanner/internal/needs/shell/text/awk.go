@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 const awkTerm = `(?:\$\d+|\$NF|NR|\d+|"[^"\\]*")`
@@ -41,8 +41,8 @@ func awk(args []string) Job {
 		return job
 	}
 	job.Apply = func(input string) (string, Truth) {
-		if !trace.Known(input) {
-			return trace.Unknown, Yes
+		if !startup.Known(input) {
+			return startup.Unknown, Yes
 		}
 		var out strings.Builder
 		for i, line := range Lines(input) {

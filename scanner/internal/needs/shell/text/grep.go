@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // Listing is the search of grep -l.
@@ -51,7 +51,7 @@ func grep(args []string) Job {
 	}
 	understood := "e regexp E extended-regexp F fixed-strings P i ignore-case v invert-match q quiet silent s c count o x w h a m"
 	if re == nil || !o.Only(understood) {
-		return Job{Files: files, Apply: func(string) (string, Truth) { return trace.Unknown, Maybe }}
+		return Job{Files: files, Apply: func(string) (string, Truth) { return startup.Unknown, Maybe }}
 	}
 	limit, _ := strconv.Atoi(o.Value("m"))
 	return Job{Files: files, Apply: func(input string) (string, Truth) {
@@ -59,18 +59,18 @@ func grep(args []string) Job {
 		switch {
 		case o.Has("q quiet silent"):
 			return "", found
-		case o.Has("c count") && !trace.Known(input):
-			return trace.Unknown, found
+		case o.Has("c count") && !startup.Known(input):
+			return startup.Unknown, found
 		case o.Has("c count"):
 			return strconv.Itoa(len(out)) + "\n", found
-		case o.Has("o") && trace.Known(input):
+		case o.Has("o") && startup.Known(input):
 			var parts []string
 			for _, line := range out {
 				parts = append(parts, re.FindAllString(line, -1)...)
 			}
 			return Join(parts), found
 		case o.Has("o"):
-			return trace.Unknown, found
+			return startup.Unknown, found
 		}
 		return Join(out), found
 	}}
@@ -108,8 +108,8 @@ func selectLines(input string, re *regexp.Regexp, invert bool, limit int) (out [
 	for _, line := range Lines(input) {
 		matches := re.MatchString(line)
 		switch {
-		case !trace.Known(line) && (!matches || line == trace.Unknown):
-			out = append(out, trace.Unknown)
+		case !startup.Known(line) && (!matches || line == startup.Unknown):
+			out = append(out, startup.Unknown)
 			if found == No {
 				found = Maybe
 			}

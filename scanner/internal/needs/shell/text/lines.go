@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // whole makes a job of a filter that needs all of its input, and understands only some options.
 func whole(o options.Set, understood string, filter func(input string) string) Job {
 	return Job{Files: o.Operands, Apply: func(input string) (string, Truth) {
-		if !o.Only(understood) || !trace.Known(input) {
-			return trace.Unknown, Yes
+		if !o.Only(understood) || !startup.Known(input) {
+			return startup.Unknown, Yes
 		}
 		return filter(input), Yes
 	}}
@@ -47,7 +47,7 @@ func head(args []string) Job {
 	return whole(o, "n lines q", func(input string) string {
 		n, err := strconv.Atoi(count)
 		if err != nil || n < 0 {
-			return trace.Unknown
+			return startup.Unknown
 		}
 		lines := Lines(input)
 		return Join(lines[:min(n, len(lines))])
@@ -61,7 +61,7 @@ func tail(args []string) Job {
 		lines := Lines(input)
 		switch {
 		case err != nil || n < 0:
-			return trace.Unknown
+			return startup.Unknown
 		case count[0] == '+':
 			return Join(lines[min(max(n-1, 0), len(lines)):])
 		}
@@ -110,7 +110,7 @@ func wc(args []string) Job {
 	o := options.Parse(args, "")
 	return whole(o, "l w c", func(input string) string {
 		if len(o.Operands) > 0 || len(o.Values("l w c")) != 1 {
-			return trace.Unknown
+			return startup.Unknown
 		}
 		n := len(input)
 		if o.Has("l") {
@@ -130,8 +130,8 @@ func cut(args []string) Job {
 		if separator == "" && o.Has("f fields") {
 			separator = "\t"
 		}
-		if chosen == nil || !trace.Known(separator) {
-			return trace.Unknown
+		if chosen == nil || !startup.Known(separator) {
+			return startup.Unknown
 		}
 		var out []string
 		for _, line := range Lines(input) {
@@ -195,8 +195,8 @@ func tr(args []string) Job {
 	o := options.Leading(args, "")
 	from, to := trSet(o.Operand(0)), trSet(o.Operand(1))
 	job := whole(o, "d s", func(input string) string {
-		if !trace.Known(o.Operand(0) + o.Operand(1)) {
-			return trace.Unknown
+		if !startup.Known(o.Operand(0) + o.Operand(1)) {
+			return startup.Unknown
 		}
 		var out []rune
 		for _, r := range input {

@@ -4,21 +4,21 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // Ends gives the known text before the first and after the last unknown part of s.
 func Ends(s string) (prefix, suffix string) {
-	prefix, _, found := strings.Cut(s, trace.Unknown)
+	prefix, _, found := strings.Cut(s, startup.Unknown)
 	if !found {
 		return s, s
 	}
-	return prefix, s[strings.LastIndex(s, trace.Unknown)+len(trace.Unknown):]
+	return prefix, s[strings.LastIndex(s, startup.Unknown)+len(startup.Unknown):]
 }
 
 // Empty says whether s is empty; an unknown part may be.
 func Empty(s string) Truth {
-	if s != "" && strings.ReplaceAll(s, trace.Unknown, "") == "" {
+	if s != "" && strings.ReplaceAll(s, startup.Unknown, "") == "" {
 		return Maybe
 	}
 	return Is(s == "")
@@ -26,16 +26,16 @@ func Empty(s string) Truth {
 
 // Equal compares two texts as far as they are known.
 func Equal(a, b string) Truth {
-	if !trace.Known(a) {
+	if !startup.Known(a) {
 		a, b = b, a
 	}
-	if trace.Known(b) {
+	if startup.Known(b) {
 		return Is(a == b)
 	}
 	aStart, aEnd := Ends(a)
 	bStart, bEnd := Ends(b)
-	fits := strings.HasPrefix(aStart, bStart) || !trace.Known(a) && strings.HasPrefix(bStart, aStart)
-	if fits && (strings.HasSuffix(aEnd, bEnd) || !trace.Known(a) && strings.HasSuffix(bEnd, aEnd)) {
+	fits := strings.HasPrefix(aStart, bStart) || !startup.Known(a) && strings.HasPrefix(bStart, aStart)
+	if fits && (strings.HasSuffix(aEnd, bEnd) || !startup.Known(a) && strings.HasSuffix(bEnd, aEnd)) {
 		return Maybe
 	}
 	return No
@@ -69,13 +69,13 @@ func EitherList(a, b []string) []string {
 	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
 		end++
 	}
-	return append(append(a[:start:start], trace.Unknown), a[len(a)-end:]...)
+	return append(append(a[:start:start], startup.Unknown), a[len(a)-end:]...)
 }
 
 // Bounded gives s, or unknown text if it is too long to keep.
 func Bounded(s string) string {
 	if len(s) > MaxSize {
-		return trace.Unknown
+		return startup.Unknown
 	}
 	return s
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 var inPlaceSuffix = regexp.MustCompile(`^(-[nrEsuz]*i).+`)
@@ -48,7 +48,7 @@ func (e *sedEditor) edit(commands []*sedCommand, input string) string {
 	for i, line := range lines {
 		e.line, e.after, e.number, e.last = line, "", i+1, i+1 == len(lines)
 		// Nothing can be said of what becomes of an unknown line.
-		if line == trace.Unknown || e.apply(commands) && !e.quiet {
+		if line == startup.Unknown || e.apply(commands) && !e.quiet {
 			e.out.WriteString(e.line + "\n")
 		}
 		e.out.WriteString(e.after)
@@ -123,7 +123,7 @@ func (e *sedEditor) substitute(c *sedCommand) {
 	done := 0
 	for _, m := range matches {
 		if len(out)+(m[1]-m[0])*strings.Count(c.text, "${") > MaxSize {
-			e.line = trace.Unknown
+			e.line = startup.Unknown
 			return
 		}
 		out = c.pattern.ExpandString(append(out, e.line[done:m[0]]...), c.text, e.line, m)

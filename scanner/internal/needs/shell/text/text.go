@@ -1,12 +1,12 @@
 // Package text computes what the common text filters print for input that is wholly or partly known.
-// Whatever it cannot compute comes out as trace.Unknown.
+// Whatever it cannot compute comes out as startup.Unknown.
 package text
 
 import (
 	"regexp"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // MaxSize bounds any one piece of text; a longer one becomes unknown.
@@ -62,7 +62,7 @@ var Filters = map[string]func(args []string) Job{
 	"fgrep": func(args []string) Job { return grep(append([]string{"-F"}, args...)) },
 }
 
-func opaque(string) (string, Truth) { return trace.Unknown, Yes }
+func opaque(string) (string, Truth) { return startup.Unknown, Yes }
 
 // Lines splits text into lines without their ends.
 func Lines(s string) []string {
@@ -84,7 +84,7 @@ const maxPattern = 2048
 
 // Regexp compiles a POSIX expression, basic or extended. It gives nil for one that is unknown or beyond Go's engine.
 func Regexp(posix string, extended, ignoreCase bool) *regexp.Regexp {
-	if !trace.Known(posix) || len(posix) > maxPattern {
+	if !startup.Known(posix) || len(posix) > maxPattern {
 		return nil
 	}
 	const operators = "(){}|+?"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidready/uidready/scanner/internal/needs/trace"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 const sample = "# note\nport = 80\nuser app\n[b]\nport = 81\n"
@@ -46,14 +46,14 @@ func TestFilters(t *testing.T) {
 
 func TestWhatIsNotUnderstoodIsUnknown(t *testing.T) {
 	for _, command := range []string{"sed\tN;D", "sed\ts/a/b/2", "sed\ts/\\(a\\)\\1//", "awk\t{ n++ } END { print n }", "grep\t-A1\ta", "sort\t-k2"} {
-		if got, _ := apply(command, sample); got != trace.Unknown {
+		if got, _ := apply(command, sample); got != startup.Unknown {
 			t.Errorf("%q gives %q", command, got)
 		}
 	}
 }
 
 func TestGrepOnPartlyKnownText(t *testing.T) {
-	for input, want := range map[string]Truth{"a\n": No, "a\n" + trace.Unknown: Maybe, "port " + trace.Unknown: Yes} {
+	for input, want := range map[string]Truth{"a\n": No, "a\n" + startup.Unknown: Maybe, "port " + startup.Unknown: Yes} {
 		if _, got := apply("grep\t-q\tport", input); got != want {
 			t.Errorf("%q gives %v, want %v", input, got, want)
 		}
@@ -62,7 +62,7 @@ func TestGrepOnPartlyKnownText(t *testing.T) {
 
 func TestEitherKeepsWholeWords(t *testing.T) {
 	for _, c := range [][3]string{{"/a/b", "/a/c", "?"}, {"-a -c", "-a -b -c", "-a ? -c"}, {"x 1\ny\n", "x 2\ny\n", "x ?\ny\n"}, {"x\n", "x\ny\n", "x\n?\n"}} {
-		if got := strings.ReplaceAll(Either(c[0], c[1]), trace.Unknown, "?"); got != c[2] {
+		if got := strings.ReplaceAll(Either(c[0], c[1]), startup.Unknown, "?"); got != c[2] {
 			t.Errorf("%q or %q gives %q, want %q", c[0], c[1], got, c[2])
 		}
 	}

@@ -1,0 +1,324 @@
+package appcode
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+)
+
+type call struct {
+	receiver value
+	name     string
+	arguments
+	line int
+	// silenced is PHP's @.
+	silenced bool
+}
+
+// effect is what a library function does.
+type effect int
+
+const (
+	opens effect = iota + 1
+	writes
+	writesSecond
+	// saves is a vague name, which writes only if it is given something that looks like a path.
+	saves
+	reads
+	makesDir
+	makesDirs
+	removes
+	renames
+	makesTemp
+	changesMode
+	givesAway
+	opensDatabase
+	listens
+	looksUpUser
+	switchesUser
+	imports
+)
+
+var effects = map[string]effect{}
+
+func init() {
+	for what, names := range map[effect]string{
+		opens: "open sysopen openSync fopen ZipFile GzipFile",
+		writes: "write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync createWriteStream outputFile outputFileSync " +
+			"writeJson writeJsonSync file_put_contents write binwrite write_file spew spew_utf8 to_csv to_parquet savefig " +
+			"FileHandler RotatingFileHandler TimedRotatingFileHandler WatchedFileHandler basicConfig FileLock TinyDB to_json to_excel to_pickle",
+		writesSecond:  "copy copy2 copyfile copyFile copyFileSync cp cpSync cp_r copytree move_uploaded_file symlink symlinkSync urlretrieve nstore",
+		saves:         "save File DailyRotateFile destination multer",
+		reads:         "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file LoadFile parse_ini_file",
+		makesDir:      "mkdir mkdirSync",
+		makesDirs:     "makedirs mkdir_p make_path mkpath ensureDir ensureDirSync mkdirp",
+		removes:       "unlink unlinkSync remove rmtree rm_rf rmSync",
+		renames:       "rename renameSync replace mv move",
+		makesTemp:     "mkstemp mkdtemp mkdtempSync NamedTemporaryFile TemporaryDirectory tempnam mktmpdir",
+		changesMode:   "chmod chmodSync",
+		givesAway:     "chown chownSync chown_R lchown",
+		opensDatabase: "connect Database DatabaseSync SQLite3 sqlite",
+		listens:       "listen run serve bind set HTTPServer ThreadingHTTPServer TCPServer ThreadingTCPServer make_server run_app start_server create_server",
+		looksUpUser:   "getuser getpwuid posix_getpwuid userInfo",
+		switchesUser:  "setuid setgid seteuid setgroups posix_setuid change_privilege chroot",
+		imports:       "require require_once require_relative include include_once",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			effects[name] = what
+		}
+	}
+}
+
+func isKnownCall(name string) bool { return effects[name] != 0 || name == "new" }
+
+// call applies a call's effect and returns its value.
+func (r *reader) call(c call) value {
+	if c.name == "define" && len(c.listed) == 2 {
+		r.bind(c.listed[0].text, c.listed[1], c.line)
+	}
+	if fallback, ok := c.named["default"]; ok && c.name == "add_argument" && len(c.listed) > 0 {
+		r.bindOption(c, fallback)
+	}
+	if c.name == "add_argument" && c.named["action"].text == "store_true" && len(c.listed) > 0 {
+		r.bindSwitch(c)
+	}
+	if v, ok := r.helper(c); ok {
+		return v
+	}
+	if r.records || effects[c.name] == imports {
+		r.apply(c)
+	}
+	return named(c.name + "()")
+}
+
+// fileModules are the receivers whose vaguely named methods, such as write, are about paths.
+var fileModules = regexp.MustCompile(`^(File|IO|FileUtils|os|shutil|fs|fsp|.*\.promises|require\(\))$`)
+
+// parsers are the receivers whose read method loads a config file.
+var parsers = regexp.MustCompile(`(?i)conf|cfg|parser|settings`)
+
+// takesURL are the names of what opens a database by its URL.
+var takesURL = regexp.MustCompile(`(?i)^(?:new|pdo|sequelize|database)$|connect|engine`)
+
+func (r *reader) apply(c call) {
+	what := effects[c.name]
+	if c.name == "new" {
+		what = effectOfNew(c)
+	}
+	onPath := c.receiver.name == "" && c.receiver.text != "" && c.receiver.text != startup.Unknown
+	vague := slices.Contains([]string{"write", "read", "readlines", "remove", "replace", "copy", "rename", "move"}, c.name)
+	if c.name == "read" && parsers.MatchString(c.receiver.name) && len(c.listed) > 0 {
+		r.noteConfig(c.listed[0].text, c.line)
+	}
+	if vague && !fileModules.MatchString(c.receiver.name) && (r.language != PHP && r.language != Perl || c.receiver.text != "") &&
+		(!onPath || r.language != Ruby) {
+		return
+	}
+	if onPath || r.language == Python && slices.Contains([]string{"write_text", "write_bytes", "read_text", "read_bytes"}, c.name) {
+		c.listed = append([]value{textValue(c.receiver.text)}, c.listed...)
+	}
+	first, given := c.at(0, "file", "filename", "path", "dest")
+	second, _ := c.at(1)
+	if file, ok := SQLitePath(first.text); ok && takesURL.MatchString(c.name) {
+		r.database(file, c.line)
+		return
+	}
+	switch what {
+	case opens:
+		r.open(c, first)
+	case writes:
+		if given {
+			r.change(c, startup.Need{Op: startup.Write, Path: first.text})
+		}
+	case writesSecond:
+		r.change(c, startup.Need{Op: startup.Write, Path: second.text})
+	case saves:
+		if strings.Contains(first.text, "/") && (c.name != "File" || r.language == JavaScript) {
+			r.change(c, startup.Need{Op: startup.Write, Path: first.text, Dir: c.name == "multer"})
+		}
+	case givesAway:
+		r.need(c, startup.Need{Op: startup.Root, Capability: "CHOWN", Why: "calls " + c.name})
+	case reads:
+		r.need(c, startup.Need{Op: startup.Read, Path: first.text})
+	case makesDir, makesDirs:
+		r.change(c, startup.Need{Op: startup.Create, Path: first.text, Dir: true, Fresh: what == makesDir && r.failsIfThere(c)})
+	case removes:
+		if r.exists(first.text) {
+			r.change(c, startup.Need{Op: startup.Replace, Path: first.text})
+		}
+	case renames:
+		r.change(c, startup.Need{Op: startup.Replace, Path: second.text})
+	case makesTemp:
+		r.makeTemp(c)
+	case changesMode:
+		if r.language == Ruby || r.language == Perl {
+			first = second
+		}
+		r.need(c, startup.Need{Op: startup.Own, Path: first.text, Why: "changes its mode"})
+	case opensDatabase:
+		r.openDatabase(c, first)
+	case listens:
+		r.listen(c)
+	case looksUpUser:
+		r.lookUpUser(c)
+	case switchesUser:
+		r.need(c, startup.Need{Op: startup.Root, Capability: "SETUID", Why: "calls " + c.name})
+	case imports:
+		r.importPath(c, first)
+	}
+}
+
+// effectOfNew knows the constructors of Ruby and Perl.
+func effectOfNew(c call) effect {
+	switch class := path.Ext("." + c.receiver.name)[1:]; class {
+	case "File":
+		return opens
+	case "Logger", "PStore", "Store":
+		return writes
+	case "Database":
+		return opensDatabase
+	case "Tempfile":
+		return makesTemp
+	case "TCPServer", "HTTPServer", "INET", "IP", "Daemon":
+		return listens
+	}
+	return 0
+}
+
+var (
+	writeMode = regexp.MustCompile(`^[rbt]*[wax+][bt+]*(:.*)?$|^\+?>|^\+<`)
+	// writeFlag is the first of the flags of open(2), as in File::RDWR | File::CREAT.
+	writeFlag = regexp.MustCompile(`(?:^|[._])(?:WRONLY|RDWR|CREAT|APPEND|TRUNC)$`)
+)
+
+func (r *reader) open(c call, file value) {
+	mode, given := c.at(1, "mode")
+	if c.name == "sysopen" {
+		file = mode
+		mode, given = c.at(2)
+	} else if r.language == Perl { // open($fh, ">", $file) or open(FH, ">$file")
+		var three bool
+		if file, three = c.at(2); !three {
+			file = textValue(strings.TrimLeft(mode.text, "+<> "))
+		}
+	}
+	switch {
+	case writeMode.MatchString(mode.text), writeFlag.MatchString(mode.name), c.receiver.name == "shelve":
+		exclusive := strings.Contains(mode.text, "x") || mode.name != ""
+		r.change(c, startup.Need{Op: startup.Write, Path: file.text, Fresh: exclusive})
+	case !given || startup.Known(mode.text) && !strings.Contains(mode.text, "|"):
+		r.need(c, startup.Need{Op: startup.Read, Path: file.text})
+	}
+}
+
+// failsIfThere reports whether a mkdir would fail on a directory that a repair made in advance.
+func (r *reader) failsIfThere(c call) bool {
+	_, tolerant := c.at(-1, "exist_ok", "recursive")
+	return !tolerant && r.language != PHP && r.language != Perl && !r.surroundings(c.line).testsExistence
+}
+
+// makeTemp leaves out Python's and Ruby's default place, as both fall back on another directory.
+func (r *reader) makeTemp(c call) {
+	dir, given := c.at(-1, "dir")
+	switch first, _ := c.at(0); {
+	case r.language == JavaScript:
+		dir = parentOf(first)
+	case r.language == PHP:
+		dir = first
+	case !given && (r.exists("/var/tmp") || r.exists("/tmp")):
+		return
+	case !given:
+		dir = r.tempDir()
+	}
+	r.change(c, startup.Need{Op: startup.Write, Path: dir.text, Dir: true})
+}
+
+func (r *reader) openDatabase(c call, file value) {
+	if _, readOnly := c.at(-1, "readonly", "uri"); !readOnly && file.text != ":memory:" && file.text != "" &&
+		(c.name != "connect" || strings.Contains(c.receiver.name, "sqlite")) {
+		r.database(file.text, c.line)
+	}
+}
+
+// database needs the directory too, for SQLite's journal.
+func (r *reader) database(file string, line int) {
+	before := len(r.pending)
+	r.change(call{line: line}, startup.Need{Op: startup.Write, Path: parentOf(textValue(file)).text, Dir: true})
+	r.change(call{line: line}, startup.Need{Op: startup.Write, Path: file})
+	for i := before; i < len(r.pending); i++ {
+		r.pending[i].ifChangesData = r.exists(file)
+	}
+}
+
+func (r *reader) listen(c call) {
+	port, found := c.at(-1, "port", "Port", "LocalPort")
+	if c.name == "set" {
+		if key, _ := c.at(0); key.text != "port" {
+			return
+		}
+	}
+	for _, v := range c.listed {
+		if _, err := strconv.Atoi(v.text[strings.LastIndexByte(v.text, ':')+1:]); !found && err == nil {
+			port, found = v, true
+		}
+	}
+	// Python's socket.listen takes a backlog, and run and bind are common names.
+	_, named := c.at(-1, "port")
+	if c.name == "listen" && r.language != JavaScript && !named && c.receiver.name != "app" || c.name == "run" && !named ||
+		c.name == "bind" && !strings.Contains(port.text, ":") {
+		return
+	}
+	if number, err := strconv.Atoi(port.text[strings.LastIndexByte(port.text, ':')+1:]); found && err == nil {
+		r.need(c, startup.Need{Op: startup.Listen, Port: number})
+	} else if c.name != "set" {
+		r.result.ListensUnknown = true
+	}
+}
+
+func (r *reader) lookUpUser(c call) {
+	env := r.cmd.Env
+	if c.name == "getuser" && env["LOGNAME"]+env["USER"]+env["LNAME"]+env["USERNAME"] != "" {
+		return
+	}
+	if r.surroundings(c.line).level(startup.Passwd) < startup.Likely {
+		r.run.NoteAccountTest() // the code has another way to go
+	}
+	r.need(c, startup.Need{Op: startup.Passwd, Why: "calls " + c.name})
+}
+
+// change records a need that alters a path. Where only the directory is known, that is what it needs.
+func (r *reader) change(c call, need startup.Need) {
+	if known, _, partly := strings.Cut(need.Path, startup.Unknown); partly {
+		at := strings.LastIndexByte(known, '/')
+		if known == "" || at == 0 {
+			r.result.WritesUnknown = r.result.WritesUnknown || !r.surroundings(c.line).skipped
+			r.run.NoteUnknown(startup.Place(r.evidence(c.line)) + " writes to a path that could not be worked out")
+			return
+		}
+		need = startup.Need{Op: startup.Write, Path: known[:max(at, 0)] + "/.", Dir: true}
+	}
+	// Code that writes a pid file often takes one that is there for a rival's.
+	need.Fresh = need.Fresh || !need.Dir && pathkind.IsExclusive(need.Path)
+	r.need(c, need)
+}
+
+func (r *reader) need(c call, need startup.Need) {
+	onPath := need.Op < startup.Listen
+	if onPath && (need.Path == "" || !startup.Known(need.Path) || strings.Contains(need.Path, "://")) {
+		return
+	}
+	around := r.surroundings(c.line)
+	if need.Op == startup.Read && !around.skipped {
+		r.noteConfig(need.Path, c.line)
+	}
+	need.Level, need.Evidence = around.level(need.Op), r.evidence(c.line)
+	if c.silenced || r.onlyReportsFailure(c) {
+		need.Level = min(need.Level, startup.Possible)
+	}
+	r.pending = append(r.pending, pendingNeed{Need: need, function: around.function})
+}

@@ -1,0 +1,51 @@
+package appcode
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
+)
+
+// bindOption gives an argparse option the value that the command line has for it, else its default.
+func (r *reader) bindOption(c call, v value) {
+	for i, arg := range r.cmd.Args {
+		flag, given, joined := strings.Cut(arg, "=")
+		if slices.ContainsFunc(c.listed, func(name value) bool { return name.text == flag }) && (joined || i+1 < len(r.cmd.Args)) {
+			if v = textValue(given); !joined {
+				v = textValue(r.cmd.Args[i+1])
+			}
+		}
+	}
+	r.bind(optionName(c), v, c.line)
+}
+
+// bindSwitch decides an argparse switch that the command line lacks.
+func (r *reader) bindSwitch(c call) {
+	if !slices.ContainsFunc(c.listed, func(name value) bool { return r.mayBeGiven(name.text) }) {
+		r.bind(optionName(c), value{decided: true}, c.line)
+	}
+}
+
+func optionName(c call) string {
+	return strings.ReplaceAll(strings.TrimLeft(c.listed[len(c.listed)-1].text, "-"), "-", "_")
+}
+
+// mayBeGiven reports whether the command line may hold a word. A short flag may hide in a group such as -abc.
+func (r *reader) mayBeGiven(word string) bool {
+	return slices.ContainsFunc(r.cmd.Args, func(arg string) bool {
+		grouped := len(word) == 2 && word[0] == '-' && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, word[1:])
+		return arg == word || grouped || !startup.Known(arg)
+	})
+}
+
+// argumentTest asks whether the command line holds a word, in Python, JavaScript, Ruby or PHP.
+var argumentTest = regexp.MustCompile(`^(?:["']([\w-]+)["'] in (?:sys\.)?argv(?:\[1:\])?|` +
+	`(?:process\.argv\.includes|ARGV\.include\?)\(["']([\w-]+)["']\)|in_array\(["']([\w-]+)["'], *\$argv\))$`)
+
+// lacksArgument reports whether code tests for an argument that is not given.
+func (r *reader) lacksArgument(code string) bool {
+	match := argumentTest.FindStringSubmatch(code)
+	return match != nil && !r.mayBeGiven(strings.Join(match[1:], ""))
+}

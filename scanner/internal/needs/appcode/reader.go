@@ -1,0 +1,301 @@
+package appcode
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// value is what an expression comes to.
+type value struct {
+	// text may hold startup.Unknown.
+	text string
+	// name is the dotted name of something that is not a text, such as "os.path".
+	name string
+	// unset is the result of looking up a variable that the environment lacks.
+	unset bool
+	// decided is set for what such a look-up gave, set or not, and for a test of the file system. Other values may change.
+	decided bool
+}
+
+var unknown = value{text: startup.Unknown}
+
+func textValue(text string) value {
+	if len(text) > maxValueLength {
+		return unknown
+	}
+	return value{text: text}
+}
+
+func named(name string) value { return value{text: startup.Unknown, name: name} }
+
+// arguments are those of a call. Keyword arguments and the keys of object literals are both named.
+type arguments struct {
+	listed []value
+	named  map[string]value
+}
+
+func (a arguments) at(i int, names ...string) (value, bool) {
+	for _, name := range names {
+		if v, ok := a.named[name]; ok {
+			return v, true
+		}
+	}
+	if i >= 0 && i < len(a.listed) {
+		return a.listed[i], true
+	}
+	return unknown, false
+}
+
+// reader walks the tokens of one file.
+type reader struct {
+	*application
+	file    string
+	lines   []string
+	tokens  []token
+	at      int
+	nesting int
+	// records is false during the pass that only binds names.
+	records bool
+}
+
+func (r *reader) peek(ahead int) token {
+	if at := r.at + ahead; at >= 0 && at < len(r.tokens) {
+		return r.tokens[at]
+	}
+	return token{kind: mark}
+}
+
+func (t token) is(values ...string) bool { return t.kind != text && slices.Contains(values, t.value) }
+
+func (r *reader) accept(values ...string) bool {
+	if r.at < len(r.tokens) && r.peek(0).is(values...) {
+		r.at++
+		return true
+	}
+	return false
+}
+
+func (r *reader) onSameLine() bool { return r.at < len(r.tokens) && r.peek(0).line == r.peek(-1).line }
+
+func (r *reader) evidence(line int) report.Evidence {
+	if r.file == "" || line < 1 || line > len(r.lines) {
+		return report.Evidence{}
+	}
+	return report.Evidence{Source: r.file, Line: line, Text: strings.TrimSpace(r.lines[line-1])}
+}
+
+// statements reads up to a closing bracket, which it leaves.
+func (r *reader) statements() {
+	for r.at < len(r.tokens) && !r.peek(0).is(")", "]", "}") {
+		r.statement()
+	}
+}
+
+// statement reads an import, an assignment or an expression, and at least one token.
+func (r *reader) statement() value {
+	if !r.run.Step() {
+		r.at = len(r.tokens)
+		return unknown
+	}
+	start := r.at
+	if r.importStatement() {
+		return unknown
+	}
+	target := r.peek(0)
+	if r.language == Python && r.peek(1).is(":") && r.peek(2).kind == word && r.peek(3).is("=") && r.peek(3).line == target.line {
+		r.at += 2 // a type annotation
+	}
+	result := r.expression()
+	if r.at == start {
+		r.at++
+	} else if last := r.peek(-1); r.accept("=", "||=", "??=", "//=", ":=") {
+		if last.is("]", "}") {
+			target = r.peek(-3) // a key, as in config["UPLOAD_FOLDER"]
+		} else if r.peek(-3).is(".", "->") {
+			target = last
+		}
+		result = r.expression()
+		r.bind(target.value, result, target.line)
+	}
+	return result
+}
+
+func (r *reader) bind(name string, v value, line int) {
+	if v.text == startup.Unknown && v.name != "" && !isEnvironment(v.name) {
+		delete(r.variables, name) // a module or an object: its own name says more
+		return
+	}
+	r.variables[name] = v
+	r.noteSetting(name, v, line)
+}
+
+func (r *reader) noteSetting(name string, v value, line int) {
+	if !r.records || !startup.Known(v.text) || v.text == "" {
+		return
+	}
+	r.result.Settings = append(r.result.Settings, Setting{Name: name, Value: v.text, Evidence: r.evidence(line)})
+	if file, ok := SQLitePath(v.text); ok {
+		r.database(file, line)
+	} else if name == "NAME" && strings.Contains(v.text, ".sqlite") { // Django's DATABASES
+		r.database(v.text, line)
+	}
+}
+
+func (r *reader) noteConfig(name string, line int) {
+	if r.records && pathkind.OfExtension(name) == pathkind.Config && path.Base(name) != "package.json" {
+		r.result.Configs = append(r.result.Configs, Setting{Value: r.cmd.Abs(name), Evidence: r.evidence(line)})
+	}
+}
+
+// expression reads alternatives, as in "a || b": the first that is set.
+func (r *reader) expression() value {
+	if r.nesting++; r.nesting > maxNesting {
+		r.run.NoteGap(r.cmd.Origin, "the application's code nests too deeply to be followed")
+		r.at = len(r.tokens)
+	}
+	defer func() { r.nesting-- }()
+	result := r.concatenation()
+	for r.accept("||", "or", "??", "?:") || r.language == Perl && r.accept("//") {
+		if other := r.concatenation(); result.unset || result.text == "" {
+			result = other
+		}
+	}
+	if r.onSameLine() && (r.peek(0).is("?") || r.language == Python && r.peek(0).is("if")) {
+		return unknown // one of two values
+	}
+	return result
+}
+
+func (r *reader) concatenation() value {
+	result := r.postfix()
+	for {
+		switch {
+		case r.accept("+"), (r.language == Perl || r.language == PHP) && r.accept("."):
+			result = textValue(result.text + r.postfix().text)
+		case (r.language == Python || r.language == Ruby) && r.onSameLine() && r.accept("/"):
+			result = joinPaths(true, result, r.postfix())
+		case r.language == Python && r.accept("%"):
+			r.postfix()
+			result = withoutPlaceholders(result)
+		default:
+			return result
+		}
+	}
+}
+
+// postfix reads a value with the members, indexes and calls that follow it.
+func (r *reader) postfix() value {
+	first := r.peek(0)
+	result, callee := r.primary(), call{name: first.value, line: first.line, silenced: r.peek(-2).is("@")}
+	for r.at < len(r.tokens) {
+		dotJoins := r.language == Perl || r.language == PHP
+		switch next := r.peek(0); {
+		case (next.is("->", "::", "?.") || next.is(".") && !dotJoins) && r.peek(1).kind == word:
+			callee.receiver, callee.name, callee.line = result, r.peek(1).value, r.peek(1).line
+			r.at += 2
+			result = r.member(callee)
+		case next.is("(") && r.onSameLine():
+			r.at++
+			callee.arguments = r.arguments(false)
+			result, callee.name = r.call(callee), ""
+		case !next.spaced && (next.is("[") || next.is("{") && r.language == Perl):
+			r.at++
+			key, _ := r.arguments(false).at(0)
+			result, callee.name = r.index(result, key), ""
+		case r.startsBareArguments(callee.name):
+			callee.arguments = r.arguments(true)
+			return r.call(callee)
+		default:
+			return result
+		}
+	}
+	return result
+}
+
+// startsBareArguments spots a call without parentheses, as Ruby, Perl and PHP's require allow.
+func (r *reader) startsBareArguments(name string) bool {
+	next := r.peek(0)
+	if r.language == Python || r.language == JavaScript || !r.onSameLine() || !next.spaced || r.peek(-1).value != name {
+		return false
+	}
+	return isKnownCall(name) && (next.kind != mark || next.is(":")) && !next.is("if", "unless", "or", "and", "do")
+}
+
+func (r *reader) primary() value {
+	t := r.peek(0)
+	switch {
+	case r.at >= len(r.tokens):
+		return unknown
+	case t.kind == text:
+		r.at++
+		return r.interpolate(t)
+	case t.kind == number:
+		r.at++
+		return textValue(t.value)
+	case t.is("await", "new", "my", "our", "const", "let", "var") && r.peek(1).kind == word:
+		if r.at++; t.is("await", "new") {
+			return r.postfix()
+		}
+		return named(t.value)
+	case t.kind == word:
+		r.at++
+		return r.variable(t.value)
+	case r.language == Ruby && t.is(":") && r.peek(1).kind == word && !r.peek(1).spaced:
+		r.at += 2
+		return textValue(r.peek(-1).value)
+	case r.accept("(", "[", "{"):
+		inner := r.arguments(false)
+		if len(inner.listed) == 2 && t.is("(") {
+			return textValue(inner.listed[0].text + ":" + inner.listed[1].text) // Python's (host, port)
+		}
+		if len(inner.listed) == 1 && t.is("(") {
+			return inner.listed[0]
+		}
+	}
+	return unknown
+}
+
+// arguments reads up to and with the closing bracket or, if bare, to the end of the line.
+// A block among them is read as statements, so that the body of a callback is seen.
+func (r *reader) arguments(bare bool) arguments {
+	args := arguments{named: map[string]value{}}
+	for first := true; r.at < len(r.tokens); {
+		if bare && (!r.onSameLine() && !r.peek(-1).is(",") || r.peek(0).is(";", "or", "if", "unless", "do", "||", "{", ")", "}")) ||
+			!bare && r.accept(")", "]", "}") {
+			break
+		}
+		if r.language == Ruby && r.peek(0).is(":") && r.peek(2).is("=>") {
+			r.at++
+		}
+		switch key := r.peek(0); {
+		case r.accept(","):
+			first = true
+			continue
+		case r.peek(0).is("my"):
+			r.at++
+			continue
+		case first && key.kind != mark && (r.peek(1).is(":", "=>") && (r.language != Ruby || r.peek(1).is("=>") || !r.peek(1).spaced) ||
+			r.language == Python && r.peek(1).is("=")):
+			r.at += 2
+			args.named[key.value] = r.expression()
+			r.noteSetting(key.value, args.named[key.value], key.line)
+		case first && !bare && r.nesting < maxNesting && r.accept("{"):
+			r.nesting++
+			for name, v := range r.arguments(false).named {
+				args.named[name] = v
+			}
+			r.nesting--
+		case first:
+			args.listed = append(args.listed, r.statement())
+		default:
+			r.statement()
+		}
+		first = false
+	}
+	return args
+}

@@ -1,0 +1,174 @@
+package heuristics_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/uidready/uidready/scanner/internal/needs/heuristics"
+	"github.com/uidready/uidready/scanner/internal/scantest"
+	ti "github.com/uidready/uidready/testimages"
+)
+
+// daemon is an image that runs the unknown program widgetd as app, who owns its state and log directories.
+type daemon struct {
+	name, args string
+	// compiled are the strings in the binary, and config is /etc/widget.conf or, if it starts with "---", /etc/widget.yml.
+	compiled, config string
+	env, ports, want []string
+	files            []ti.Entry
+}
+
+func check(t *testing.T, daemons ...daemon) {
+	t.Helper()
+	for _, d := range daemons {
+		binary := ti.Program("/opt/widgetd")
+		binary.Content += d.compiled
+		files := []ti.Entry{binary, ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, ti.AppID), ti.Dir("/var/log/widget", 0o755).Owned(ti.AppID, ti.AppID)}
+		if strings.HasPrefix(d.config, "---") {
+			files = append(files, ti.File("/etc/widget.yml", 0o644, d.config))
+		} else if d.config != "" {
+			files = append(files, ti.File("/etc/widget.conf", 0o644, d.config))
+		}
+		scantest.Run(t, scantest.Errors, scantest.Case{
+			Name: d.name, Files: append(files, d.files...), Want: d.want,
+			Image: ti.Image{User: "app", Env: d.env, Ports: d.ports, Cmd: append([]string{"/opt/widgetd"}, strings.Fields(d.args)...)},
+		})
+	}
+}
+
+var (
+	state = []string{"error unwritable-path /var/lib/widget"}
+	logs  = []string{"error unwritable-path /var/log/widget"}
+	port  = []string{"error privileged-port 80"}
+)
+
+func TestFlagsAndVariables(t *testing.T) {
+	check(t,
+		daemon{name: "nothing but named directories"},
+		daemon{name: "long flag", args: "--storage.path=/var/lib/widget", want: state},
+		daemon{name: "short flag", args: "-b /var/lib/widget", want: state},
+		daemon{name: "a path that is read", args: "--template-dir /var/lib/widget"},
+		daemon{name: "the own user is denied too", args: "--data-dir /srv"},
+		daemon{name: "port", args: "--http-addr 0.0.0.0:80", want: port},
+		daemon{name: "another's port", args: "--upstream-addr db:80 --smtp-port 25 --timeout 30"},
+		daemon{name: "variable", env: []string{"WIDGET_LOG_DIR=/var/log/widget"}, want: logs},
+		daemon{name: "port variable", env: []string{"PORT=80", "SMTP_PORT=25"}, want: port},
+		daemon{name: "only the version", args: "--version", env: []string{"PORT=80"}},
+	)
+}
+
+func TestConfigFiles(t *testing.T) {
+	secret := ti.File("/etc/widget.key", 0o600, "x").Owned(ti.AppID, ti.AppID)
+	check(t,
+		daemon{name: "default file", config: `server.errorlog = "/var/log/widget/error.log"` + "\r\n", want: logs},
+		daemon{name: "comment", config: "# LogFile /var/log/widget/a.log\n;Port 80"},
+		daemon{name: "another file is named", args: "-c /etc/own.conf", config: "Port 80", files: []ti.Entry{ti.File("/etc/own.conf", 0o644, "Port 8080")}},
+		daemon{name: "include", config: "include /etc/more/*.conf", files: []ti.Entry{ti.File("/etc/more/a.conf", 0o644, "Port 80")}, want: port},
+		daemon{name: "nested keys", config: "---\nstorage:\n  filesystem:\n    root: /var/lib/widget\nsmtp:\n  port: 25\n", want: state},
+		daemon{name: "disabled section", config: "[metrics]\nenabled = false\nbind-address = \":80\""},
+		daemon{name: "private key", config: "tls_key /etc/widget.key", files: []ti.Entry{secret}, want: []string{"error unreadable-path /etc/widget.key"}},
+		daemon{name: "EXPOSE and no other port", config: "verbose on", ports: []string{"80/tcp"}, want: port},
+		daemon{name: "EXPOSE and another port", config: "port 8080", ports: []string{"80/tcp"}},
+	)
+}
+
+func TestDefaults(t *testing.T) {
+	unit := ti.File("/etc/systemd/system/gadget.service", 0o644, "[Service]\nExecStart=/opt/widgetd\nStateDirectory=gadget\n")
+	check(t,
+		daemon{name: "compiled in", compiled: "\x00/var/lib/widget/db\x00/var/log/widget/a.log\x00", want: slices.Concat(state, logs)},
+		daemon{name: "moved by a flag", compiled: "\x00/var/lib/widget/db\x00", args: "--data-dir /tmp/widget"},
+		daemon{name: "turned off", compiled: "\x00/var/log/widget/a.log\x00", config: "logfile stderr"},
+		daemon{name: "unit", compiled: "\x00/var/lib/gadget\x00", files: []ti.Entry{unit, ti.Dir("/var/lib/gadget", 0o755).Owned(ti.AppID, 5)},
+			want: []string{"error unwritable-path /var/lib/gadget"}},
+		daemon{name: "empty directory of the user's", files: []ti.Entry{ti.Dir("/data", 0o755).Owned(ti.AppID, 5)}, want: []string{"error unwritable-path /data"}},
+	)
+}
+
+func TestPrecedence(t *testing.T) {
+	const stored = "---\nstorage:\n  root-directory: /var/lib/widget\n"
+	check(t,
+		daemon{name: "variable over file", config: stored, env: []string{"WIDGET_STORAGE_ROOTDIRECTORY=/tmp"}},
+		daemon{name: "variable for another key", config: stored, env: []string{"WIDGET_CACHE_DIR=/tmp"}, want: state},
+		daemon{name: "flag over file", config: stored, args: "--storage-root-directory /tmp"},
+		daemon{name: "short port flag", config: "port 80", args: "-p 8080"},
+		daemon{name: "short pid flag", config: "pidfile /var/lib/widget/a.pid", args: "-P /tmp/a.pid"},
+		daemon{name: "later line", config: "port 80\nlogfile /var/log/widget/a.log\nport 8080\nlogfile /dev/stderr"},
+		daemon{name: "listeners add up", config: "listen :80\nlisten :8080", want: port},
+	)
+}
+
+func TestLookAlikes(t *testing.T) {
+	cache := ti.Dir("/var/cache/widget", 0o755).Owned(ti.AppID, 5)
+	check(t,
+		daemon{name: "crash dumps", config: "coredump_dir /var/lib/widget"},
+		daemon{name: "heap dumps", args: "-XX:HeapDumpPath=/var/lib/widget -XX:ErrorFile=/var/log/widget/hs.log"},
+		daemon{name: "large requests", config: "upload-dirs = /var/cache/widget", files: []ti.Entry{cache}},
+		daemon{name: "log directory", config: "logdir /var/log/widget", want: logs},
+		daemon{name: "log directory left over", config: "logdir /var/log/widget\naccesslog -"},
+		daemon{name: "attached to the terminal", config: "logdir /var/log/widget", args: "--no-daemon"},
+		daemon{name: "port in a block", config: "backend default {\n  .port = \"80\";\n}"},
+		daemon{name: "port after a block", config: "backend default {\n}\nport 80", want: port},
+		daemon{name: "port in the main section", config: "[Global]\nPorts = 80", want: port},
+		daemon{name: "section turned off", config: "remote-control:\n  control-enable: no\n  log: /var/log/widget/a.log"},
+		daemon{name: "file that the binary does not know", compiled: "\x00/etc/hosts\x00", config: "port 80"},
+		daemon{name: "database that came with the package", compiled: "\x00/var/lib/widget/db\x00",
+			files: []ti.Entry{ti.File("/var/lib/widget/db", 0o644, "a b").Owned(ti.AppID, 5)}},
+		daemon{name: "comment block", config: "/*\n * log /var/log/widget/a.log\n */"},
+		daemon{name: "selector, not a comment", config: "*.* /var/log/widget/a.log", want: logs},
+		daemon{name: "state moved by a short flag", compiled: "\x00/var/lib/widget\x00", args: "-n /tmp/widget"},
+	)
+}
+
+func TestUnexplainedPaths(t *testing.T) {
+	private := ti.File("/etc/widget.d/a.ldif", 0o600, "a b").Owned(ti.AppID, 5)
+	check(t,
+		daemon{name: "directory of config files", args: "-c /etc/own", files: []ti.Entry{ti.File("/etc/own/a.conf", 0o644, "Port 80")}, want: port},
+		daemon{name: "compiled-in drop-in directory", compiled: "\x00/etc/widget.d\x00", files: []ti.Entry{private},
+			want: []string{"error unreadable-path /etc/widget.d"}},
+	)
+	program := ti.Program("/opt/widgetd")
+	scantest.Run(t, scantest.Errors,
+		scantest.Case{
+			Name: "empty directory called data", Image: ti.Image{User: "0", Cmd: []string{"/opt/widgetd", "-sd", "/data"}},
+			Files: []ti.Entry{program, ti.Dir("/data", 0o755)}, Want: []string{"error unwritable-path /data"},
+		},
+		scantest.Case{
+			Name: "started in its state directory", Image: ti.Image{User: "app", WorkingDir: "/var/lib/widget", Cmd: []string{"/opt/widgetd"}},
+			Files: []ti.Entry{program, ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, 5)}, Want: state,
+		},
+	)
+}
+
+func TestServedSite(t *testing.T) {
+	for file, want := range map[string][]string{"index.html": nil, "queue.txt": state} {
+		content := ti.File("/var/lib/widget/"+file, 0o644, "a b")
+		check(t, daemon{name: "data directory with " + file, config: "data_dir /var/lib/widget", files: []ti.Entry{content}, want: want})
+		scantest.Run(t, scantest.Errors, scantest.Case{
+			Name: "volume with " + file, Image: ti.Image{User: "app", Volumes: []string{"/var/lib/widget"}, Cmd: []string{"/opt/other"}},
+			Files: []ti.Entry{ti.Program("/opt/other"), ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, 5), content}, Want: want,
+		})
+	}
+}
+
+func TestToolAsDaemon(t *testing.T) {
+	scantest.Run(t, scantest.Errors, scantest.Case{
+		Name: "default config", Image: ti.Image{Cmd: []string{"/usr/bin/rsync", "--daemon"}}, Want: port,
+		Files: []ti.Entry{ti.Program("/usr/bin/rsync"), ti.File("/etc/rsync.conf", 0o644, "port = 80")},
+	})
+}
+
+func TestToolLogsIn(t *testing.T) {
+	scantest.Run(t, scantest.Rule("needs-root"), scantest.Case{
+		Name: "user flag", Image: ti.Image{Cmd: []string{"/opt/psql", "--username", "app"}}, Files: []ti.Entry{ti.Program("/opt/psql")},
+	})
+}
+
+func TestCompiledPathsAcrossChunks(t *testing.T) {
+	for offset := 64<<10 - 100; offset < 64<<10+10; offset++ {
+		got := heuristics.CompiledPaths(strings.NewReader(strings.Repeat("\x00", offset) + "/var/run/a.pid\x00/usr/bin\x00/etc/a.conf"))
+		if string(got) != "/var/run/a.pid\n/etc/a.conf" {
+			t.Fatalf("at offset %d: got %q", offset, got)
+		}
+	}
+}
