@@ -47,6 +47,9 @@ func ReadAccounts(ctx context.Context, image *layers.Snapshot) (Accounts, error)
 			if contents[i], err = image.Content(ctx, node); err != nil {
 				return Accounts{}, fmt.Errorf("read %s: %w", name, err)
 			}
+			if string(contents[i]) == UnknownValue {
+				return Accounts{}, fmt.Errorf("%s is no text, or too large to read, so the image's accounts are unknown; rebuild it", name)
+			}
 		}
 	}
 	// The parsers fail only on an overlong line, and then return what stood before it.

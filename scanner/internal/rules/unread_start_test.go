@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/internal/scantest"
 	"github.com/uidready/uidready/scanner/report"
 	ti "github.com/uidready/uidready/testimages"
@@ -86,4 +87,11 @@ func TestWhatALimitDoesNotHideIsJudged(t *testing.T) {
 		wanting("one closed file of many", starting("find /d -type f -exec touch {} +", append(manyFiles(400, "/d/%d"), ti.File("/d/z", 0o644, ""))...),
 			"error unwritable-path /d/z"),
 	)
+}
+
+func TestAccountsThatCannotBeReadAreRefused(t *testing.T) {
+	image := ti.Image{Layers: []ti.Layer{ti.Base(), ti.Step("COPY", ti.File("/etc/passwd", 0o644, comments(2200<<10)))}}
+	if _, err := scanner.Judge(t.Context(), scantest.Load(t, image), scanner.Options{}); err == nil || !strings.Contains(err.Error(), "/etc/passwd") {
+		t.Errorf("got %v", err)
+	}
 }
