@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -64,9 +65,8 @@ func (r repairer) openEarlier(ctx context.Context, job Job) (*layers.Source, err
 		return nil, nil
 	}
 	earlier, err := openOne(ctx, r.writer(), job.Destination, "")
-	if err != nil && !isLocal(job.Destination) {
-		repository := repositoryOf(job.Destination)
-		if tags, _ := r.writer().Tags(ctx, repository); slices.Contains(tags, strings.TrimPrefix(job.Destination, repository+":")) {
+	if to, _ := imageref.Parse(job.Destination); err != nil && to.Transport == imageref.Registry {
+		if tags, _ := r.writer().Tags(ctx, to.Repository()); slices.Contains(tags, to.Tag()) {
 			return nil, fmt.Errorf("an earlier repair could not be read, and was not replaced: %w", err)
 		}
 	}

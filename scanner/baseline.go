@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -50,9 +51,9 @@ type baseline map[string][]report.Image
 func baselineKeys(image report.Image) []string {
 	var keys, repositories []string
 	for _, name := range namesOf(image) {
-		name = shortName(storedName(name))
-		keys = append(keys, "image "+name)
-		repositories = append(repositories, "repository "+report.Repository(name))
+		ref := imageref.Split(name).Stored().Familiar()
+		keys = append(keys, "image "+ref.String())
+		repositories = append(repositories, "repository "+ref.Repository())
 	}
 	if image.Digest != "" {
 		keys = append(keys, "digest "+image.Digest)
@@ -110,7 +111,7 @@ func (b baseline) mark(image report.Image) (remark string) {
 	case len(image.Findings) == 0 || slices.Contains(names, image.Reference):
 		return ""
 	case len(names) == 0:
-		return fmt.Sprintf("the baseline holds no image of %s, so all its findings are new", report.Repository(image.Reference))
+		return fmt.Sprintf("the baseline holds no image of %s, so all its findings are new", imageref.Split(image.Reference).Repository())
 	case len(names) == 1:
 		return fmt.Sprintf("compared with %s of the baseline", names[0])
 	default:

@@ -54,36 +54,6 @@ func TestGateOutcome(t *testing.T) {
 	}
 }
 
-func TestMatchImage(t *testing.T) {
-	for _, c := range []struct {
-		pattern, reference string
-		want               bool
-	}{
-		{"quay.io/shop/web", "quay.io/shop/web:1.4", true},
-		{"quay.io/shop/web", "quay.io/shop/web@sha256:ab", true},
-		{"quay.io/shop/web", "quay.io/shop/webhook:1", false},
-		{"quay.io/shop/web:1.*", "docker://quay.io/shop/web:1.4", true},
-		{"quay.io/shop/web:1.*", "quay.io/shop/web:2.0", false},
-		{"quay.io/*", "quay.io/shop/web:1", false},
-		{"quay.io/**", "quay.io/shop/web:1", true},
-		{"**/web", "localhost:5000/shop/web:1", true},
-		{"*", "quay.io/shop/web:1", true},
-		{"nginx", "docker.io/library/nginx:1", true},
-		{"docker.io/library/nginx", "nginx:1", true},
-		{"docker.io/bitnami/*", "bitnami/redis:7", true},
-		{"docker.io/**", "quay.io/shop/web:1", false},
-		{"nginx", "quay.io/nginx:1", false},
-		{"app", "docker-daemon:app:ci", true},
-		{"quay.io/shop/*", "docker-archive:web.tar:quay.io/shop/web:1", true},
-		{"web", "oci:dir:web", false},
-		{"oci:/tmp/a[1]", "oci:/tmp/a[1]:latest", true},
-	} {
-		if got := scanner.MatchImage(c.pattern, c.reference); got != c.want {
-			t.Errorf("MatchImage(%q, %q) = %t", c.pattern, c.reference, got)
-		}
-	}
-}
-
 func TestWaivers(t *testing.T) {
 	lastDay := time.Date(2030, 5, 1, 0, 0, 0, 0, time.UTC)
 	for name, c := range map[string]struct {

@@ -3,13 +3,13 @@ package scanner
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -78,20 +78,13 @@ func Scan(ctx context.Context, client *layers.Client, targets []Target, batch Ba
 
 // Unreadable returns the result for a target that err kept from being judged.
 func (t Target) Unreadable(err error) report.Image {
-	t.Reference, t.Requested = withoutPassword(t.Reference), withoutPassword(t.Requested)
+	t.Reference, t.Requested = imageref.HidePassword(t.Reference, secrets.Hidden), imageref.HidePassword(t.Requested, secrets.Hidden)
 	return t.Label(report.Image{
 		Reference: t.Reference,
 		Profile:   cmp.Or(t.Options.Profile, report.RestrictedV2),
 		Verdict:   report.Failed,
 		Error:     secrets.Mask(err.Error()),
 	})
-}
-
-// loginInName matches the password in "user:password@host/path", which no registry takes but people try.
-var loginInName = regexp.MustCompile(`^((?:\w+://)?[^:/@]+):[^/]+@([^@/]+/)`)
-
-func withoutPassword(reference string) string {
-	return loginInName.ReplaceAllString(reference, "$1:"+secrets.Hidden+"@$2")
 }
 
 // Label adds to a result what only the target knows: the name as given, and its containers.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -68,7 +69,7 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 
 	load := sync.OnceValues(func() (*layers.Snapshot, error) { return Load(ctx, image) })
 	for _, task := range tasks {
-		result, err := f.judgeOnce(ctx, judged, report.Repository(image.Reference), load, task.Options)
+		result, err := f.judgeOnce(ctx, judged, imageref.Split(image.Reference).Repository(), load, task.Options)
 		if err == nil && len(task.UsedBy) > 0 {
 			err = recordPod(ctx, task.Target, load, &result)
 		}

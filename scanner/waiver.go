@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -16,7 +19,7 @@ type Waiver struct {
 	Rule string
 	// Path is a glob, in which ** crosses slashes.
 	Path string
-	// Image is a pattern as MatchImage takes it.
+	// Image is a pattern as imageref.Match takes it.
 	Image string
 	// Workload is a glob for KIND/NAMESPACE/NAME. It also selects the images that only such workloads run.
 	Workload string
@@ -40,7 +43,7 @@ func (w Waiver) Check() error {
 }
 
 func (w Waiver) coversImage(image report.Image) bool {
-	if w.Image != "" && !slices.ContainsFunc(namesOf(image), func(name string) bool { return MatchImage(w.Image, name) }) {
+	if w.Image != "" && !slices.ContainsFunc(namesOf(image), func(name string) bool { return imageref.Match(w.Image, name) }) {
 		return false
 	}
 	otherWorkload := func(c report.ContainerRef) bool {
@@ -170,4 +173,17 @@ func updateVerdict(image *report.Image) {
 	if image.Verdict != report.Inconclusive && image.Verdict != report.Failed {
 		image.Verdict = report.VerdictOf(image.Findings)
 	}
+}
+
+func matchGlob(pattern, name string) bool {
+	return pattern == name || doublestar.MatchUnvalidated(pattern, name)
+}
+
+// namesOf returns every name under which the user may know the image.
+func namesOf(image report.Image) []string {
+	names := []string{image.Reference, image.Requested}
+	if image.Fix != nil {
+		names = append(names, image.Fix.Source)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

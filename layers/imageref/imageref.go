@@ -1,4 +1,4 @@
-// Package imageref reads the ways in which podman and skopeo spell an image.
+// Package imageref reads the ways in which podman and skopeo spell an image. No other package takes an image's name apart.
 package imageref
 
 import (
@@ -40,33 +40,33 @@ type Reference struct {
 
 // Parse reads s. It looks at the host's files to tell a bare path from a name.
 func Parse(s string) (Reference, error) {
+	ref := Split(s)
 	prefix, rest, _ := strings.Cut(s, ":")
-	switch transport := Transport(prefix); {
+	switch {
 	case s == "":
 		return Reference{}, errors.New("the image name is empty")
-	case prefix == s:
-	case transport == Registry && strings.HasPrefix(rest, "//"):
-		name, err := ParseName(rest[2:])
-		return Reference{Transport: Registry, Name: name.OrLatest()}, err
-	case transport == Layout, transport == OCIArchive, transport == DockerArchive:
+	case ref.Transport == Daemon, ref.Transport == Storage:
+		if rest == "" || rest[0] == '-' {
+			return Reference{}, fmt.Errorf("an image name must follow, as in %s:NAME", ref.Transport)
+		}
+		return ref, nil
+	case ref.Transport != Registry:
 		path, image := splitPath(rest)
 		if path == "" {
-			return Reference{}, fmt.Errorf("a path must follow, as in %s:PATH", transport)
+			return Reference{}, fmt.Errorf("a path must follow, as in %s:PATH", ref.Transport)
 		}
-		return Reference{Transport: transport, Path: expandHome(path), Image: image}, nil
-	case transport == Daemon, transport == Storage:
-		if rest == "" || rest[0] == '-' {
-			return Reference{}, fmt.Errorf("an image name must follow, as in %s:NAME", transport)
-		}
-		return Reference{Transport: transport, Image: rest}, nil
+		return Reference{Transport: ref.Transport, Path: expandHome(path), Image: image}, nil
+	case !ref.Bare:
 	case strings.HasPrefix(rest, "//"), isOtherTransport(prefix, rest):
 		return Reference{}, fmt.Errorf("unknown transport %q: write HOST/PATH:TAG, or put oci:, oci-archive:, docker-archive:, docker-daemon: or containers-storage: first", prefix)
+	default:
+		if ref, ok := barePath(s); ok {
+			return ref, nil
+		}
 	}
-	if ref, ok := barePath(s); ok {
-		return ref, nil
-	}
-	name, err := ParseName(s)
-	return Reference{Transport: Registry, Name: name.OrLatest(), Bare: true}, err
+	name, err := ParseName(WithoutScheme(s))
+	ref.Name = name.OrLatest()
+	return ref, err
 }
 
 func (r Reference) String() string {
@@ -83,14 +83,12 @@ func isOtherTransport(prefix, rest string) bool {
 	return slices.Contains(known, prefix) && strings.Contains(rest, "/") && strings.IndexAny(rest, "0123456789") != 0
 }
 
-// splitPath cuts at the first colon that is not a drive letter's, unless the whole is a file's name.
+// splitPath is cutPath, unless the whole is a file's name.
 func splitPath(s string) (path, image string) {
 	if _, err := os.Stat(s); err == nil {
 		return s, ""
 	}
-	volume := filepath.VolumeName(s)
-	path, image, _ = strings.Cut(s[len(volume):], ":")
-	return volume + path, image
+	return cutPath(s)
 }
 
 // expandHome does what a shell does not do after a colon.
@@ -107,7 +105,7 @@ func expandHome(path string) string {
 func barePath(s string) (Reference, bool) {
 	path, image := splitPath(s)
 	explicit := filepath.IsAbs(path) || strings.HasPrefix(path, ".") || strings.HasPrefix(path, "~/")
-	if image != "" && !explicit && !hasArchiveSuffix(path) {
+	if image != "" && !explicit && !archiveSuffix.MatchString(path) {
 		return Reference{}, false
 	}
 	ref := Reference{Transport: Layout, Path: expandHome(path), Image: image}
@@ -118,18 +116,12 @@ func barePath(s string) (Reference, bool) {
 		return ref, explicit || err == nil
 	case err == nil:
 		ref.Transport = Archive
-		return ref, explicit || hasArchiveSuffix(path) || info.Mode().IsRegular() && looksLikeArchive(ref.Path)
-	case hasArchiveSuffix(path) && (explicit || image == ""):
+		return ref, explicit || archiveSuffix.MatchString(path) || info.Mode().IsRegular() && looksLikeArchive(ref.Path)
+	case archiveSuffix.MatchString(path) && (explicit || image == ""):
 		ref.Transport = Archive
 		return ref, true
 	}
 	return ref, explicit
-}
-
-func hasArchiveSuffix(path string) bool {
-	return slices.ContainsFunc([]string{".tar", ".tar.gz", ".tgz", ".tar.zst"}, func(suffix string) bool {
-		return strings.HasSuffix(strings.ToLower(path), suffix)
-	})
 }
 
 func looksLikeArchive(path string) bool {

@@ -12,7 +12,7 @@ import (
 // DockerHub is the host of a name that gives none.
 const DockerHub = "docker.io"
 
-// Name is an image's name in a registry. Tag and Digest may each be empty.
+// Name is an image's name in a registry. Tag and Digest may each be empty, and so may the Host that Split gives.
 type Name struct{ Host, Path, Tag, Digest string }
 
 // The library checks characters only. These are the distribution specification's grammars, which also rule out "..".
@@ -23,24 +23,20 @@ var (
 
 // ParseName reads [HOST/]PATH[:TAG][@DIGEST]. It does not supply a missing tag.
 func ParseName(s string) (Name, error) {
-	var n Name
-	rest, digest, pinned := strings.Cut(s, "@")
+	n := splitName(s)
+	tagged, _, pinned := strings.Cut(s, "@")
 	if pinned {
-		if strings.Contains(digest, "/") {
+		if strings.Contains(n.Digest, "/") {
 			return Name{}, errors.New("a name cannot hold a login; use podman login, docker login or --authfile")
 		}
-		if _, err := name.NewDigest("image@" + digest); err != nil {
+		if _, err := name.NewDigest("image@" + n.Digest); err != nil {
 			return Name{}, errors.New("the digest after @ must be sha256: and 64 hexadecimal digits")
 		}
-		n.Digest = digest
 	}
-	if i := strings.LastIndex(rest, ":"); i > strings.LastIndex(rest, "/") {
-		rest, n.Tag = rest[:i], rest[i+1:]
-		if !IsTag(n.Tag) {
-			return Name{}, fmt.Errorf("%q is not a valid tag", n.Tag)
-		}
+	if tagged != n.Repository() && !IsTag(n.Tag) {
+		return Name{}, fmt.Errorf("%q is not a valid tag", n.Tag)
 	}
-	repository, err := name.NewRepository(rest)
+	repository, err := name.NewRepository(n.Repository())
 	if err != nil || !IsPath(repository.RepositoryStr()) {
 		return Name{}, errors.New("not a valid image name: it reads [HOST/]PATH[:TAG][@DIGEST], with PATH in lower case")
 	}
@@ -50,9 +46,9 @@ func ParseName(s string) (Name, error) {
 
 // ParsePrefix reads HOST[/PATH].
 func ParsePrefix(s string) (Name, error) {
-	host, path, _ := strings.Cut(strings.TrimRight(s, "/"), "/")
+	host, path, _ := strings.Cut(strings.TrimRight(WithoutScheme(s), "/"), "/")
 	_, err := name.NewRegistry(host, name.StrictValidation)
-	if err != nil || path != "" && !IsPath(path) || host != "localhost" && !strings.ContainsAny(host, ".:") {
+	if err != nil || path != "" && !IsPath(path) || !isHost(host) || host[0] == '.' || Split(s).Transport != Registry {
 		return Name{}, errors.New("not a registry: write HOST[:PORT][/PATH]")
 	}
 	return Name{Host: CanonicalHost(host), Path: path}, nil
@@ -73,8 +69,13 @@ func CanonicalHost(host string) string {
 	return host
 }
 
-// Repository is HOST/PATH.
-func (n Name) Repository() string { return n.Host + "/" + n.Path }
+// Repository is [HOST/]PATH.
+func (n Name) Repository() string {
+	if n.Host == "" {
+		return n.Path
+	}
+	return n.Host + "/" + n.Path
+}
 
 // OrLatest supplies the tag "latest" where there is neither tag nor digest.
 func (n Name) OrLatest() Name {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"strconv"
-	"strings"
 )
 
 // Subject returns the path or the port that the finding is about, or "".
@@ -28,30 +27,4 @@ func (f Finding) Key() string {
 // Key returns KIND/NAMESPACE/NAME.
 func (w Workload) Key() string {
 	return w.Kind + "/" + w.Namespace + "/" + w.Name
-}
-
-// Repository returns an image reference without its tag and digest.
-func Repository(reference string) string {
-	transport, rest, _ := strings.Cut(reference, ":")
-	switch transport {
-	case "oci", "oci-archive", "docker-archive":
-		// The file ends at the first colon that is not that of a Windows drive.
-		drive := ""
-		if len(rest) > 2 && (rest[1:3] == `:\` || rest[1:3] == ":/") {
-			drive, rest = rest[:2], rest[2:]
-		}
-		file, _, _ := strings.Cut(rest, ":")
-		return transport + ":" + drive + file
-	case "docker-daemon", "containers-storage":
-		return transport + ":" + withoutTag(rest)
-	}
-	return withoutTag(strings.TrimPrefix(reference, "docker://"))
-}
-
-func withoutTag(name string) string {
-	name, _, _ = strings.Cut(name, "@")
-	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, '/') {
-		return name[:colon]
-	}
-	return name
 }

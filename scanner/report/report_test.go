@@ -9,24 +9,6 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-func TestRepository(t *testing.T) {
-	for reference, want := range map[string]string{
-		"nginx":                             "nginx",
-		"nginx:1@sha256:ab":                 "nginx",
-		"docker://localhost:5000/a/b:1":     "localhost:5000/a/b",
-		"localhost:5000/a":                  "localhost:5000/a",
-		"oci:/tmp/layout:shop/web:1":        "oci:/tmp/layout",
-		`oci-archive:C:\images\web.tar:1`:   `oci-archive:C:\images\web.tar`,
-		"docker-archive:web.tar:shop/web:1": "docker-archive:web.tar",
-		"docker-daemon:web:ci":              "docker-daemon:web",
-		"containers-storage:localhost/web":  "containers-storage:localhost/web",
-	} {
-		if got := report.Repository(reference); got != want {
-			t.Errorf("Repository(%q) = %q, want %q", reference, got, want)
-		}
-	}
-}
-
 func TestDecodeNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "empty",

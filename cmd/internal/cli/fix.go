@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uidready/uidready/cmd/internal/output"
+	"github.com/uidready/uidready/cmd/internal/relocate"
 	"github.com/uidready/uidready/fixups"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
@@ -103,7 +104,7 @@ func (f *fixFlags) repairOne(s *shared, targets []scanner.Target, options fixups
 }
 
 func (f *fixFlags) repairFleet(s *shared, targets []scanner.Target, options fixups.Options) error {
-	jobs, err := fixups.JobsBelow(f.toPrefix, targets)
+	jobs, err := relocate.Jobs(f.toPrefix, targets)
 	if err != nil {
 		return usageError(s.cmd, "--to-prefix: %v", err)
 	}
@@ -124,7 +125,7 @@ func (f *fixFlags) report(s *shared, results []fixups.Result, failure error) err
 	}
 	// An interrupted or wholly failed run must not replace the map of an earlier one.
 	if file := f.kustomizeFile(); file != "" && written && s.cmd.Context().Err() == nil {
-		err := output.Update(file, func(earlier []byte) ([]byte, error) { return fixups.Kustomization(earlier, results) })
+		err := output.Update(file, func(earlier []byte) ([]byte, error) { return relocate.Kustomization(earlier, results) })
 		if failure = errors.Join(failure, err); err == nil {
 			document.Notices = append(document.Notices, report.Notice{
 				Severity: report.Info, Message: "the map from old names to new digests, for a kustomization.yaml, is in " + file,

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uidready/uidready/cmd/internal/output"
+	"github.com/uidready/uidready/cmd/internal/relocate"
 	"github.com/uidready/uidready/fixups"
 	"github.com/uidready/uidready/layers"
 )
@@ -31,7 +32,7 @@ func (f *fixFlags) plan(s *shared) error {
 		s.readsFiles("copy", value[:at])
 	}
 	s.files.Writes(output.File{Flag: "digestfile", Name: f.digestFile, Kind: "digest", IsEarlier: isDigest})
-	s.files.Writes(output.File{Flag: "kustomize-file", Name: f.kustomizeFile(), Kind: "map of images", IsEarlier: fixups.IsKustomization})
+	s.files.Writes(output.File{Flag: "kustomize-file", Name: f.kustomizeFile(), Kind: "map of images", IsEarlier: relocate.IsKustomization})
 	if f.to == "" {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uidready/uidready/cmd/internal/config"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -151,8 +152,8 @@ func parseEntrypoint(text string) ([]string, error) {
 func (f *podFlags) apply(target *scanner.Target) {
 	target.Options.Profile = report.RestrictedV2
 	for _, level := range f.levels {
-		if level.pattern == "" || scanner.MatchImage(level.pattern, target.Reference) ||
-			target.Requested != "" && scanner.MatchImage(level.pattern, target.Requested) {
+		if level.pattern == "" || imageref.Match(level.pattern, target.Reference) ||
+			target.Requested != "" && imageref.Match(level.pattern, target.Requested) {
 			level.apply(target)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/uidready/uidready/cmd/internal/imagelist"
+	"github.com/uidready/uidready/cmd/internal/relocate"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -45,15 +46,13 @@ func (s *shared) targets(ctx context.Context, args []string) ([]scanner.Target, 
 		// What was asked for names the list, since a registry's answer may change between two shards.
 		asked := slices.Concat(names, s.images.catalogs, []string{s.images.tagFilter})
 		for _, target := range reported {
-			asked = append(asked, givenName(target))
+			asked = append(asked, relocate.GivenName(target))
 		}
 		shard.List = imagelist.Hash(asked)
-		targets = slices.DeleteFunc(targets, func(target scanner.Target) bool { return !imagelist.InShard(givenName(target), *shard) })
+		targets = slices.DeleteFunc(targets, func(target scanner.Target) bool { return !imagelist.InShard(relocate.GivenName(target), *shard) })
 	}
 	return targets, nil
 }
-
-func givenName(target scanner.Target) string { return cmp.Or(target.Requested, target.Reference) }
 
 func (s *shared) namedImages(args []string) ([]string, error) {
 	names, _ := splitAtDash(s.cmd, args)

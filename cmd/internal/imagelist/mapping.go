@@ -2,13 +2,12 @@ package imagelist
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/google/go-containerregistry/pkg/name"
-
-	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 // Mapping rewrites image names to mirrors or local files.
@@ -24,7 +23,7 @@ func ParseMapping(rules []string) (Mapping, error) {
 		if from == "" || to == "" {
 			return nil, fmt.Errorf("%q is not of the form FROM=TO, such as quay.io/shop=mirror.example.com/shop", rule)
 		}
-		mapping = append(mapping, rewrite{from: strings.TrimPrefix(from, "docker://"), to: to})
+		mapping = append(mapping, rewrite{from: imageref.WithoutScheme(from), to: to})
 	}
 	return mapping, nil
 }
@@ -32,8 +31,8 @@ func ParseMapping(rules []string) (Mapping, error) {
 // Apply returns where to read the image, which is the name itself if no rule matches.
 // The rule that matches most of the name wins, and the later of two alike.
 func (m Mapping) Apply(image string) string {
-	given := strings.TrimPrefix(image, "docker://")
-	mapped, leastRest := image, len(image)+len("docker.io/library/")
+	given := imageref.WithoutScheme(image)
+	mapped, leastRest := image, math.MaxInt
 	for _, rule := range m {
 		for _, pair := range [][2]string{{given, rule.from}, {qualified(given), rule.from}, {qualified(given), qualified(rule.from)}} {
 			if rest, ok := cutName(pair[0], pair[1]); ok && len(rest) <= leastRest {
@@ -75,25 +74,16 @@ func join(to, rest string) string {
 		return strings.TrimSuffix(to, "/") + rest
 	}
 	_, err := os.Stat(to)
-	isFile := err == nil || strings.HasPrefix(to, "oci-archive:") || strings.HasPrefix(to, "docker-archive:")
-	if isFile || report.Repository(to) != strings.TrimPrefix(to, "docker://") {
+	if place := imageref.Split(to); err == nil || strings.HasSuffix(to, ":") && place.Path != "" || place.IsArchive() || !place.IsRepository() {
 		return to
 	}
 	return to + rest
 }
 
-// qualified spells out a name on Docker Hub, as in docker.io/library/nginx:1.
+// qualified spells out a name on Docker Hub, unless it is that of a file.
 func qualified(image string) string {
-	given := report.Repository(image)
-	repository, err := name.NewRepository(given)
-	if err != nil || repository.RegistryStr() != name.DefaultRegistry || isLocal(image) {
+	if info, err := os.Stat(image); err == nil && !info.IsDir() {
 		return image
 	}
-	return "docker.io/" + repository.RepositoryStr() + strings.TrimPrefix(image, given)
-}
-
-// isLocal reports whether a name stands for a file or for podman's own images, whatever it looks like.
-func isLocal(image string) bool {
-	info, err := os.Stat(image)
-	return err == nil && !info.IsDir() || strings.HasPrefix(image, "localhost/")
+	return imageref.Split(image).Qualified().String()
 }

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uidready/uidready/layers"
-	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 // artifactTag matches the tags under which cosign and the referrers API keep what is no image.
@@ -34,8 +33,8 @@ func Tags(ctx context.Context, client *layers.Client, repositories []string, map
 	for i, repository := range repositories {
 		workers.Go(func() error {
 			lists[i].Repository = repository
-			if bare := report.Repository(repository); bare != strings.TrimPrefix(repository, "docker://") {
-				lists[i].Err = fmt.Errorf("--all-tags takes a repository without a tag or digest; name %s", bare)
+			if ref := imageref.Split(repository); !ref.IsRepository() {
+				lists[i].Err = fmt.Errorf("--all-tags takes a repository without a tag or digest; name %s", ref.Repository())
 				return nil
 			}
 			tags, err := client.Tags(ctx, mapping.Apply(repository))

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -99,13 +100,13 @@ func (b *sarifBuilder) addResults(owner sarifOwner, findings []report.Finding) {
 func imageIdentities(images []report.Image) []string {
 	first, several := map[string]string{}, map[string]bool{}
 	for _, image := range images {
-		repository := report.Repository(givenName(image))
+		repository := imageref.Split(givenName(image)).Repository()
 		first[repository] = cmp.Or(first[repository], image.Reference)
 		several[repository] = several[repository] || first[repository] != image.Reference
 	}
 	identities := make([]string, len(images))
 	for i, image := range images {
-		if identities[i] = report.Repository(givenName(image)); several[identities[i]] {
+		if identities[i] = imageref.Split(givenName(image)).Repository(); several[identities[i]] {
 			identities[i] = image.Reference
 		}
 		identities[i] += "\x00" + image.Platform
@@ -119,7 +120,7 @@ var notInFileName = regexp.MustCompile(`[^A-Za-z0-9._/-]+`)
 
 // imageFile stands in for the file that code scanning demands of every result.
 func imageFile(image report.Image) string {
-	return "images" + path.Clean("/"+notInFileName.ReplaceAllString(report.Repository(givenName(image)), "/"))
+	return "images" + path.Clean("/"+notInFileName.ReplaceAllString(imageref.Split(givenName(image)).Repository(), "/"))
 }
 
 func sarifPlace(owner sarifOwner, finding report.Finding) sarifLocation {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -35,7 +36,7 @@ func imageSection(image report.Image, options Options) section {
 		Tone:     verdictWords[image.Verdict].tone,
 	}
 	toldByFix := image.Fix != nil && image.Fix.Source == image.Requested
-	if image.Requested != "" && !toldByFix && !strings.Contains(image.Reference, strings.TrimPrefix(image.Requested, "docker://")) {
+	if image.Requested != "" && !toldByFix && !strings.Contains(image.Reference, imageref.WithoutScheme(image.Requested)) {
 		s.About = addFact(s.About, "named as", image.Requested)
 	}
 	s.About = addFact(s.About, "used by", containerLines(image.UsedBy)...)
@@ -104,22 +105,17 @@ func needsManifests(image report.Image, runs bool) bool {
 
 // repairedName suggests a destination beside the source. An archive gets a new file, since writing one replaces it.
 func repairedName(reference string) string {
-	repository := report.Repository(reference)
-	if strings.HasPrefix(reference, "oci-archive:") || strings.HasPrefix(reference, "docker-archive:") {
-		file := repository
-		for _, extension := range []string{".gz", ".tgz", ".tar"} {
-			file = strings.TrimSuffix(file, extension)
+	switch ref := imageref.Split(reference); {
+	case ref.IsArchive():
+		if ref.Path = imageref.TrimArchiveSuffix(ref.Path) + "-uid.tar"; ref.Image != ref.Tag() {
+			return ref.Repository() // The digest is the source's.
 		}
-		if name := strings.TrimPrefix(reference, repository); !strings.Contains(name, "@") {
-			return file + "-uid.tar" + name
-		}
-		return file + "-uid.tar"
+		return ref.String()
+	case ref.Tag() == "":
+		return ref.Repository() + ":uid"
+	default:
+		return ref.Repository() + ":" + ref.Tag() + "-uid"
 	}
-	tag, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(reference, "docker://"), repository), "@")
-	if len(tag) < len(":x") {
-		return repository + ":uid"
-	}
-	return repository + tag + "-uid"
 }
 
 func containerLines(containers []report.ContainerRef) []string {

@@ -1,4 +1,4 @@
-package fixups
+package relocate
 
 import (
 	"bytes"
@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/uidready/uidready/fixups"
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 type kustomizeImage struct {
@@ -40,35 +43,27 @@ func parseKustomization(text []byte) ([]kustomizeImage, error) {
 // Kustomization returns the images field of a kustomization.yaml, which maps the old name of each image that was
 // repaired into a registry to its new digest. An old name keeps its tag, so that no other version is replaced.
 // The entries of an earlier map stay, unless a result has their name.
-func Kustomization(earlier []byte, results []Result) ([]byte, error) {
+func Kustomization(earlier []byte, results []fixups.Result) ([]byte, error) {
 	kept, err := parseKustomization(earlier)
 	if err != nil {
 		return nil, err
 	}
 	images := []kustomizeImage{}
 	for _, result := range results {
-		if result.Digest == "" || result.Job.Destination == "" || isLocal(result.Job.Destination) {
+		to, err := imageref.Parse(result.Job.Destination)
+		if result.Digest == "" || err != nil || to.Transport != imageref.Registry {
 			continue
 		}
-		newName := repositoryOf(strings.TrimPrefix(result.Job.Destination, "docker://"))
+		newName := imageref.Split(result.Job.Destination).Repository()
 		for _, target := range result.Job.Targets {
-			images = append(images, kustomizeImage{Name: strings.TrimPrefix(givenName(target), "docker://"), NewName: newName, Digest: result.Digest})
+			images = append(images, kustomizeImage{Name: imageref.WithoutScheme(GivenName(target)), NewName: newName, Digest: result.Digest})
 		}
 	}
 	images = append(images, kept...)
 	// kustomize applies entries in order, and a name matches every tag or digest after it, so the longer goes first.
 	slices.SortStableFunc(images, func(a, b kustomizeImage) int {
-		return cmp.Or(strings.Compare(repositoryOf(a.Name), repositoryOf(b.Name)), len(b.Name)-len(a.Name), strings.Compare(a.Name, b.Name))
+		return cmp.Or(strings.Compare(imageref.Split(a.Name).Repository(), imageref.Split(b.Name).Repository()), len(b.Name)-len(a.Name), strings.Compare(a.Name, b.Name))
 	})
 	images = slices.CompactFunc(images, func(a, b kustomizeImage) bool { return a.Name == b.Name })
 	return yaml.Marshal(map[string][]kustomizeImage{"images": images})
-}
-
-// repositoryOf drops the tag and digest from a name.
-func repositoryOf(image string) string {
-	image, _, _ = strings.Cut(image, "@")
-	if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
-		return image[:colon]
-	}
-	return image
 }
