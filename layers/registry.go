@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
@@ -57,7 +56,7 @@ func (c *Client) Tags(ctx context.Context, repository string) ([]string, error) 
 	if ref, err := imageref.Parse(repository); err == nil && ref.Transport != imageref.Registry {
 		return nil, failed(action, repository, errors.New("only a repository in a registry has a list of tags"))
 	}
-	name, err := imageref.ParseName(strings.TrimPrefix(repository, "docker://"))
+	name, err := imageref.ParseName(imageref.WithoutScheme(repository))
 	if err != nil {
 		return nil, failed(action, repository, err)
 	}
@@ -69,7 +68,7 @@ func (c *Client) Tags(ctx context.Context, repository string) ([]string, error) 
 // Catalog lists the repositories at or below HOST[/PATH], sorted, each as HOST/PATH.
 func (c *Client) Catalog(ctx context.Context, prefix string) ([]string, error) {
 	const action = "listing the repositories of"
-	name, err := imageref.ParsePrefix(strings.TrimPrefix(prefix, "docker://"))
+	name, err := imageref.ParsePrefix(prefix)
 	if err != nil {
 		return nil, failed(action, prefix, err)
 	}

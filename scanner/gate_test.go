@@ -154,3 +154,26 @@ func TestSummary(t *testing.T) {
 		t.Errorf("got  %+v %+v\nwant %+v %+v", r.Summary, r.Summary.BaseLayer, want, want.BaseLayer)
 	}
 }
+
+// The first release gave notices no kind.
+func TestAMergeSettlesTheNoticesOfAnEarlierRelease(t *testing.T) {
+	stored, err := report.Decode(strings.NewReader(`{"schemaVersion": 1, "images": [], "shards": [{"index": 0, "count": 2}], "notices": [
+		{"severity": "error", "message": "shards are missing: 1/2; add their reports to cover the whole list"},
+		{"severity": "warning", "message": "the waiver for rule unwritable-path, path /d is unused: no finding matches it"},
+		{"severity": "info", "message": "the waiver for rule unwritable-path is unused: it names nothing that this run judged"},
+		{"severity": "info", "message": "an assumption"}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	other := reportOf(imageWith("a", closedPath(report.Error, "/d")))
+	other.Shards = []report.Shard{{Index: 1, Count: 2}}
+	merged := report.Merge(stored, other)
+	outcome := scanner.Gate{Waivers: []scanner.Waiver{{Rule: "unwritable-path", Path: "/d", Reason: "r"}}}.Apply(merged)
+	want := []report.Notice{{Severity: report.Info, Message: "an assumption"}, {
+		Severity: report.Info, Kind: report.UnusedWaiver, Waiver: "rule unwritable-path",
+		Message: "the waiver for rule unwritable-path is unused: it names nothing that this run judged",
+	}}
+	if outcome != report.GatePassed || !reflect.DeepEqual(merged.Notices, want) {
+		t.Errorf("%s with %+v", outcome, merged.Notices)
+	}
+}

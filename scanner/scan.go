@@ -10,7 +10,9 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/imageref"
+	"github.com/uidready/uidready/scanner/internal/needs"
 	"github.com/uidready/uidready/scanner/internal/secrets"
+	"github.com/uidready/uidready/scanner/internal/withhold"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -96,30 +98,17 @@ func (t Target) Label(result report.Image) report.Image {
 	if len(t.UsedBy) > 0 {
 		result.UsedBy = t.UsedBy
 		if result.Pod == nil {
-			recordPodUnseen(&result, t.Options.Pod)
+			withhold.RecordPodUnseen(&result, t.Options.Pod)
 		}
 	}
 	return result
 }
 
-// task is a target and the place for its results.
-type task struct {
-	Target
-	results []report.Image
-}
-
-// groupByReference fills tasks, and returns those together that one fetch serves.
-func groupByReference(targets []Target, tasks []task) [][]*task {
-	var groups [][]*task
-	places := map[[2]string]int{}
-	for i, target := range targets {
-		tasks[i].Target = target
-		key := [2]string{target.Reference, target.Platform}
-		if _, seen := places[key]; !seen {
-			places[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[places[key]] = append(groups[places[key]], &tasks[i])
+// RecordPod adds the target's pod to a result, if containers use it. Of its arguments, variables and files, the pod
+// and the quotes in the result keep only what the analysis of the image uses.
+func (t Target) RecordPod(ctx context.Context, image *layers.Snapshot, result *report.Image) error {
+	if len(t.UsedBy) == 0 {
+		return nil
 	}
-	return groups
+	return withhold.RecordPod(ctx, image, needs.Options(t.Options), result)
 }

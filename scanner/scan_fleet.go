@@ -13,6 +13,28 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
+// task is a target and the place for its results.
+type task struct {
+	Target
+	results []report.Image
+}
+
+// groupByReference fills tasks, and returns those together that one fetch serves.
+func groupByReference(targets []Target, tasks []task) [][]*task {
+	var groups [][]*task
+	places := map[[2]string]int{}
+	for i, target := range targets {
+		tasks[i].Target = target
+		key := [2]string{target.Reference, target.Platform}
+		if _, seen := places[key]; !seen {
+			places[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], &tasks[i])
+	}
+	return groups
+}
+
 // fleetScan is the state of one call to Scan.
 type fleetScan struct {
 	client *layers.Client

@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // Severity says how sure and how grave a finding is.
 type Severity string
 
@@ -9,6 +11,9 @@ const (
 	Warning Severity = "warning" // it may, or it departs from the guideline
 	Info    Severity = "info"    // worth knowing
 )
+
+// Rank orders severities, the gravest highest. It is 0 for anything that is none of them.
+func (s Severity) Rank() int { return 1 + slices.Index([]Severity{Info, Warning, Error}, s) }
 
 // Finding is one cause of trouble in an image or a workload.
 type Finding struct {

@@ -38,11 +38,7 @@ func Decode(r io.Reader) (*Report, error) {
 	if err := decoded.validate(); err != nil {
 		return nil, err
 	}
-	for _, image := range decoded.Images {
-		if image.Pod != nil && !image.Pod.Trimmed {
-			image.Pod.markMasked()
-		}
-	}
+	decoded.migrate()
 	return &decoded, nil
 }
 
@@ -77,7 +73,7 @@ func (r *Report) validate() error {
 
 func validateFindings(owner string, findings []Finding) error {
 	for _, finding := range findings {
-		if !slices.Contains([]Severity{Error, Warning, Info}, finding.Severity) {
+		if finding.Severity.Rank() == 0 {
 			return fmt.Errorf("a finding of %q has the unknown severity %q", owner, finding.Severity)
 		}
 	}

@@ -20,7 +20,7 @@ func Merge(reports ...*Report) *Report {
 		merged.Shards = append(merged.Shards, r.Shards...)
 		for _, notice := range r.Notices {
 			// An earlier merge may have missed a shard that is here now.
-			if !strings.HasPrefix(notice.Message, missingShards) {
+			if notice.Kind != MissingShards {
 				merged.Notices = append(merged.Notices, notice)
 			}
 		}
@@ -54,8 +54,6 @@ func sortedOnce[T Image | Workload | Notice](items []T, name func(T) string) []T
 	return items
 }
 
-const missingShards = "shards are missing: "
-
 // shardNotices names the gaps in sorted shards.
 func shardNotices(shards []Shard) []Notice {
 	const mostNamed = 10
@@ -80,7 +78,7 @@ func shardNotices(shards []Shard) []Notice {
 		if shards[0].List != shards[len(shards)-1].List {
 			next = fmt.Sprintf(" of list %q; these reports split different lists, so scan every shard with the same one", first.List)
 		}
-		notices = append(notices, Notice{Severity: Error, Message: missingShards + strings.Join(missing, ", ") + next})
+		notices = append(notices, Notice{Severity: Error, Kind: MissingShards, Message: "shards are missing: " + strings.Join(missing, ", ") + next})
 	}
 	return notices
 }

@@ -35,7 +35,20 @@ type Notice struct {
 	Severity Severity  `json:"severity"`
 	Message  string    `json:"message"`
 	Location *Location `json:"location,omitempty"`
+	// Kind is set for a notice that a later merge may settle.
+	Kind NoticeKind `json:"kind,omitempty"`
+	// Waiver holds the selectors of an unused waiver, such as "rule needs-root, image nginx".
+	Waiver string `json:"waiver,omitempty"`
 }
+
+// NoticeKind says what a notice is about.
+type NoticeKind string
+
+// The kinds of notices.
+const (
+	MissingShards NoticeKind = "missing-shards"
+	UnusedWaiver  NoticeKind = "unused-waiver"
+)
 
 // Location is a place in a file that the user gave.
 type Location struct {

@@ -56,25 +56,3 @@ func (p Pod) Withheld() (names []string) {
 	}
 	return names
 }
-
-// markMasked brings a pod of an earlier release up to date. Those wrote *** into the values, which then are mere excerpts.
-func (p *Pod) markMasked() {
-	const mask = "***"
-	for _, words := range [][]string{p.Entrypoint, p.Args} {
-		for i, word := range words {
-			words[i] = strings.ReplaceAll(word, mask, WithheldWord)
-		}
-	}
-	for i, v := range p.Env {
-		if v.Unknown || strings.Contains(v.Value, mask) {
-			p.Env[i] = EnvVar{Name: v.Name, Unknown: true, Withheld: true, Excerpt: strings.ReplaceAll(v.Value, mask, WithheldWord)}
-		}
-	}
-	for _, mount := range p.Mounts {
-		for i, f := range mount.Files {
-			if f.Unknown || strings.Contains(f.Content, mask) {
-				mount.Files[i] = MountedFile{Name: f.Name, Mode: f.Mode, Unknown: true, Withheld: true, Excerpt: strings.ReplaceAll(f.Content, mask, WithheldWord)}
-			}
-		}
-	}
-}

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -42,10 +41,7 @@ func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Im
 	if !hasError(result.Findings) {
 		result.Findings = append(result.Findings, t.unexplained(witness))
 	}
-	order := []report.Severity{report.Error, report.Warning, report.Info}
-	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int {
-		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
-	})
+	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	result.Verdict = report.VerdictOf(result.Findings)
 	return result, nil
 }

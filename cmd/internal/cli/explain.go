@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uidready/uidready/cmd/internal/render"
-	"github.com/uidready/uidready/cmd/internal/suggest"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/suggest"
 	"github.com/uidready/uidready/scanner/trial"
 	"github.com/uidready/uidready/scanner/workload"
 )

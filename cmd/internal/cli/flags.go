@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/uidready/uidready/cmd/internal/suggest"
+	"github.com/uidready/uidready/scanner/suggest"
 )
 
 // Annotations of flags.

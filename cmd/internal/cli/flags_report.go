@@ -13,9 +13,9 @@ import (
 
 	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/cmd/internal/render"
-	"github.com/uidready/uidready/cmd/internal/suggest"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/shellquote"
+	"github.com/uidready/uidready/scanner/suggest"
 )
 
 // outputFlags say where the report goes.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uidready/uidready/cmd/internal/render"
-	"github.com/uidready/uidready/cmd/internal/suggest"
+	"github.com/uidready/uidready/scanner/suggest"
 )
 
 // explainMistakes makes a mistyped command or flag an error that names the next step.

@@ -12,9 +12,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/uidready/uidready/cmd/internal/suggest"
 	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/suggest"
 )
 
 // Version is the newest format that this release reads. A file that states none has version 1.

@@ -8,9 +8,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/uidready/uidready/cmd/internal/suggest"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/suggest"
 )
 
 func (p parser) parseWaiver(node *yaml.Node) error {

@@ -20,7 +20,7 @@ const (
 // consolidate leaves one finding per cause.
 func (p *pass) consolidate(findings []report.Finding) []report.Finding {
 	// The gravest comes first, so that it is the one that stays.
-	slices.SortStableFunc(findings, func(a, b report.Finding) int { return rank(b.Severity) - rank(a.Severity) })
+	slices.SortStableFunc(findings, func(a, b report.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	return dropCovered(mergeSame(p.rollUpSiblings(mergeSame(findings))))
 }
 
@@ -48,7 +48,7 @@ func mergeSame(findings []report.Finding) []report.Finding {
 
 // absorb adds another finding's evidence and remedies. Those of a lesser one stay out: a guess must not widen a fix.
 func absorb(into *report.Finding, other report.Finding) {
-	if rank(other.Severity) < rank(into.Severity) {
+	if other.Severity.Rank() < into.Severity.Rank() {
 		return
 	}
 	for _, evidence := range other.Evidence {
@@ -96,7 +96,7 @@ func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
 		rest = append(rest, rolled)
 	}
 	joined := slices.Concat(heads, rest)
-	slices.SortStableFunc(joined, func(a, b report.Finding) int { return rank(b.Severity) - rank(a.Severity) })
+	slices.SortStableFunc(joined, func(a, b report.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	return joined
 }
 
@@ -125,14 +125,14 @@ func dropCovered(findings []report.Finding) []report.Finding {
 			return true
 		}
 		guideline := f.Rule == rootGroup.name || f.Rule == groupMode.name
-		if same, ok := opened[f.Path]; ok && guideline && rank(same.Severity) >= rank(f.Severity) {
+		if same, ok := opened[f.Path]; ok && guideline && same.Severity.Rank() >= f.Severity.Rank() {
 			return !slices.ContainsFunc(f.Remedies, func(r report.Remedy) bool { return r.Declared })
 		}
 		if f.Severity == report.Error || f.Rule != unwritablePath.name && !guideline {
 			return false
 		}
 		for dir := path.Dir(f.Path); dir != "/" && dir != "."; dir = path.Dir(dir) {
-			if above, ok := opened[dir]; ok && rank(above.Severity) >= rank(f.Severity) && opensTree(above, f.Path) {
+			if above, ok := opened[dir]; ok && above.Severity.Rank() >= f.Severity.Rank() && opensTree(above, f.Path) {
 				return true
 			}
 		}

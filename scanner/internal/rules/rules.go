@@ -94,13 +94,9 @@ func (p *pass) check() []report.Finding {
 		p.finish(&findings[i])
 	}
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(rank(b.Severity), rank(a.Severity)), strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
 	})
 	return append([]report.Finding{}, findings...)
-}
-
-func rank(severity report.Severity) int {
-	return slices.Index([]report.Severity{report.Info, report.Warning, report.Error}, severity)
 }
 
 // severityOf weighs a denied need. A guess counts only where the image's own user is granted it.

@@ -1,4 +1,4 @@
-// Package withhold cuts a pod down to the text that a report needs. It finds that by trial and not by the looks of a value:
+// Package withhold cuts a pod down to the text that a report needs. It finds that by experiment and not by the looks of a value:
 // whatever can go without changing the outcome of the analysis goes.
 package withhold
 
@@ -14,15 +14,15 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// Trial reports whether the analysis of a pod has a certain outcome.
-type Trial func(report.Pod) bool
+// sameOutcome reports whether the analysis of a pod has a certain outcome.
+type sameOutcome func(report.Pod) bool
 
 // searchPaths steer what a repair may open, also where they change no need.
 var searchPaths = []string{"HOME", "PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "PGDATA"}
 
-// Pod returns a copy of whole with only the text that the analysis uses, and never a secret that masker knows.
-// like gives the trial for the outcome of one pod. If it is nil, only the program and plain paths stay.
-func Pod(whole report.Pod, masker secrets.Masker, like func(report.Pod) Trial) report.Pod {
+// trimPod returns a copy of whole with only the text that the analysis uses, and never a secret that masker knows.
+// like gives the test for the outcome of one pod. If it is nil, only the program and plain paths stay.
+func trimPod(whole report.Pod, masker secrets.Masker, like func(report.Pod) sameOutcome) report.Pod {
 	r := reducer{whole: whole, values: valuesOf(whole), needed: map[cutKey]bool{}}
 	for i := range r.values {
 		r.values[i].hideSecrets(masker)

@@ -8,9 +8,9 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// Quotes takes the words that a result's Pod withholds out of the places where the result quotes the whole pod.
+// trimQuotes takes the words that a result's Pod withholds out of the places where the result quotes the whole pod.
 // mounts are the other paths under which the pod's files are known, as when a mount's path has a link in it.
-func Quotes(result *report.Image, whole report.Pod, mounts []string) {
+func trimQuotes(result *report.Image, whole report.Pod, mounts []string) {
 	s := scrubber{whole: joined(whole), carried: joined(*result.Pod), sources: append([]string{"command", "args", "ENTRYPOINT", "ENV"}, mounts...)}
 	for _, mount := range whole.Mounts {
 		s.sources = append(s.sources, mount.Path)

@@ -75,7 +75,7 @@ func matches(pattern *regexp.Regexp, text string, offset int, with string) (cuts
 type reducer struct {
 	whole  report.Pod
 	values []value
-	same   Trial
+	same   sameOutcome
 	trials int
 	// made holds the cuts of this pass, in order, and needed those that were refused.
 	made       []cut

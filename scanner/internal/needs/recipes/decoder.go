@@ -5,9 +5,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/uidready/uidready/scanner/suggest"
 )
 
 // decoder reads the YAML of one recipe strictly, and remembers the first mistake.
@@ -55,10 +56,7 @@ func (d *decoder) fail(node *yaml.Node, format string, args ...any) {
 
 func (d *decoder) failUnknown(node *yaml.Node, kind, name string, known []string) {
 	slices.Sort(known)
-	if near := nearest(name, known); near != "" {
-		d.fail(node, "unknown %s %q: did you mean %q?", kind, name, near)
-	}
-	d.fail(node, "unknown %s %q: use one of %s", kind, name, strings.Join(known, ", "))
+	d.fail(node, "unknown %s %q: %s", kind, name, suggest.Hint(name, known))
 }
 
 func (d *decoder) expect(node *yaml.Node, kind yaml.Kind, wanted string) bool {

@@ -1,4 +1,4 @@
-package scanner
+package gate
 
 import (
 	"errors"
@@ -104,19 +104,25 @@ func (w Waiver) apply(r *report.Report) (inScope, used bool) {
 	return inScope, used
 }
 
-// title starts every notice about the waiver.
-func (w Waiver) title() string {
+// selectors tells the waiver from others in a notice.
+func (w Waiver) selectors() string {
 	var selectors []string
 	for _, selector := range [][2]string{{"rule", w.Rule}, {"path", w.Path}, {"image", w.Image}, {"workload", w.Workload}} {
 		if selector[1] != "" {
 			selectors = append(selectors, selector[0]+" "+selector[1])
 		}
 	}
-	return "the waiver for " + strings.Join(selectors, ", ")
+	return strings.Join(selectors, ", ")
 }
 
 func (w Waiver) notice(severity report.Severity, state string) report.Notice {
-	return report.Notice{Severity: severity, Message: w.title() + " " + state, Location: w.Location}
+	return report.Notice{Severity: severity, Message: "the waiver for " + w.selectors() + " " + state, Location: w.Location}
+}
+
+func (w Waiver) unused(severity report.Severity, why string) report.Notice {
+	notice := w.notice(severity, "is unused: "+why)
+	notice.Kind, notice.Waiver = report.UnusedWaiver, w.selectors()
+	return notice
 }
 
 // applyWaivers marks the waived findings and returns a notice for each stale waiver.
@@ -129,7 +135,7 @@ func applyWaivers(r *report.Report, waivers []Waiver, now time.Time) []report.No
 			continue
 		}
 		// One of several merged reports may have had no use for it.
-		r.Notices = slices.DeleteFunc(r.Notices, func(n report.Notice) bool { return strings.HasPrefix(n.Message, waiver.title()+" is unused") })
+		r.Notices = slices.DeleteFunc(r.Notices, func(n report.Notice) bool { return n.Kind == report.UnusedWaiver && n.Waiver == waiver.selectors() })
 		if lastDay := waiver.Expires.Format(time.DateOnly); !waiver.Expires.IsZero() && today > lastDay {
 			notices = append(notices, waiver.notice(report.Warning, "expired on "+lastDay+"; renew it or remove it"))
 			continue
@@ -137,9 +143,9 @@ func applyWaivers(r *report.Report, waivers []Waiver, now time.Time) []report.No
 		switch inScope, used := waiver.apply(r); {
 		case used || r.Partial(): // What one shard leaves unused, another may use.
 		case inScope:
-			notices = append(notices, waiver.notice(report.Warning, "is unused: no finding matches it"))
+			notices = append(notices, waiver.unused(report.Warning, "no finding matches it"))
 		default:
-			notices = append(notices, waiver.notice(report.Info, "is unused: it names nothing that this run judged"))
+			notices = append(notices, waiver.unused(report.Info, "it names nothing that this run judged"))
 		}
 	}
 	return notices

@@ -1,4 +1,4 @@
-package scanner
+package gate
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ type knownFindings map[string]report.Severity
 func (known knownFindings) add(findings []report.Finding) {
 	for _, finding := range findings {
 		// A waived finding rests on its waiver, and has to count again when that expires.
-		if finding.Waiver == nil && gravity(finding.Severity) > gravity(known[finding.Key()]) {
+		if finding.Waiver == nil && finding.Severity.Rank() > known[finding.Key()].Rank() {
 			known[finding.Key()] = finding.Severity
 		}
 	}
@@ -31,16 +31,12 @@ func (known knownFindings) holds(finding report.Finding) bool {
 		// Earlier releases quoted the words of a pod that are now withheld.
 		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(finding.Key(), "")), secrets.Omitted, `\S*`) + "$")
 		for key, earlier := range known {
-			if pattern.MatchString(key) && gravity(earlier) > gravity(severity) {
+			if pattern.MatchString(key) && earlier.Rank() > severity.Rank() {
 				severity = earlier
 			}
 		}
 	}
-	return gravity(severity) >= gravity(finding.Severity)
-}
-
-func gravity(severity report.Severity) int {
-	return 1 + slices.Index([]report.Severity{report.Info, report.Warning, report.Error}, severity)
+	return severity.Rank() >= finding.Severity.Rank()
 }
 
 // baseline holds an earlier report's images under each of their baselineKeys.

@@ -1,4 +1,4 @@
-package scanner
+package withhold
 
 import (
 	"context"
@@ -10,46 +10,42 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
-	"github.com/uidready/uidready/scanner/internal/withhold"
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// RecordPod adds the target's pod to a result, if containers use it. Of its arguments, variables and files, the pod
+// RecordPod adds the pod of the options to a result. Of its arguments, variables and files, the pod
 // and the quotes in the result keep only what the analysis of the image uses.
-func (t Target) RecordPod(ctx context.Context, image *layers.Snapshot, result *report.Image) error {
-	if len(t.UsedBy) == 0 {
-		return nil
-	}
-	whole := t.Options.Pod
-	inferred, err := needs.Infer(ctx, image, needs.Options(t.Options))
+func RecordPod(ctx context.Context, image *layers.Snapshot, options needs.Options, result *report.Image) error {
+	whole := options.Pod
+	inferred, err := needs.Infer(ctx, image, options)
 	if err != nil {
 		return err
 	}
 	container := inferred.Container
-	result.Pod = new(withhold.Pod(whole, container.Masker, t.Options.trialOn(ctx, image)))
+	result.Pod = new(trimPod(whole, container.Masker, compareOn(ctx, image, options)))
 	var mounts []string
 	for _, mount := range whole.Mounts {
 		mounts = append(mounts, container.Tree.Resolve(mount.Path).Path)
 	}
-	withhold.Quotes(result, whole, mounts)
+	trimQuotes(result, whole, mounts)
 	return ctx.Err()
 }
 
-// trialOn compares pods by their needs, both as the image is and as if a repair had opened all of it.
-func (o Options) trialOn(ctx context.Context, image *layers.Snapshot) func(report.Pod) withhold.Trial {
+// compareOn compares pods by their needs, both as the image is and as if a repair had opened all of it.
+func compareOn(ctx context.Context, image *layers.Snapshot, options needs.Options) func(report.Pod) sameOutcome {
 	outcome := func(pod report.Pod, opened bool) []string {
-		container, err := platform.Setup(ctx, image, o.Profile, pod)
+		container, err := platform.Setup(ctx, image, options.Profile, pod)
 		if err != nil {
 			return []string{err.Error()}
 		}
 		container.Identity.OverridesModes = container.Identity.OverridesModes || opened
-		found, err := needs.Collect(ctx, container, needs.Options(o))
+		found, err := needs.Collect(ctx, container, options)
 		if err != nil {
 			return []string{err.Error()}
 		}
 		return outcomeOf(container, found)
 	}
-	return func(goal report.Pod) withhold.Trial {
+	return func(goal report.Pod) sameOutcome {
 		asItIs, opened := outcome(goal, false), outcome(goal, true)
 		return func(pod report.Pod) bool {
 			return slices.Equal(outcome(pod, false), asItIs) && slices.Equal(outcome(pod, true), opened)
@@ -71,9 +67,8 @@ func outcomeOf(container *platform.Container, found startup.Result) []string {
 	return lines
 }
 
-// Trim takes out of a stored report what earlier releases wrote and this one would not: whole build steps and whole pods.
-// With no image at hand it cannot tell which values of a pod were used, so only the program and plain paths stay.
-func Trim(r *report.Report) {
+// Stored cuts down the whole build steps and whole pods that earlier releases wrote into a report.
+func Stored(r *report.Report) {
 	for i := range r.Images {
 		image := &r.Images[i]
 		findings := image.Findings
@@ -86,12 +81,13 @@ func Trim(r *report.Report) {
 			}
 		}
 		if image.Pod != nil && !image.Pod.Trimmed {
-			recordPodUnseen(image, *image.Pod)
+			RecordPodUnseen(image, *image.Pod)
 		}
 	}
 }
 
-func recordPodUnseen(result *report.Image, whole report.Pod) {
-	result.Pod = new(withhold.Pod(whole, secrets.Masker{}, nil))
-	withhold.Quotes(result, whole, nil)
+// RecordPodUnseen is RecordPod without the image. Only the program and plain paths stay.
+func RecordPodUnseen(result *report.Image, whole report.Pod) {
+	result.Pod = new(trimPod(whole, secrets.Masker{}, nil))
+	trimQuotes(result, whole, nil)
 }

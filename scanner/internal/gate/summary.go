@@ -1,4 +1,4 @@
-package scanner
+package gate
 
 import (
 	"cmp"
@@ -72,7 +72,7 @@ func commonestCauses(images []report.Image) []report.Cause {
 		causes = append(causes, cause)
 	}
 	slices.SortFunc(causes, func(a, b report.Cause) int {
-		return cmp.Or(gravity(b.Severity)-gravity(a.Severity), b.Images-a.Images, cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), b.Images-a.Images, cmp.Compare(a.Rule, b.Rule))
 	})
 	return causes
 }
