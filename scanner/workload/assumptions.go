@@ -8,14 +8,14 @@ import (
 
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
-	"github.com/uidready/uidready/scanner/workload/internal/traps"
+	"github.com/uidready/uidready/scanner/workload/internal/rules"
 )
 
 // noteAssumptions says what the answers rest on that the input did not show.
 func (r *Result) noteAssumptions(options Options) {
 	inv := r.cluster.Inventory
 	for _, name := range slices.Sorted(maps.Keys(inv.SCCs)) {
-		if change := traps.StockChange(r.cluster, name); change != nil {
+		if change := rules.StockChange(r.cluster, name); change != nil {
 			inv.Notice(report.Warning, change.Location, "%s", change.Message)
 		}
 	}
@@ -40,7 +40,7 @@ func (r *Result) noteAssumptions(options Options) {
 			assumed[c.Namespace] = true
 		}
 	}
-	if !r.cluster.Live && slices.ContainsFunc(r.cases, func(c *traps.Case) bool { return c.Namespace == "default" && !c.Project.Exempt }) {
+	if !r.cluster.Live && slices.ContainsFunc(r.cases, func(c *rules.Case) bool { return c.Namespace == "default" && !c.Project.Exempt }) {
 		inv.Notice(report.Info, nil, "workloads with no namespace, or in default, are judged as in an ordinary project, "+
 			"although SCCs do not apply in default itself; name the project with -n, and to Helm too")
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/cluster"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/patch"
+	"github.com/uidready/uidready/scanner/workload/internal/rules"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
-	"github.com/uidready/uidready/scanner/workload/internal/traps"
 )
 
 const (
@@ -62,9 +62,7 @@ type Result struct {
 	Targets []scanner.Target
 
 	cluster *admission.Cluster
-	cases   []*traps.Case
-	// patches has an entry for each rejected workload, nil if no change to it is enough.
-	patches map[*traps.Case]*patch.Patch
+	cases   []*rules.Case
 }
 
 // Audit reads the input and decides on each workload. It fetches no image and changes nothing.
@@ -87,7 +85,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	r := &Result{patches: map[*traps.Case]*patch.Patch{}}
+	r := &Result{}
 	if r.cluster, err = admission.New(inv, admission.Settings{Release: release, UIDs: uids, Live: options.Cluster != nil}); err != nil {
 		return nil, err
 	}
@@ -97,7 +95,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 		}
 		r.judge(w)
 	}
-	traps.SELinuxConflicts(r.cases)
+	rules.SELinuxConflicts(r.cases)
 	if options.SkipImages {
 		r.guessAtImages()
 	} else {
@@ -107,6 +105,9 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 	r.publish()
 	return r, nil
 }
+
+// Rules describes the workload rules, sorted by name.
+func Rules() []report.Rule { return rules.List() }
 
 func readFiles(ctx context.Context, inv *manifest.Inventory, options Options) error {
 	if err := inv.ReadPaths(ctx, options.Paths, options.Skip, options.Stdin); err != nil {
@@ -136,14 +137,11 @@ func readCluster(ctx context.Context, inv *manifest.Inventory, options Options) 
 }
 
 func (r *Result) judge(w *manifest.Workload) {
-	c := &traps.Case{Workload: w, Cluster: r.cluster, Project: r.cluster.Project(w.Namespace), Decision: r.cluster.Admit(w, &w.Template)}
+	c := &rules.Case{Workload: w, Cluster: r.cluster, Project: r.cluster.Project(w.Namespace), Decision: r.cluster.Admit(w, &w.Template)}
 	least, pod := r.cluster.Least(w)
 	c.Least, c.Pod = least.Name, cmp.Or(c.Decision.Pod, pod)
-	if c.Decision.Admitted() {
-		warnOfEnforcement(c)
-	} else {
-		r.patches[c] = patch.For(r.cluster, w)
-		reject(c, r.patches[c])
+	if !c.Decision.Admitted() {
+		c.Patch = patch.For(r.cluster, w)
 	}
 	c.Check()
 	r.cases = append(r.cases, c)

@@ -16,8 +16,8 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/rbac"
+	"github.com/uidready/uidready/scanner/workload/internal/rules"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
-	"github.com/uidready/uidready/scanner/workload/internal/traps"
 )
 
 // Emitted is a YAML stream that gets rejected workloads admitted.
@@ -30,7 +30,7 @@ type Emitted struct {
 	Notices []report.Notice
 }
 
-func (e *Emitted) warn(c *traps.Case, format string, args ...any) {
+func (e *Emitted) warn(c *rules.Case, format string, args ...any) {
 	e.Notices = append(e.Notices, report.Notice{Severity: report.Warning, Location: c.Location, Message: fmt.Sprintf(format, args...)})
 }
 
@@ -39,8 +39,8 @@ func (r *Result) Patch() (Emitted, error) {
 	var out Emitted
 	written := map[string]bool{}
 	for _, c := range r.cases {
-		change, rejected := r.patches[c]
-		if rejected && change == nil {
+		change := c.Patch
+		if !c.Decision.Admitted() && change == nil {
 			out.warn(c, "the patch leaves out %s: no change to its pod gets it admitted", c.Workload)
 		}
 		if change == nil {
@@ -65,7 +65,7 @@ func (r *Result) Patch() (Emitted, error) {
 // SCCs returns, for each service account with rejected workloads, a minimal SCC with a Role and RoleBinding for that account alone.
 func (r *Result) SCCs() (Emitted, error) {
 	var accounts []manifest.Key
-	cases := map[manifest.Key][]*traps.Case{}
+	cases := map[manifest.Key][]*rules.Case{}
 	for _, c := range r.cases {
 		account := manifest.Key{Namespace: c.Namespace, Name: c.ServiceAccount()}
 		if cases[account] == nil {
@@ -75,7 +75,7 @@ func (r *Result) SCCs() (Emitted, error) {
 	}
 	var out Emitted
 	for _, account := range accounts {
-		constraints, served := r.tailor(account, cases[account], &out)
+		constraints, served := r.minimalSCC(account, cases[account], &out)
 		if len(served) == 0 {
 			continue
 		}
@@ -88,15 +88,15 @@ func (r *Result) SCCs() (Emitted, error) {
 	return out, nil
 }
 
-// tailor returns the SCC for one account's rejected workloads, and those that it gets admitted.
-func (r *Result) tailor(account manifest.Key, cases []*traps.Case, out *Emitted) (*scc.Constraints, []*traps.Case) {
-	if !slices.ContainsFunc(cases, func(c *traps.Case) bool { return !c.Decision.Admitted() }) {
+// minimalSCC returns the SCC for one account's rejected workloads, and those that it gets admitted.
+func (r *Result) minimalSCC(account manifest.Key, cases []*rules.Case, out *Emitted) (*scc.Constraints, []*rules.Case) {
+	if !slices.ContainsFunc(cases, func(c *rules.Case) bool { return !c.Decision.Admitted() }) {
 		return nil, nil
 	}
 	// A namespace has no dot, so the name is the account's alone. It sorts after restricted-v2.
 	name := "uidready-" + account.Namespace + "." + account.Name
 	// The new SCC replaces an earlier one of its name, so it has to serve that one's workloads too.
-	served := slices.DeleteFunc(slices.Clone(cases), func(c *traps.Case) bool { return c.Decision.Admitted() && c.Decision.SCC != name })
+	served := slices.DeleteFunc(slices.Clone(cases), func(c *rules.Case) bool { return c.Decision.Admitted() && c.Decision.SCC != name })
 	for len(served) > 0 {
 		var pods []*corev1.PodTemplateSpec
 		for _, c := range served {
@@ -104,11 +104,11 @@ func (r *Result) tailor(account manifest.Key, cases []*traps.Case, out *Emitted)
 		}
 		constraints := scc.Minimal(name, pods, served[0].Project.Allocation, r.cluster.Release, len(served) < len(cases))
 		trial, before := r.cluster.Granting(constraints, account), len(served)
-		served = slices.DeleteFunc(served, func(c *traps.Case) bool {
+		served = slices.DeleteFunc(served, func(c *rules.Case) bool {
 			d := trial.Admit(c.Workload, &c.Template)
 			switch {
 			case d.PodSecurity != "":
-				out.warn(c, "no SCC is written for %s, which Pod Security would refuse all the same. %s Then audit again", c.Workload, levelAdvice(c))
+				out.warn(c, "no SCC is written for %s, which Pod Security would refuse all the same. %s Then audit again", c.Workload, c.LevelAdvice())
 			case !d.Admitted() && r.cluster.Pinned(&c.Template) != "":
 				out.warn(c, "no SCC is written for %s: remove its annotation %s, or set it to %s, and audit again", c.Workload, admission.RequiredSCC, name)
 			case !d.Admitted():
@@ -131,7 +131,7 @@ type sccObject struct {
 	*scc.Constraints
 }
 
-func (r *Result) grant(account manifest.Key, constraints *scc.Constraints, served []*traps.Case) ([]byte, error) {
+func (r *Result) grant(account manifest.Key, constraints *scc.Constraints, served []*rules.Case) ([]byte, error) {
 	names := map[string]bool{}
 	for _, c := range served {
 		names[c.Kind+" "+c.Name] = true

@@ -10,20 +10,19 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/uidready/uidready/layers"
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/podcontext"
+	"github.com/uidready/uidready/scanner/workload/internal/rules"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
-	"github.com/uidready/uidready/scanner/workload/internal/traps"
 )
 
 // running returns the pod whose images are judged: the admitted one or, for a rejected workload, the patched one.
 // The volumes and the containers stay those of the manifest.
-func (r *Result) running(c *traps.Case) podcontext.Describer {
+func (r *Result) running(c *rules.Case) podcontext.Describer {
 	pod := c.Pod
-	if change := r.patches[c]; change != nil {
+	if change := c.Patch; change != nil {
 		pod = new(*change.Pod)
 		pod.Spec.Volumes, pod.Spec.InitContainers = c.Pod.Spec.Volumes, nil
 		for _, container := range c.Pod.Spec.InitContainers {
@@ -77,7 +76,7 @@ func (r *Result) collectTargets(readSecrets bool) {
 			target.UsedBy = append(target.UsedBy, report.ContainerRef{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, Container: container.Name, Location: at})
 		}
 	}
-	if len(r.patches) > 0 {
+	if slices.ContainsFunc(r.cases, func(c *rules.Case) bool { return !c.Decision.Admitted() }) {
 		inv.Notice(report.Info, nil, "the images of a rejected workload are judged as they would run after --emit-patch; "+
 			"if you grant an SCC instead, audit again with the grant")
 	}
@@ -91,12 +90,12 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 	}
 	batch.Judge = func(ctx context.Context, image *layers.Snapshot, options scanner.Options) (report.Image, error) {
 		result, err := judge(ctx, image, options)
-		result.Findings = append(result.Findings, hiddenFiles(image.Tree, options.Pod.Mounts)...)
+		result.Findings = append(result.Findings, rules.HiddenFiles(image.Tree, options.Pod.Mounts)...)
 		return result, err
 	}
 	images := scanner.Scan(ctx, client, r.Targets, batch)
 
-	owners := map[report.ContainerRef][]*traps.Case{}
+	owners := map[report.ContainerRef][]*rules.Case{}
 	for _, c := range r.cases {
 		key := report.ContainerRef{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name}
 		owners[key] = append(owners[key], c)
@@ -104,51 +103,11 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 	for i, image := range images {
 		for _, user := range image.UsedBy {
 			for _, c := range owners[report.ContainerRef{Kind: user.Kind, Namespace: user.Namespace, Name: user.Name}] {
-				relate(c, user, image)
+				c.CheckImage(user, image)
 			}
 		}
-		images[i].Findings = slices.DeleteFunc(slices.Clone(image.Findings), func(f report.Finding) bool { return f.Rule == traps.EmptyDirHidesFiles })
+		images[i].Findings = slices.DeleteFunc(slices.Clone(image.Findings), rules.IsAboutPod)
 	}
 	r.publish()
 	return &report.Report{SchemaVersion: report.SchemaVersion, Images: images, Workloads: r.Workloads, Notices: r.Notices}
-}
-
-func relate(c *traps.Case, user report.ContainerRef, image report.Image) {
-	for _, finding := range image.Findings {
-		if finding.Rule == traps.EmptyDirHidesFiles {
-			finding.Message, finding.Location = "in container "+user.Container+", "+finding.Message, user.Location
-			c.Add(finding)
-		}
-	}
-	if i := slices.IndexFunc(image.Findings, func(f report.Finding) bool { return f.Rule == "unwritable-path" && f.Severity == report.Error }); i >= 0 {
-		c.BlameFSGroup("does not open " + image.Findings[i].Path + " in container " + user.Container)
-	}
-}
-
-// hiddenFiles finds the emptyDirs that cover files of the image.
-func hiddenFiles(tree *rootfs.Tree, mounts []report.Mount) (findings []report.Finding) {
-	for _, mount := range mounts {
-		if mount.Kind != report.MountEmpty || traps.IsScratch(mount.Path) {
-			continue
-		}
-		var files []string
-		tree.Walk(tree.Resolve(mount.Path).Path, func(name string, node *rootfs.Node) bool {
-			if node.Type == rootfs.File && node.Size > 0 {
-				files = append(files, name)
-			}
-			return true
-		})
-		if len(files) == 0 {
-			continue
-		}
-		what := files[0]
-		if len(files) > 1 {
-			what += fmt.Sprintf(" and %d more", len(files)-1)
-		}
-		findings = append(findings, report.Finding{
-			Rule: traps.EmptyDirHidesFiles, Severity: report.Warning, Path: mount.Path, Advice: traps.EmptyDirAdvice,
-			Message: fmt.Sprintf("the emptyDir at %s hides the image's %s", mount.Path, what),
-		})
-	}
-	return findings
 }

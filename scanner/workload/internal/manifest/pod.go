@@ -80,3 +80,9 @@ func Volume(spec *corev1.PodSpec, name string) *corev1.Volume {
 func Mounts(container *corev1.Container, volume string) bool {
 	return slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume })
 }
+
+// proxies are the names that meshes give to their sidecars.
+var proxies = []string{"linkerd-proxy", "istio-proxy", "kuma-sidecar", "consul-dataplane", "envoy-sidecar"}
+
+// IsProxy reports whether a container is a mesh's sidecar.
+func IsProxy(container *corev1.Container) bool { return slices.Contains(proxies, container.Name) }

@@ -12,7 +12,6 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
-	"github.com/uidready/uidready/scanner/workload/internal/traps"
 )
 
 // Patch is a change that gets a workload admitted.
@@ -197,7 +196,7 @@ func (p *Patch) cure(v scc.Violation) {
 // dropUser takes runAsGroup away with runAsUser, since outside group 0 an image made for any UID is closed.
 func (p *Patch) dropUser(s scope) {
 	risk := ""
-	if traps.IsProxy(s.container) {
+	if manifest.IsProxy(s.container) {
 		risk = "the mesh exempts its proxy by UID"
 	}
 	if !unset(p, &s.own.RunAsUser, "runAsUser", s.name, risk) {

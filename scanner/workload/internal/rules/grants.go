@@ -1,4 +1,4 @@
-package traps
+package rules
 
 import (
 	"fmt"
@@ -9,6 +9,11 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/rbac"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+var (
+	broadGrant      = report.Rule{Name: "broad-scc-grant", Severity: report.Warning, Summary: "An SCC is granted where less would do, or to many accounts at once"}
+	changedStockSCC = report.Rule{Name: "changed-stock-scc", Severity: report.Warning, Summary: "A stock SCC differs from the one that OpenShift ships"}
 )
 
 // powerful are the stock SCCs that allow root or the node's files, the widest first.
@@ -26,7 +31,7 @@ func (c *Case) grants() {
 			continue
 		}
 		for _, way := range access.To(constraints) {
-			if whom := c.crowd(way.Subject); whom != "" && !seen[way.Subject] {
+			if whom := c.manyAccounts(way.Subject); whom != "" && !seen[way.Subject] {
 				seen[way.Subject] = true
 				c.addGrant(constraints, way, fmt.Sprintf("SCC %s is granted to %s", constraints.Name, whom),
 					"Give the workload a service account of its own, and grant the SCC to that account alone.")
@@ -54,8 +59,8 @@ func (c *Case) moreThanNeeded(access admission.Access) {
 	}
 }
 
-// crowd describes a subject that stands for more than one workload.
-func (c *Case) crowd(subject rbac.Subject) string {
+// manyAccounts describes a subject that stands for more than one workload.
+func (c *Case) manyAccounts(subject rbac.Subject) string {
 	switch subject.Name {
 	case rbac.Authenticated:
 		return "every user and service account"
@@ -70,17 +75,17 @@ func (c *Case) crowd(subject rbac.Subject) string {
 }
 
 func (c *Case) addGrant(constraints *scc.Constraints, way rbac.Grant, message, advice string) {
-	finding := report.Finding{Rule: BroadGrant, Severity: report.Warning, Message: message, Advice: advice}
+	finding := report.Finding{Rule: broadGrant.Name, Severity: report.Warning, Message: message, Advice: advice}
 	if b := way.Binding; b != nil {
 		finding.Location = b.Location
-		finding.Evidence = Quote(b.Location, "%s %s gives %s %s to %s", b.Kind, b.Name, b.RoleRef.Kind, b.RoleRef.Name, way.Subject.Name)
+		finding.Evidence = quote(b.Location, "%s %s gives %s %s to %s", b.Kind, b.Name, b.RoleRef.Kind, b.RoleRef.Name, way.Subject.Name)
 	} else {
 		if given := c.Cluster.Inventory.SCCs[constraints.Name]; given != nil {
 			finding.Location = given.Location
 		}
-		finding.Evidence = Quote(finding.Location, "SCC %s lists %s", constraints.Name, way.Subject.Name)
+		finding.Evidence = quote(finding.Location, "SCC %s lists %s", constraints.Name, way.Subject.Name)
 	}
-	c.Add(finding)
+	c.add(finding)
 }
 
 // StockChange describes how the input's SCC of that name departs from the stock one; nil if it does not.
@@ -94,7 +99,7 @@ func StockChange(cluster *admission.Cluster, name string) *report.Finding {
 		return nil
 	}
 	return &report.Finding{
-		Rule: ChangedStockSCC, Severity: report.Warning, Location: given.Location,
+		Rule: changedStockSCC.Name, Severity: report.Warning, Location: given.Location,
 		Message: fmt.Sprintf("the stock SCC %s is changed in %s", name, strings.Join(fields, ", ")),
 		Advice:  "The change reaches every pod of the cluster that uses it. Leave it as shipped, and grant an SCC of your own through a Role.",
 	}
@@ -106,7 +111,7 @@ func (c *Case) changedStock() {
 			continue
 		}
 		if finding := StockChange(c.Cluster, attempt.SCC); finding != nil {
-			c.Add(*finding)
+			c.add(*finding)
 		}
 	}
 }

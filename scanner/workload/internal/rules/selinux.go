@@ -1,4 +1,4 @@
-package traps
+package rules
 
 import (
 	"cmp"
@@ -11,6 +11,11 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
+)
+
+var (
+	labelConflict  = report.Rule{Name: "selinux-label-conflict", Severity: report.Error, Summary: "Pods share a volume under different SELinux labels"}
+	policyConflict = report.Rule{Name: "selinux-policy-conflict", Severity: report.Error, Summary: "Pods share a volume under different SELinux change policies"}
 )
 
 const (
@@ -51,10 +56,10 @@ func SELinuxConflicts(cases []*Case) {
 	for _, u := range uses {
 		others := ways[u.id]
 		if i := slices.IndexFunc(others, func(other use) bool { return labelsConflict(u.label, other.label) }); i >= 0 {
-			u.conflict(LabelConflict, others[i], "SELinux label", describe(u.label), describe(others[i].label))
+			u.conflict(labelConflict.Name, others[i], "SELinux label", describe(u.label), describe(others[i].label))
 		}
 		if i := slices.IndexFunc(others, func(other use) bool { return u.policy != other.policy }); i >= 0 {
-			u.conflict(PolicyConflict, others[i], "seLinuxChangePolicy", string(u.policy), string(others[i].policy))
+			u.conflict(policyConflict.Name, others[i], "seLinuxChangePolicy", string(u.policy), string(others[i].policy))
 		}
 	}
 }
@@ -128,9 +133,9 @@ func (u use) conflict(rule string, other use, what, ours, theirs string) {
 		finding.Severity = report.Warning
 		finding.Advice += " The input does not show the storage driver, so it is assumed to mount with a context; add its StorageClass and CSIDriver to know."
 	}
-	u.Add(finding)
+	u.add(finding)
 }
 
 func (u use) quote(what, value string) []report.Evidence {
-	return Quote(u.Location, "%s, under SCC %s, has %s %s", u.Workload, cmp.Or(u.Decision.SCC, u.Least), what, value)
+	return quote(u.Location, "%s, under SCC %s, has %s %s", u.Workload, cmp.Or(u.Decision.SCC, u.Least), what, value)
 }

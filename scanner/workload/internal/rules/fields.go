@@ -1,4 +1,4 @@
-package traps
+package rules
 
 import (
 	"fmt"
@@ -10,8 +10,13 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
-// homes says where each security field counts.
-var homes = map[string]string{
+var (
+	ignoredSecurityField = report.Rule{Name: "ignored-security-field", Severity: report.Warning, Summary: "A security field stands where the API server ignores it"}
+	userNamespaceUID     = report.Rule{Name: "user-namespace-uid", Severity: report.Warning, Summary: "The admitted UID lies outside the pod's user namespace"}
+)
+
+// validPlaces says where each security field counts.
+var validPlaces = map[string]string{
 	"the pod's securityContext":                  "fsGroup fsGroupChangePolicy supplementalGroups sysctls seLinuxChangePolicy",
 	"a container's securityContext":              "capabilities privileged allowPrivilegeEscalation readOnlyRootFilesystem procMount",
 	"the pod's or a container's securityContext": "runAsUser runAsGroup runAsNonRoot seLinuxOptions seccompProfile appArmorProfile",
@@ -25,15 +30,15 @@ func (c *Case) ignoredFields() {
 		if strings.Contains(field.Path, ".securityContext.") {
 			advice = "There is no such field: check its spelling and indentation."
 		}
-		for home, names := range homes {
+		for home, names := range validPlaces {
 			for name := range strings.FieldsSeq(names) {
 				if strings.HasSuffix(strings.ToLower("."+field.Path), strings.ToLower("."+name)) {
 					advice = fmt.Sprintf("It is spelled %s, and belongs in %s.", name, home)
 				}
 			}
 		}
-		c.Add(report.Finding{
-			Rule: IgnoredSecurityField, Severity: report.Warning, Location: c.At(field.Line),
+		c.add(report.Finding{
+			Rule: ignoredSecurityField.Name, Severity: report.Warning, Location: c.At(field.Line),
 			Message: fmt.Sprintf("%s was not checked: the API server ignores it in that place", field.Path),
 			Advice:  advice + " Helm drops an unknown field with a warning, and kubectl refuses it.",
 		})
@@ -50,8 +55,8 @@ func (c *Case) userNamespace() {
 	}
 	for _, container := range scc.Containers(spec) {
 		if uid := ptr.Deref(scc.Effective(spec, container).RunAsUser, 0); uid >= mappedIDs {
-			c.Add(report.Finding{
-				Rule: UserNamespaceUID, Severity: report.Warning, Location: c.Locate("hostUsers"),
+			c.add(report.Finding{
+				Rule: userNamespaceUID.Name, Severity: report.Warning, Location: c.Locate("hostUsers"),
 				Message: fmt.Sprintf("the pod is admitted with UID %d, which its user namespace of %d IDs does not hold, so it is unlikely to start", uid, mappedIDs),
 				Advice:  "Annotate the pod with openshift.io/required-scc: restricted-v3 and set runAsGroup: 0, or remove hostUsers: false.",
 			})

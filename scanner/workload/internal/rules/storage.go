@@ -1,4 +1,4 @@
-package traps
+package rules
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 )
@@ -44,11 +45,7 @@ func (c *Case) storageOf(volume *corev1.Volume) (storage, bool) {
 func iscsiID(iqn string, lun int32) string { return fmt.Sprintf("iscsi %s %d", iqn, lun) }
 
 func fibreID(fc *corev1.FCVolumeSource) string {
-	var lun int32
-	if fc.Lun != nil {
-		lun = *fc.Lun
-	}
-	return fmt.Sprint("fc ", fc.TargetWWNs, fc.WWIDs, lun)
+	return fmt.Sprint("fc ", fc.TargetWWNs, fc.WWIDs, ptr.Deref(fc.Lun, 0))
 }
 
 func (c *Case) claimStorage(name string) storage {

@@ -1,4 +1,4 @@
-package traps
+package rules
 
 import (
 	"cmp"
@@ -16,8 +16,13 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
-// proxies are the names that meshes give to their sidecars.
-var proxies = []string{"linkerd-proxy", "istio-proxy", "kuma-sidecar", "consul-dataplane", "envoy-sidecar"}
+var (
+	cniHostPath          = report.Rule{Name: "cni-host-path", Severity: report.Warning, Summary: "A CNI plugin is installed where OpenShift does not look"}
+	meshInitCapabilities = report.Rule{Name: "mesh-init-capabilities", Severity: report.Warning, Summary: "An init container needs NET_ADMIN and NET_RAW"}
+	meshProxyUID         = report.Rule{Name: "mesh-proxy-uid", Severity: report.Warning, Summary: "A mesh's proxy depends on a fixed UID"}
+	sidecarInjection     = report.Rule{Name: "sidecar-injection", Severity: report.Warning, Summary: "A webhook will add a container that was not checked"}
+	xtablesLock          = report.Rule{Name: "xtables-lock", Severity: report.Warning, Summary: "A container that runs iptables cannot take its lock"}
+)
 
 // cniPaths maps the usual CNI directories of a node to OpenShift's.
 var cniPaths = map[string]string{
@@ -26,10 +31,7 @@ var cniPaths = map[string]string{
 	"/etc/cni/net.d":       "/etc/kubernetes/cni/net.d (or /etc/cni/multus/net.d for a plugin that Multus calls)",
 }
 
-const xtablesLock = "/run/xtables.lock"
-
-// IsProxy reports whether a container is a mesh's sidecar.
-func IsProxy(container *corev1.Container) bool { return slices.Contains(proxies, container.Name) }
+const lockFile = "/run/xtables.lock"
 
 func (c *Case) mesh() {
 	spec := &c.Pod.Spec
@@ -37,15 +39,15 @@ func (c *Case) mesh() {
 		context := scc.Effective(spec, container)
 		added := context.Capabilities.Add
 		switch {
-		case IsProxy(container):
+		case manifest.IsProxy(container):
 			c.proxyUID(field, container)
 		case strings.HasPrefix(field, "init") && slices.Contains(added, "NET_ADMIN") && slices.Contains(added, "NET_RAW"):
-			c.Add(report.Finding{
-				Rule: MeshInitCapabilities, Severity: c.obstacle(), Location: c.Locate(field + ".securityContext.capabilities"),
+			c.add(report.Finding{
+				Rule: meshInitCapabilities.Name, Severity: c.warningIfRejected(), Location: c.Locate(field + ".securityContext.capabilities"),
 				Message: fmt.Sprintf("init container %s needs NET_ADMIN and NET_RAW, which no stock SCC but privileged allows", container.Name),
 				Advice:  "A mesh's CNI plugin sets up the redirection from the node, so that pods need neither. Otherwise grant an SCC with just these two.",
 			})
-			c.lockFile(field, container, context)
+			c.checkLockFile(field, container, context)
 		}
 	}
 	c.hostPaths()
@@ -56,7 +58,7 @@ func (c *Case) mesh() {
 func (c *Case) proxyUID(field string, proxy *corev1.Container) {
 	uid := scc.Effective(&c.Pod.Spec, proxy).RunAsUser
 	finding := report.Finding{
-		Rule: MeshProxyUID, Location: c.Locate(field+".securityContext.runAsUser", "securityContext.runAsUser", field),
+		Rule: meshProxyUID.Name, Location: c.Locate(field+".securityContext.runAsUser", "securityContext.runAsUser", field),
 		Advice: "The redirection exempts the proxy by its UID, so removing runAsUser alone sends its traffic in a loop. " +
 			"Set the mesh's proxy UID to one in the namespace's range that the application does not use, or grant an SCC that allows this one.",
 	}
@@ -71,17 +73,17 @@ func (c *Case) proxyUID(field string, proxy *corev1.Container) {
 		finding.Message = fmt.Sprintf("the application shares UID %d with proxy %s, so its traffic goes past the mesh", *uid, proxy.Name)
 		finding.Advice = "The redirection exempts the proxy by its UID. Give the application's containers another runAsUser that the SCC allows."
 	case !c.Project.Allocation.UIDs.Contains(*uid):
-		finding.Severity = c.obstacle()
+		finding.Severity = c.warningIfRejected()
 		finding.Message = fmt.Sprintf("proxy %s has the fixed UID %d, which lies outside the namespace's range", proxy.Name, *uid)
 	default:
 		return
 	}
-	c.Add(finding)
+	c.add(finding)
 }
 
 func (c *Case) applicationRunsAs(uid int64) bool {
 	return slices.ContainsFunc(c.Pod.Spec.Containers, func(container corev1.Container) bool {
-		return !IsProxy(&container) && ptr.Equal(scc.Effective(&c.Pod.Spec, &container).RunAsUser, &uid)
+		return !manifest.IsProxy(&container) && ptr.Equal(scc.Effective(&c.Pod.Spec, &container).RunAsUser, &uid)
 	})
 }
 
@@ -99,15 +101,15 @@ func (c *Case) exemptUID() (uid int64, stated bool) {
 	return 0, false
 }
 
-func (c *Case) lockFile(field string, container *corev1.Container, context corev1.SecurityContext) {
+func (c *Case) checkLockFile(field string, container *corev1.Container, context corev1.SecurityContext) {
 	covered := slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool {
-		return !mount.ReadOnly && slices.Contains([]string{"/run", "/var/run", xtablesLock}, path.Clean(mount.MountPath))
+		return !mount.ReadOnly && slices.Contains([]string{"/run", "/var/run", lockFile}, path.Clean(mount.MountPath))
 	})
 	nonRoot := ptr.Deref(context.RunAsUser, 0) != 0 || ptr.Deref(context.RunAsNonRoot, false)
 	if !covered && (nonRoot || ptr.Deref(context.ReadOnlyRootFilesystem, false)) {
-		c.Add(report.Finding{
-			Rule: XtablesLock, Severity: report.Warning, Location: c.Locate(field), Path: xtablesLock,
-			Message: fmt.Sprintf("init container %s cannot create %s, which legacy iptables needs", container.Name, xtablesLock),
+		c.add(report.Finding{
+			Rule: xtablesLock.Name, Severity: report.Warning, Location: c.Locate(field), Path: lockFile,
+			Message: fmt.Sprintf("init container %s cannot create %s, which legacy iptables needs", container.Name, lockFile),
 			Advice:  "Mount an emptyDir at /run in that container, or use the mesh's nft mode or CNI plugin.",
 		})
 	}
@@ -121,15 +123,15 @@ func (c *Case) hostPaths() {
 		dir := path.Clean(volume.HostPath.Path)
 		finding := report.Finding{Severity: report.Warning, Location: c.Locate(c.VolumeField(volume.Name)), Path: dir}
 		if right, ok := cniPaths[dir]; ok {
-			finding.Rule = CNIHostPath
+			finding.Rule = cniHostPath.Name
 			finding.Message = fmt.Sprintf("volume %s mounts the node's %s, which is not OpenShift's CNI path, so the plugin is never called", volume.Name, dir)
 			finding.Advice = "Use " + right + ". SELinux lets only a privileged container write there."
-			c.Add(finding)
-		} else if (dir == xtablesLock || dir == "/var"+xtablesLock) && !c.privilegedUsers(volume.Name) {
-			finding.Rule = XtablesLock
+			c.add(finding)
+		} else if (dir == lockFile || dir == "/var"+lockFile) && !c.privilegedUsers(volume.Name) {
+			finding.Rule = xtablesLock.Name
 			finding.Message = fmt.Sprintf("volume %s mounts the node's xtables lock, which SELinux closes to a container that is not privileged", volume.Name)
 			finding.Advice = "Rules in the pod's own network need no shared lock: mount an emptyDir at /run. Rules on the node need privileged."
-			c.Add(finding)
+			c.add(finding)
 		}
 	}
 }
@@ -174,10 +176,10 @@ func (c *Case) injection() {
 		if key == "" || present || value == "false" || value == "disabled" {
 			continue
 		}
-		c.Add(report.Finding{
-			Rule: SidecarInjection, Severity: report.Warning,
+		c.add(report.Finding{
+			Rule: sidecarInjection.Name, Severity: report.Warning,
 			Message:  fmt.Sprintf("this answer is conditional: %s will inject a sidecar later, and the pod must be admitted with it", injector.name),
-			Evidence: Quote(c.Location, "%s has %s: %s", holder, key, value),
+			Evidence: quote(c.Location, "%s has %s: %s", holder, key, value),
 			Advice:   "Audit the injected pod: the output of linkerd inject --manual or istioctl kube-inject, or a running pod's YAML.",
 		})
 	}

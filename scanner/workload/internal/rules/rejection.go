@@ -1,4 +1,4 @@
-package workload
+package rules
 
 import (
 	"cmp"
@@ -11,13 +11,16 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/shellquote"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
-	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
-	"github.com/uidready/uidready/scanner/workload/internal/traps"
 )
 
-// plainly says of each cause what the pod does.
-var plainly = map[scc.Cause]string{
+var (
+	podSecurityRejected = report.Rule{Name: "pod-security-rejected", Severity: report.Error, Summary: "Pod Security Admission refuses the pod"}
+	sccRejected         = report.Rule{Name: "scc-rejected", Severity: report.Error, Summary: "No SCC that the service account may use admits the pod"}
+)
+
+// causeWords say of each cause what the pod does.
+var causeWords = map[scc.Cause]string{
 	scc.CauseUser:         "picks a UID outside the range that it may use",
 	scc.CauseNonRoot:      "sets runAsNonRoot to false",
 	scc.CauseFSGroup:      "picks an fsGroup other than the assigned one",
@@ -37,28 +40,32 @@ var plainly = map[scc.Cause]string{
 	scc.CauseVolume:       "has a kind of volume that is not allowed",
 }
 
-// reject adds the error for a workload that is not admitted: the cluster's words, then a plain reason, then the cures.
-func reject(c *traps.Case, change *patch.Patch) {
+// rejection adds the error for a workload that is not admitted: the cluster's words, then a plain reason, then the cures.
+func (c *Case) rejection() {
 	d := c.Decision
-	finding := report.Finding{Rule: ruleSCCRejected, Severity: report.Error, Message: d.Refusal, Advice: d.Blocked}
+	if d.Admitted() {
+		c.laterEnforcement()
+		return
+	}
+	finding := report.Finding{Rule: sccRejected.Name, Severity: report.Error, Message: d.Refusal, Advice: d.Blocked}
 	switch {
 	case d.PodSecurity != "":
-		finding.Rule, finding.Message = rulePodSecurity, d.PodSecurity
+		finding.Rule, finding.Message = podSecurityRejected.Name, d.PodSecurity
 		why := fmt.Sprintf("Pod Security Admission holds the pods of namespace %s to a level that this one does not meet", c.Namespace)
 		if d.SCC != "" {
 			why += ", even with the defaults of SCC " + d.SCC + ", which accepts it"
 		}
-		finding.Advice = strings.Join(append([]string{why + "."}, numbered(patchAdvice(c, change), levelAdvice(c))...), "\n")
+		finding.Advice = strings.Join(append([]string{why + "."}, numbered(patchAdvice(c), c.LevelAdvice())...), "\n")
 	case d.Blocked == "":
 		closest := closestAttempt(d.Attempts, c.Cluster.Release.Default())
 		finding.Message, finding.Evidence = admission.NoSCC, evidenceOf(c, closest)
-		cures := numbered(patchAdvice(c, change), grantAdvice(c), "Have --emit-scc write an SCC with only what this account needs.")
+		cures := numbered(patchAdvice(c), grantAdvice(c), "Have --emit-scc write an SCC with only what this account needs.")
 		finding.Advice = strings.Join(slices.Concat(explain(c, closest), cures), "\n")
 	}
-	if change != nil {
+	if c.Patch != nil {
 		finding.Cure = report.CurePod
 	}
-	c.Add(finding)
+	c.add(finding)
 }
 
 // closestAttempt is the usable SCC with the fewest objections, the default one among equals.
@@ -81,9 +88,9 @@ func closestAttempt(attempts []admission.Attempt, preferred string) admission.At
 	return slices.MinFunc(attempts, func(a, b admission.Attempt) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
-func evidenceOf(c *traps.Case, attempt admission.Attempt) (evidence []report.Evidence) {
+func evidenceOf(c *Case, attempt admission.Attempt) (evidence []report.Evidence) {
 	if !attempt.Usable {
-		return traps.Quote(c.Location, "%s", attempt.Unusable())
+		return quote(c.Location, "%s", attempt.Unusable())
 	}
 	for _, v := range attempt.Violations {
 		name := string(v.Cause)
@@ -94,16 +101,16 @@ func evidenceOf(c *traps.Case, attempt admission.Attempt) (evidence []report.Evi
 		case scc.CauseHostPort:
 			fields = []string{v.Subject + ".ports"}
 		}
-		evidence = append(evidence, traps.Quote(c.Locate(fields...), "%s", v.Quote(attempt.SCC))...)
+		evidence = append(evidence, quote(c.Locate(fields...), "%s", v.Quote(attempt.SCC))...)
 	}
 	return evidence
 }
 
-func explain(c *traps.Case, attempt admission.Attempt) []string {
+func explain(c *Case, attempt admission.Attempt) []string {
 	var reasons []string
 	for _, v := range attempt.Violations {
-		if !slices.Contains(reasons, plainly[v.Cause]) {
-			reasons = append(reasons, plainly[v.Cause])
+		if !slices.Contains(reasons, causeWords[v.Cause]) {
+			reasons = append(reasons, causeWords[v.Cause])
 		}
 	}
 	lines := []string{fmt.Sprintf("%s refuses the pod because it %s.", attempt.SCC, strings.Join(reasons, ", and "))}
@@ -145,18 +152,18 @@ func numbered(cures ...string) []string {
 	return cures
 }
 
-func patchAdvice(c *traps.Case, change *patch.Patch) string {
-	if change == nil {
+func patchAdvice(c *Case) string {
+	if c.Patch == nil {
 		return ""
 	}
 	advice := fmt.Sprintf("Change the manifest so that %s admits it (--emit-patch):", c.Cluster.Release.Default())
-	for _, step := range change.Steps {
+	for _, step := range c.Patch.Steps {
 		advice += "\n   - " + step.String()
 	}
 	return advice
 }
 
-func grantAdvice(c *traps.Case) string {
+func grantAdvice(c *Case) string {
 	pinned, namespace := c.Cluster.Pinned(&c.Template), c.Namespace
 	if namespace == "default" {
 		namespace = "PROJECT"
@@ -173,13 +180,13 @@ func grantAdvice(c *traps.Case) string {
 		advice += "\n   and name that in " + admission.RequiredSCC
 	}
 	if c.Cluster.PodSecurity(c.Project, c.Pod, api.LevelPrivileged) != "" {
-		advice += "\n   Pod Security would then refuse it. " + levelAdvice(c)
+		advice += "\n   Pod Security would then refuse it. " + c.LevelAdvice()
 	}
 	return advice
 }
 
-// levelAdvice names the strictest level that the pod meets.
-func levelAdvice(c *traps.Case) string {
+// LevelAdvice names the strictest level that the pod meets.
+func (c *Case) LevelAdvice() string {
 	level := api.LevelBaseline
 	if c.Cluster.PodSecurity(&admission.Project{}, c.Pod, level) != "" {
 		level = api.LevelPrivileged
@@ -187,15 +194,15 @@ func levelAdvice(c *traps.Case) string {
 	return fmt.Sprintf("Label the namespace %s=%s.", api.EnforceLevelLabel, level)
 }
 
-// warnOfEnforcement covers OpenShift 5, whose development branch enforces restricted where a namespace has no label.
-func warnOfEnforcement(c *traps.Case) {
+// laterEnforcement covers OpenShift 5, whose development branch enforces restricted where a namespace has no label.
+func (c *Case) laterEnforcement() {
 	if !c.Cluster.Release.AtLeast(5, 0) || c.Project.Exempt {
 		return
 	}
 	if refusal := c.Cluster.PodSecurity(c.Project, c.Pod, api.LevelRestricted); refusal != "" {
-		c.Add(report.Finding{
-			Rule: rulePodSecurity, Severity: report.Warning, Message: refusal,
-			Advice: "OpenShift 5 may enforce restricted in a namespace that has no level. " + levelAdvice(c),
+		c.add(report.Finding{
+			Rule: podSecurityRejected.Name, Severity: report.Warning, Message: refusal,
+			Advice: "OpenShift 5 may enforce restricted in a namespace that has no level. " + c.LevelAdvice(),
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package workload_test
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,7 @@ import (
 	"github.com/uidready/uidready/scanner/workload"
 )
 
-func TestTraps(t *testing.T) {
+func TestRules(t *testing.T) {
 	plain := app{}.String()
 	role := func(rules string) []string {
 		return []string{plain, object(rbacAPI, "Role", "r", "rules: ["+rules+"]"), binding("Role", "r", theAccount)}
@@ -123,6 +124,9 @@ func TestEveryRuleIsDocumented(t *testing.T) {
 		if rule.Doc == "" || !strings.Contains(guide, "`"+rule.Name+"`") {
 			t.Errorf("%s lacks its page or its line in docs/audit.md", rule.Name)
 		}
+	}
+	if pages, _ := filepath.Glob("internal/rules/docs/*.md"); len(pages) != len(rules) {
+		t.Errorf("%d rules have a page, and %d are listed", len(pages), len(rules))
 	}
 	if !slices.IsSortedFunc(rules, func(a, b report.Rule) int { return strings.Compare(a.Name, b.Name) }) {
 		t.Error("the rules are not sorted by name")

@@ -1,4 +1,4 @@
-package traps
+package rules
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/rbac"
 )
+
+var ownerReferenceRBAC = report.Rule{Name: "owner-reference-rbac", Severity: report.Info, Summary: "A controller's role may be too narrow to set owner references"}
 
 // ownable are what controllers commonly make on behalf of another object.
 var ownable = []string{"*", "pods", "services", "configmaps", "secrets", "persistentvolumeclaims", "serviceaccounts", "endpointslices",
@@ -31,10 +33,10 @@ func (c *Case) ownerReferences() {
 	for _, grant := range own {
 		role := grant.Role
 		add := func(problem, advice string) {
-			c.Add(report.Finding{
-				Rule: OwnerReferenceRBAC, Severity: report.Info, Location: role.Location, Advice: advice,
+			c.add(report.Finding{
+				Rule: ownerReferenceRBAC.Name, Severity: report.Info, Location: role.Location, Advice: advice,
 				Message:  fmt.Sprintf("%s %s %s", role.Kind, role.Name, problem),
-				Evidence: Quote(grant.Binding.Location, "%s %s gives it to %s", grant.Binding.Kind, grant.Binding.Name, c.ServiceAccount()),
+				Evidence: quote(grant.Binding.Location, "%s %s gives it to %s", grant.Binding.Kind, grant.Binding.Name, c.ServiceAccount()),
 			})
 		}
 		var owners []string
