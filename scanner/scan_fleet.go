@@ -63,7 +63,7 @@ func (f *fleetScan) scanReference(ctx context.Context, tasks []*task) {
 	sources, err := f.client.Open(ctx, tasks[0].Reference, tasks[0].Platform)
 	if err != nil {
 		for _, task := range tasks {
-			task.results = append(task.results, task.Unreadable(explained(ctx, err)))
+			task.results = append(task.results, task.Unreadable(timeoutCause(ctx, err)))
 		}
 		return
 	}
@@ -96,7 +96,7 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 			err = recordPod(ctx, task.Target, load, &result)
 		}
 		if err != nil {
-			result = task.Unreadable(explained(ctx, err))
+			result = task.Unreadable(timeoutCause(ctx, err))
 		}
 		result.Reference, result.Requested = image.Reference, ""
 		result.Digest, result.Platform, result.OtherPlatforms = image.Digest, image.Platform, source.OtherPlatforms
@@ -107,7 +107,7 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 }
 
 func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, repository string, load func() (*layers.Snapshot, error), options Options) (result report.Image, err error) {
-	defer survive(&err)
+	defer recoverAsError(&err)
 	// Another repository may have the manifest and lack a layer. Loading finds out, and downloads nothing again.
 	if !slices.Contains(judged.repositories, repository) {
 		if _, err := load(); err != nil {
@@ -130,7 +130,7 @@ func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, reposit
 }
 
 func recordPod(ctx context.Context, target Target, load func() (*layers.Snapshot, error), result *report.Image) (err error) {
-	defer survive(&err)
+	defer recoverAsError(&err)
 	snapshot, err := load()
 	if err != nil {
 		return err
@@ -138,8 +138,8 @@ func recordPod(ctx context.Context, target Target, load func() (*layers.Snapshot
 	return target.RecordPod(ctx, snapshot, result)
 }
 
-// survive turns a panic into an error: an image that trips a bug must not cost the results of the others.
-func survive(err *error) {
+// recoverAsError turns a panic into an error: an image that trips a bug must not cost the results of the others.
+func recoverAsError(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("a bug in uidready stopped the work on this image; please report it: %v", cause)
 	}
@@ -154,8 +154,8 @@ func (f *fleetScan) digest(digest string) *judgedDigest {
 	return f.digests[digest]
 }
 
-// explained replaces what a read says when it is cut off with why it was.
-func explained(ctx context.Context, err error) error {
+// timeoutCause replaces what a read says when it is cut off with why it was.
+func timeoutCause(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return context.Cause(ctx)
 	}

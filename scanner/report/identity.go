@@ -28,3 +28,9 @@ func (f Finding) Key() string {
 func (w Workload) Key() string {
 	return w.Kind + "/" + w.Namespace + "/" + w.Name
 }
+
+// Same reports whether two references name one container, wherever it is written.
+func (c ContainerRef) Same(other ContainerRef) bool {
+	c.Location, other.Location = nil, nil
+	return c == other
+}

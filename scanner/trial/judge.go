@@ -137,20 +137,3 @@ func covers(known []report.Finding, finding report.Finding) bool {
 		return other.Severity == report.Error && other.Rule == finding.Rule && (other.Path == finding.Path || sameRemedy)
 	})
 }
-
-func (t *trial) unexplained(witness *compare.Result) report.Finding {
-	finding := report.Finding{
-		Rule: runFailed, Severity: report.Error, Cure: report.CurePerson,
-		Message:  "the image works as its own user but not under an arbitrary UID",
-		Advice:   "read the run's log; if it names a path that must be written, give that with --writable",
-		Evidence: []report.Evidence{{Source: witness.Name, Text: t.masker.Mask(strings.Join(witness.Faults, "; "))}},
-	}
-	if witness.Container.Pod.ReadOnlyRoot {
-		finding.Message += " with a read-only root"
-		finding.Advice = "read the run's log: a path may lack a volume, or a volume may hide a file that is needed"
-	}
-	if tail := t.lastLines(witness.Tail); len(tail) > 0 {
-		finding.Evidence = append(finding.Evidence, report.Evidence{Source: witness.Name, Text: tail[len(tail)-1]})
-	}
-	return finding
-}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
@@ -78,19 +79,11 @@ func parseRange(text string) (first, last int64, err error) {
 	if text == "" {
 		return 0, 0, nil
 	}
-	start, end, sized := strings.Cut(text, "/")
-	if !sized {
-		start, end, _ = strings.Cut(text, "-")
-	}
-	first, firstErr := strconv.ParseInt(strings.TrimSpace(start), 10, 32)
-	last, lastErr := strconv.ParseInt(strings.TrimSpace(end), 10, 32)
-	if sized {
-		last += first - 1
-	}
-	if firstErr != nil || lastErr != nil || first < 1 || last < first || last > math.MaxInt32 {
+	block, err := platform.ParseRange(text)
+	if err != nil || block.Min < 1 || block.Max > math.MaxInt32 {
 		return 0, 0, fmt.Errorf("UID range %q is not START/SIZE or START-END within 1 to %d; write it like 1000680000/10000", text, math.MaxInt32)
 	}
-	return first, last, nil
+	return block.Min, block.Max, nil
 }
 
 func parseRequest(text string) ([]watch.Request, error) {

@@ -1,18 +1,37 @@
 package trial
 
-import "github.com/uidready/uidready/scanner/report"
+import (
+	_ "embed"
+	"strings"
 
-const runFailed = "run-failed"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial/internal/compare"
+)
 
-// Rules describes the rule that only a run can find. Every other finding of Verify has a rule of the scanner.
-func Rules() []report.Rule {
-	return []report.Rule{{
-		Name: runFailed, Severity: report.Error,
-		Summary: "The image works as its own user and fails under an arbitrary UID, for a reason that no other rule names.",
-		Doc: "`verify` ran the image as its own user and under an arbitrary UID. The second run ended, lost a port or a\n" +
-			"process, or failed a check, and neither the scan nor what the first run wrote explains why.\n\n" +
-			"Read the log in the report. Common causes are a test for one user name or UID, a UID too large for an archive\n" +
-			"format, and the `nologin` shell in the passwd entry that CRI-O adds. If the log names a path that the process\n" +
-			"must write, give it to `fix` with `--writable`.\n",
-	}}
+// Rules describes the rules that only a run can find. Every other finding of Verify has a rule of the scanner.
+func Rules() []report.Rule { return []report.Rule{runFailed} }
+
+//go:embed run-failed.md
+var runFailedDoc string
+
+var runFailed = report.Rule{
+	Name: "run-failed", Severity: report.Error, Doc: runFailedDoc,
+	Summary: "The image works as its own user and fails under an arbitrary UID, for a reason that no other rule names.",
+}
+
+func (t *trial) unexplained(witness *compare.Result) report.Finding {
+	finding := report.Finding{
+		Rule: runFailed.Name, Severity: runFailed.Severity, Cure: report.CurePerson,
+		Message:  "the image works as its own user but not under an arbitrary UID",
+		Advice:   "read the run's log; if it names a path that must be written, give that with --writable",
+		Evidence: []report.Evidence{{Source: witness.Name, Text: t.masker.Mask(strings.Join(witness.Faults, "; "))}},
+	}
+	if witness.Container.Pod.ReadOnlyRoot {
+		finding.Message += " with a read-only root"
+		finding.Advice = "read the run's log: a path may lack a volume, or a volume may hide a file that is needed"
+	}
+	if tail := t.lastLines(witness.Tail); len(tail) > 0 {
+		finding.Evidence = append(finding.Evidence, report.Evidence{Source: witness.Name, Text: tail[len(tail)-1]})
+	}
+	return finding
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/cluster"
@@ -67,7 +68,7 @@ type Result struct {
 
 // Audit reads the input and decides on each workload. It fetches no image and changes nothing.
 func Audit(ctx context.Context, options Options) (*Result, error) {
-	uids, err := scc.ParseRange(cmp.Or(options.UIDRange, defaultUIDRange))
+	uids, err := platform.ParseRange(cmp.Or(options.UIDRange, defaultUIDRange))
 	if err != nil {
 		return nil, fmt.Errorf("UID range: %w", err)
 	}

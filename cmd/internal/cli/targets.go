@@ -159,8 +159,5 @@ func (s *shared) reportedTargets(earlier *report.Report) []scanner.Target {
 
 // isOtherPlatform reports whether two results stem from one target.
 func isOtherPlatform(a, b report.Image) bool {
-	return a.Reference == b.Reference && a.Platform != b.Platform && slices.EqualFunc(a.UsedBy, b.UsedBy, func(a, b report.ContainerRef) bool {
-		a.Location, b.Location = nil, nil
-		return a == b
-	})
+	return a.Reference == b.Reference && a.Platform != b.Platform && slices.EqualFunc(a.UsedBy, b.UsedBy, report.ContainerRef.Same)
 }

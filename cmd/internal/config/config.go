@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,10 +82,13 @@ func Parse(name, text string, words Vocabulary) (*File, error) {
 	}
 }
 
+// bareGlob matches a value that starts with *, which YAML takes for an alias.
+var bareGlob = regexp.MustCompile(`(?m)^[^#"'\n]*([:-] |[\[,]) *\*`)
+
 // syntaxError adds the causes that cannot be seen in an editor.
 func syntaxError(name, text string, err error) error {
 	hint := textfile.YAMLHint(text)
-	if hint == "" && (strings.Contains(err.Error(), "alphabetic or numeric") || strings.Contains(err.Error(), "unknown anchor")) {
+	if hint == "" && bareGlob.MatchString(text) {
 		hint = "; put a pattern that starts with * in quotes"
 	}
 	return fmt.Errorf("%s is not valid YAML: %s%s", name, strings.TrimPrefix(err.Error(), "yaml: "), hint)

@@ -16,7 +16,7 @@ func writeMarkdown(o *output, r *report.Report, options Options) error {
 	all := slices.Concat(workloads, images)
 	page := captured(func(o *output) { o.markdownHead(r, all) })
 	// The worst come first, so that they are not the ones to be left out.
-	slices.SortStableFunc(all, func(a, b section) int { return b.Tone.Gravity() - a.Tone.Gravity() })
+	slices.SortStableFunc(all, func(a, b section) int { return b.Tone.Rank() - a.Tone.Rank() })
 	leftOut := 0
 	for i, s := range all {
 		if len(all) > 1 && s.Tone == good && len(s.Findings)+len(s.Events)+len(s.Remarks) == 0 {

@@ -40,7 +40,7 @@ func writeText(o *output, r *report.Report, options Options) error {
 		if len(all)+len(r.Notices) > 0 {
 			o.line()
 		}
-		o.roll(all)
+		o.troubleList(all)
 		o.overview(view)
 	case r.Partial(),
 		view.Gate.Tone != all[0].Tone && r.Gate.Outcome == report.GateFailed,
@@ -140,8 +140,8 @@ func (o *output) facts(facts []fact) {
 	}
 }
 
-// roll names again what is in trouble, since the end of a long report is what a terminal or a job's log shows.
-func (o *output) roll(all []section) {
+// troubleList names again what is in trouble, since the end of a long report is what a terminal or a job's log shows.
+func (o *output) troubleList(all []section) {
 	const fewestSections, mostNamed, widestName = 5, 25, 60
 	troubled := slices.DeleteFunc(slices.Clone(all), func(s section) bool { return s.Tone != bad })
 	if len(all) < fewestSections || len(troubled) == 0 {

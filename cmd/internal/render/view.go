@@ -20,15 +20,15 @@ const (
 	bad     tone = "bad"
 )
 
-var tonesByGravity = []tone{good, neutral, doubt, bad}
+var tonesByRank = []tone{good, neutral, doubt, bad}
 
 // Mark returns the sign that stands for the tone where there is no colour.
 func (t tone) Mark() string {
 	return map[tone]string{good: "✓", neutral: "·", doubt: "!", bad: "✗"}[t]
 }
 
-// Gravity orders tones, from 0 for good.
-func (t tone) Gravity() int { return slices.Index(tonesByGravity, t) }
+// Rank orders tones, from 0 for good.
+func (t tone) Rank() int { return slices.Index(tonesByRank, t) }
 
 // section is an image or a workload, in printable words.
 type section struct {
@@ -111,10 +111,17 @@ func (s *section) addFindings(findings []report.Finding, evidenceLabel string, l
 			known++
 		}
 	}
-	parts := slices.DeleteFunc([]string{
-		count(s.Errors, "error"), count(s.Warnings, "warning"),
-		fmt.Sprintf("%d of them in the baseline", known), fmt.Sprintf("%d info", infos), fmt.Sprintf("%d waived", waived),
-	}, func(part string) bool { return strings.HasPrefix(part, "0 ") })
+	var parts []string
+	add := func(n int, part string) {
+		if n > 0 {
+			parts = append(parts, part)
+		}
+	}
+	add(s.Errors, count(s.Errors, "error"))
+	add(s.Warnings, count(s.Warnings, "warning"))
+	add(known, fmt.Sprintf("%d of them in the baseline", known))
+	add(infos, fmt.Sprintf("%d info", infos))
+	add(waived, fmt.Sprintf("%d waived", waived))
 	s.Tally = cmp.Or(strings.Join(parts, ", "), "No findings") + "."
 }
 

@@ -143,7 +143,7 @@ func checksOf(findings []report.Finding) []check {
 		switch i := slices.IndexFunc(checks, func(c check) bool { return c.Name == failed.Name }); {
 		case i < 0:
 			checks = append(checks, failed)
-		case failed.Tone.Gravity() > checks[i].Tone.Gravity():
+		case failed.Tone.Rank() > checks[i].Tone.Rank():
 			checks[i] = failed
 		}
 	}
@@ -168,7 +168,7 @@ func checkOf(finding report.Finding) string {
 	name := cmp.Or(checkOfRule[finding.Rule], Printable(strings.ReplaceAll(finding.Rule, "-", " ")))
 	colon := strings.LastIndexByte(finding.State, ':')
 	group, _, _ := strings.Cut(finding.State[colon+1:], " ")
-	if strings.HasSuffix(finding.Rule, "-path") && colon >= 0 && !slices.Contains([]string{"root", "0", ""}, group) {
+	if (finding.Rule == "unwritable-path" || finding.Rule == "unreadable-path") && colon >= 0 && !slices.Contains([]string{"root", "0", ""}, group) {
 		return "root group"
 	}
 	return name

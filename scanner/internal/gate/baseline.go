@@ -84,12 +84,7 @@ func (b baseline) predecessors(image report.Image) map[string]knownFindings {
 }
 
 func shareContainer(a, b report.Image) bool {
-	return slices.ContainsFunc(a.UsedBy, func(x report.ContainerRef) bool {
-		return slices.ContainsFunc(b.UsedBy, func(y report.ContainerRef) bool {
-			x.Location, y.Location = nil, nil
-			return x == y
-		})
-	})
+	return slices.ContainsFunc(a.UsedBy, func(c report.ContainerRef) bool { return slices.ContainsFunc(b.UsedBy, c.Same) })
 }
 
 // mark flags the findings that every predecessor had: what one tag has mended must not come back in the next.

@@ -86,7 +86,7 @@ func (c *Cluster) constrain(access Access, project *Project, pod *corev1.PodTemp
 			}
 		}
 	}
-	if d, blocked := obstacle(project, candidates); blocked {
+	if d, blocked := earlyRefusal(project, candidates); blocked {
 		return d
 	}
 	var d Decision
@@ -106,8 +106,8 @@ func (c *Cluster) constrain(access Access, project *Project, pod *corev1.PodTemp
 	return Decision{Attempts: d.Attempts, Refusal: c.refusal(d.Attempts, project, pod)}
 }
 
-// obstacle finds what fails a request before any SCC is tried.
-func obstacle(project *Project, candidates []*scc.Constraints) (d Decision, blocked bool) {
+// earlyRefusal finds what fails a request before any SCC is tried.
+func earlyRefusal(project *Project, candidates []*scc.Constraints) (d Decision, blocked bool) {
 	if project.Broken != nil {
 		return Decision{
 			Refusal: fmt.Sprintf("error fetching namespace %q: %v", project.Name, project.Broken),

@@ -10,6 +10,7 @@ import (
 	"k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/rbac"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
@@ -19,7 +20,7 @@ import (
 type Settings struct {
 	Release scc.Release
 	// UIDs is the range of a namespace that has none.
-	UIDs scc.Range
+	UIDs platform.Range
 	// Live is set when the inventory is a cluster's, whose namespaces are what they seem.
 	Live bool
 }
@@ -54,7 +55,7 @@ func New(inv *manifest.Inventory, settings Settings) (*Cluster, error) {
 	for _, given := range inv.SCCs {
 		c.SCCs = append(c.SCCs, &given.Constraints)
 	}
-	slices.SortFunc(c.SCCs, scc.ByTrial)
+	slices.SortFunc(c.SCCs, scc.ByPriority)
 
 	roles, bindings := rbac.Stock(settings.Release)
 	listedAll := inv.Bindings[manifest.Key{Name: "cluster-admin"}] != nil
@@ -74,7 +75,7 @@ func (c *Cluster) Granting(constraints *scc.Constraints, account manifest.Key) *
 	granted.SetDefaults()
 	trial := *c
 	trial.SCCs = append(slices.DeleteFunc(slices.Clone(c.SCCs), func(old *scc.Constraints) bool { return old.Name == granted.Name }), &granted)
-	slices.SortFunc(trial.SCCs, scc.ByTrial)
+	slices.SortFunc(trial.SCCs, scc.ByPriority)
 	return &trial
 }
 

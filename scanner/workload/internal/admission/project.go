@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
@@ -48,7 +49,7 @@ func (c *Cluster) Project(name string) *Project {
 		// Like the real allocator, give each namespace a level of its own.
 		n := len(c.projects)
 		level := cmp.Or(p.Annotations[scc.MCSAnnotation], fmt.Sprintf("s0:c%d,c%d", 26+n/25, n%25))
-		p.Allocation = scc.Allocation{UIDs: c.UIDs, Groups: []scc.Range{c.UIDs}, Level: level}
+		p.Allocation = scc.Allocation{UIDs: c.UIDs, Groups: []platform.Range{c.UIDs}, Level: level}
 	}
 	c.projects[name] = p
 	return p

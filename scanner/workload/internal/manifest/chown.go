@@ -11,8 +11,8 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
 )
 
-// companions are the commands that go with chown in a container that only prepares a volume.
-var companions = strings.Fields("chown chgrp chmod mkdir find xargs id cut ls echo printf set true : exit test [")
+// chownCompanions are the commands that go with chown in a container that only prepares a volume.
+var chownCompanions = strings.Fields("chown chgrp chmod mkdir find xargs id cut ls echo printf set true : exit test [")
 
 // Chown reports whether a container's command runs chown, and whether preparing permissions is all that it does.
 func Chown(container *corev1.Container) (runs, only bool) {
@@ -39,7 +39,7 @@ func Chown(container *corev1.Container) (runs, only bool) {
 			runs = runs || slices.Contains(call, "chown")
 			only = only && (started || program == "find" && !slices.Contains(call, "-exec") && !slices.Contains(call, "-delete"))
 		}
-		runs, only = runs || program == "chown", only && slices.Contains(companions, program)
+		runs, only = runs || program == "chown", only && slices.Contains(chownCompanions, program)
 	}
 	return runs, runs && only
 }

@@ -72,7 +72,7 @@ func (p *parser) object(n *yaml.Node, apiVersion, kind string) {
 	case n.Kind == yaml.SequenceNode:
 		items = n
 	case o.apiVersion == "" || o.kind == "":
-		p.stranger(n)
+		p.kindless(n)
 		return
 	case items == nil || !strings.HasSuffix(o.kind, "List"):
 		o.Name = cmp.Or(text(n, "metadata", "name"), text(n, "metadata", "generateName"))

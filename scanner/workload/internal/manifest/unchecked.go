@@ -88,8 +88,8 @@ func (p *parser) mayMakePods(kind string) {
 	p.add(func(inv *Inventory) { inv.unread[kind] = true })
 }
 
-// stranger deals with a tree that has no kind. A chart's values may lie beside its manifests; a damaged object must not pass.
-func (p *parser) stranger(n *yaml.Node) {
+// kindless deals with a tree that has no kind. A chart's values may lie beside its manifests; a damaged object must not pass.
+func (p *parser) kindless(n *yaml.Node) {
 	for key := range pairs(n) {
 		if strings.EqualFold(key.Value, "metadata") || strings.EqualFold(key.Value, "spec") || strings.EqualFold(key.Value, "items") && holdsPods(n) {
 			p.notice(report.Error, n.Line, "an object was not checked: it lacks apiVersion or kind, spelled so")
@@ -130,13 +130,17 @@ func (p *parser) unchecked(o object) {
 		severity, why = report.Info, "its operator may make pods from it; audit those with --cluster"
 	}
 	// What an operator makes of a custom resource cannot be seen.
-	custom := !builtIn && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io")
-	if custom || why != "" && group != "authorization.openshift.io" {
+	if !builtIn && IsCustomGroup(group) || why != "" && group != "authorization.openshift.io" {
 		p.mayMakePods(o.kind)
 	}
 	if why != "" {
 		p.notice(severity, o.node.Line, "%s was not checked: %s", o, why)
 	}
+}
+
+// IsCustomGroup reports whether an API group is neither Kubernetes' nor OpenShift's.
+func IsCustomGroup(group string) bool {
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io")
 }
 
 // isMisspelled reports whether an object of no known kind was meant to be one that admission depends on.

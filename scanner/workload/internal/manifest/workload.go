@@ -28,12 +28,6 @@ var templatePaths = map[string][]string{
 	"v1 DeploymentConfig":                   {"spec", "template"}, // oc still adds the group
 }
 
-// securityFields are the fields, in lower case, whose loss changes how a pod is admitted or run.
-var securityFields = strings.Fields(`securitycontext podsecuritycontext containersecuritycontext runasuser runasgroup runasnonroot
-	fsgroup fsgroupchangepolicy supplementalgroups selinuxoptions selinuxchangepolicy seccompprofile apparmorprofile sysctls
-	capabilities privileged allowprivilegeescalation readonlyrootfilesystem procmount
-	hostnetwork hostpid hostipc hostusers hostport serviceaccountname serviceaccount`)
-
 // Workload is an object that makes pods.
 type Workload struct {
 	APIVersion, Kind string
@@ -47,7 +41,7 @@ type Workload struct {
 	// ClaimTemplates are a StatefulSet's.
 	ClaimTemplates []corev1.PersistentVolumeClaim
 	// Ignored lists the security fields that stand where the API server drops them.
-	Ignored []Field
+	Ignored []IgnoredField
 	// Finished is set for a pod that has ended.
 	Finished bool
 
@@ -159,27 +153,4 @@ func (p *parser) recordLines(w *Workload, n *yaml.Node, prefix string) {
 			w.lines = append(w.lines, Field{prefix + key.Value, p.line + key.Line - 1})
 		}
 	}
-}
-
-// ignored picks the security fields among those that the pod's type lacks, and those above the pod.
-func (p *parser) ignored(root *yaml.Node, path, unknown []string) []Field {
-	var candidates []string
-	for depth := range path {
-		for key := range pairs(child(root, path[:depth]...)) {
-			candidates = append(candidates, strings.Join(append(slices.Clone(path[:depth]), key.Value), "."))
-		}
-	}
-	for _, field := range unknown {
-		candidates = append(candidates, strings.Join(append(slices.Clone(path), field), "."))
-	}
-	var fields []Field
-	for _, field := range candidates {
-		name := field[strings.LastIndex(field, ".")+1:]
-		// Charts leave their own switch, enabled, in a security context. Anything else there was meant to count.
-		if slices.Contains(securityFields, strings.ToLower(name)) || strings.Contains(field, ".securityContext.") && name != "enabled" {
-			_, line := find(root, steps(field)...)
-			fields = append(fields, Field{field, p.line + line - 1})
-		}
-	}
-	return fields
 }

@@ -221,9 +221,9 @@ func (p *Patch) dropBidirectional(s scope) {
 
 func (p *Patch) dropSeccomp(s scope) {
 	const risk = "the runtime's default profile applies"
-	annotation := scc.ContainerSeccompAnnotation + s.container.Name
+	annotation := corev1.SeccompContainerAnnotationKeyPrefix + s.container.Name
 	if s.name == "" {
-		annotation = scc.PodSeccompAnnotation
+		annotation = corev1.SeccompPodAnnotationKey
 	}
 	switch _, annotated := p.Template.Annotations[annotation]; {
 	case annotated:

@@ -2,10 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -17,9 +17,7 @@ const emptyDirAdvice = "Unlike a Docker volume, an emptyDir does not start as a 
 
 // isScratch reports whether programs expect a directory to start empty, whatever the image has there.
 func isScratch(dir string) bool {
-	return slices.ContainsFunc([]string{"/tmp", "/var/tmp", "/run", "/var/run", "/var/cache", "/var/log", "/dev"},
-		func(scratch string) bool { return rootfs.Within(dir, scratch) }) ||
-		slices.Contains([]string{"tmp", "temp", "log", "logs", "cache", ".cache", "run", "work"}, path.Base(dir))
+	return pathkind.OfDir(dir).Transient() || pathkind.OfPlace(dir).Transient() || rootfs.Within(dir, "/dev")
 }
 
 // GuessHidden stands in for a look at the image: it names the empty mounts that lie where images keep code and settings.

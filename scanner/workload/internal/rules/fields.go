@@ -15,27 +15,14 @@ var (
 	userNamespaceUID     = report.Rule{Name: "user-namespace-uid", Severity: report.Warning, Summary: "The admitted UID lies outside the pod's user namespace"}
 )
 
-// validPlaces says where each security field counts.
-var validPlaces = map[string]string{
-	"the pod's securityContext":                  "fsGroup fsGroupChangePolicy supplementalGroups sysctls seLinuxChangePolicy",
-	"a container's securityContext":              "capabilities privileged allowPrivilegeEscalation readOnlyRootFilesystem procMount",
-	"the pod's or a container's securityContext": "runAsUser runAsGroup runAsNonRoot seLinuxOptions seccompProfile appArmorProfile",
-	"the pod's spec":                             "hostNetwork hostPID hostIPC hostUsers serviceAccountName serviceAccount",
-	"an entry of a container's ports":            "hostPort",
-}
-
 func (c *Case) ignoredFields() {
 	for _, field := range c.Ignored {
 		advice := "Only securityContext, in the pod's spec or in a container, holds these settings."
 		if strings.Contains(field.Path, ".securityContext.") {
 			advice = "There is no such field: check its spelling and indentation."
 		}
-		for home, names := range validPlaces {
-			for name := range strings.FieldsSeq(names) {
-				if strings.HasSuffix(strings.ToLower("."+field.Path), strings.ToLower("."+name)) {
-					advice = fmt.Sprintf("It is spelled %s, and belongs in %s.", name, home)
-				}
-			}
+		if field.Place != "" {
+			advice = fmt.Sprintf("It is spelled %s, and belongs in %s.", field.Spelling, field.Place)
 		}
 		c.add(report.Finding{
 			Rule: ignoredSecurityField.Name, Severity: report.Warning, Location: c.At(field.Line),

@@ -8,6 +8,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/rbac"
 )
 
@@ -62,10 +63,9 @@ func (c *Case) ownerReferences() {
 // one whose status it writes, or a custom resource that it watches and changes.
 func (r rights) lackingFinalizers(rule rbacv1.PolicyRule) (missing []string) {
 	for _, group := range rule.APIGroups {
-		custom := strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io")
 		for _, resource := range rule.Resources {
 			owner, status := strings.CutSuffix(resource, "/status")
-			reconciled := status || custom && !strings.Contains(owner, "/") && has(rule.Verbs, "watch")
+			reconciled := status || manifest.IsCustomGroup(group) && !strings.Contains(owner, "/") && has(rule.Verbs, "watch")
 			if reconciled && !r.may("update", group, owner+"/finalizers", rule.ResourceNames) {
 				missing = append(missing, owner+"/finalizers")
 			}

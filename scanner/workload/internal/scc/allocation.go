@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 // The annotations by which a namespace holds its allocation.
@@ -17,37 +17,10 @@ const (
 	MCSAnnotation      = "openshift.io/sa.scc.mcs"
 )
 
-// Range is a block of IDs, both ends included.
-type Range struct {
-	Min int64 `json:"min"`
-	Max int64 `json:"max"`
-}
-
-// Contains reports whether id lies in the range.
-func (r Range) Contains(id int64) bool { return r.Min <= id && id <= r.Max }
-
-// ParseRange reads START/SIZE or START-END.
-func ParseRange(text string) (Range, error) {
-	first, second, sized := strings.Cut(text, "/")
-	if !sized {
-		first, second, _ = strings.Cut(text, "-")
-	}
-	start, startErr := strconv.ParseUint(strings.TrimSpace(first), 10, 32)
-	end, endErr := strconv.ParseUint(strings.TrimSpace(second), 10, 32)
-	block := Range{Min: int64(start), Max: int64(end)}
-	if sized {
-		block.Max += block.Min - 1
-	}
-	if startErr != nil || endErr != nil || block.Max < block.Min || block.Max > math.MaxUint32 {
-		return Range{}, fmt.Errorf("%q is not a block of IDs: write START/SIZE or START-END, such as 1000750000/10000", text)
-	}
-	return block, nil
-}
-
 // Allocation is what a namespace gives to SCCs that name no IDs or level of their own.
 type Allocation struct {
-	UIDs   Range
-	Groups []Range
+	UIDs   platform.Range
+	Groups []platform.Range
 	Level  string
 }
 
@@ -58,13 +31,13 @@ func ParseAllocation(annotations map[string]string) (Allocation, error) {
 			return Allocation{}, fmt.Errorf("unable to find annotation %s", name)
 		}
 	}
-	uids, err := ParseRange(annotations[UIDRangeAnnotation])
+	uids, err := platform.ParseRange(annotations[UIDRangeAnnotation])
 	if err != nil {
 		return Allocation{}, fmt.Errorf("annotation %s: %w", UIDRangeAnnotation, err)
 	}
 	allocation := Allocation{UIDs: uids, Level: annotations[MCSAnnotation]}
 	for text := range strings.SplitSeq(cmp.Or(annotations[GroupsAnnotation], annotations[UIDRangeAnnotation]), ",") {
-		block, err := ParseRange(text)
+		block, err := platform.ParseRange(text)
 		if err != nil {
 			return Allocation{}, fmt.Errorf("annotation %s: %w", GroupsAnnotation, err)
 		}
@@ -89,7 +62,7 @@ func (c *Constraints) In(allocation Allocation, release Release) *Provider {
 	if len(p.FSGroup.Ranges) == 0 {
 		// Only the first ID, not the block.
 		first := allocation.Groups[0].Min
-		p.FSGroup.Ranges = []Range{{Min: first, Max: first}}
+		p.FSGroup.Ranges = []platform.Range{{Min: first, Max: first}}
 	}
 	if len(p.SupplementalGroups.Ranges) == 0 {
 		p.SupplementalGroups.Ranges = allocation.Groups

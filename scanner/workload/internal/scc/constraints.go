@@ -10,6 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 // The strategies for users, groups and SELinux labels.
@@ -77,8 +79,8 @@ type SELinuxStrategy struct {
 
 // GroupStrategy limits fsGroup or supplementalGroups.
 type GroupStrategy struct {
-	Type   string  `json:"type"`
-	Ranges []Range `json:"ranges,omitempty"`
+	Type   string           `json:"type"`
+	Ranges []platform.Range `json:"ranges,omitempty"`
 }
 
 // FlexDriver is an allowed FlexVolume driver.
@@ -99,7 +101,7 @@ func (c *Constraints) SetDefaults() {
 	case everything && c.AllowHostDirVolumePlugin:
 		c.Volumes = []string{wildcard}
 	case everything:
-		c.Volumes = without(volumeTypes(), "hostPath")
+		c.Volumes = without(volumeFields, "hostPath")
 	case c.AllowHostDirVolumePlugin:
 		c.Volumes = append(without(c.Volumes, "hostPath"), "hostPath")
 	default:
@@ -145,8 +147,8 @@ func (c *Constraints) capabilityScore() int {
 	return min(max(5000+300*len(c.DefaultAddCapabilities)+allowed-dropped, 0), 9999)
 }
 
-// ByTrial orders SCCs as the cluster tries them.
-func ByTrial(a, b *Constraints) int {
+// ByPriority orders SCCs as the cluster tries them.
+func ByPriority(a, b *Constraints) int {
 	return cmp.Or(cmp.Compare(ptr.Deref(b.Priority, 0), ptr.Deref(a.Priority, 0)), ByScore(a, b))
 }
 
@@ -181,8 +183,8 @@ func (c *Constraints) canonical() Constraints {
 		*list = sortedSet(*list)
 	}
 	out.AllowedFlexVolumes = append([]FlexDriver(nil), c.AllowedFlexVolumes...)
-	out.FSGroup.Ranges = append([]Range(nil), c.FSGroup.Ranges...)
-	out.SupplementalGroups.Ranges = append([]Range(nil), c.SupplementalGroups.Ranges...)
+	out.FSGroup.Ranges = append([]platform.Range(nil), c.FSGroup.Ranges...)
+	out.SupplementalGroups.Ranges = append([]platform.Range(nil), c.SupplementalGroups.Ranges...)
 	return out
 }
 

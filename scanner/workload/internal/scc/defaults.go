@@ -64,7 +64,7 @@ func (p *Provider) defaultContainer(pod *corev1.PodTemplateSpec, container *core
 	if p.ReadOnlyRootFilesystem {
 		own.ReadOnlyRootFilesystem = cmp.Or(own.ReadOnlyRootFilesystem, new(true))
 	}
-	if name, ok := pod.Annotations[ContainerSeccompAnnotation+container.Name]; ok {
+	if name, ok := pod.Annotations[corev1.SeccompContainerAnnotationKeyPrefix+container.Name]; ok {
 		own.SeccompProfile = profileNamed(name)
 	}
 

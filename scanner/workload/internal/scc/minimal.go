@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 // Minimal returns an SCC that admits the pods and as little else as it can.
@@ -37,7 +39,7 @@ func Minimal(name string, pods []*corev1.PodTemplateSpec, allocation Allocation,
 	c.SELinuxContext = seLinuxFor(labels, allocation)
 	if len(without(fsGroups, allocation.Groups[0].Min)) > 0 {
 		for _, id := range sortedSet(fsGroups) {
-			c.FSGroup.Ranges = append(c.FSGroup.Ranges, Range{Min: id, Max: id})
+			c.FSGroup.Ranges = append(c.FSGroup.Ranges, platform.Range{Min: id, Max: id})
 		}
 	}
 	c.RequiredDropCapabilities = without(c.dropsFor(contexts), c.AllowedCapabilities...)

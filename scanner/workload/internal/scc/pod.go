@@ -62,8 +62,6 @@ var volumeFields = func() (names []string) {
 	return names
 }()
 
-func volumeTypes() []string { return slices.Clone(volumeFields) }
-
 // VolumeType names a volume's kind as an SCC does. The API server makes a volume with no source an emptyDir.
 func VolumeType(volume *corev1.Volume) string {
 	source := reflect.ValueOf(&volume.VolumeSource).Elem()
@@ -124,19 +122,14 @@ func profileNamed(name string) *corev1.SeccompProfile {
 
 func isRuntimeDefault(name string) bool { return name == RuntimeDefault || name == "docker/default" }
 
-// The annotations that came before the seccompProfile field. SCC admission still reads them, and prefers them.
-const (
-	PodSeccompAnnotation       = "seccomp.security.alpha.kubernetes.io/pod"
-	ContainerSeccompAnnotation = "container.seccomp.security.alpha.kubernetes.io/"
-)
-
+// podProfile prefers the annotation that came before the seccompProfile field, as SCC admission still does.
 func podProfile(pod *corev1.PodTemplateSpec) string {
-	return cmp.Or(pod.Annotations[PodSeccompAnnotation], profileName(PodContext(&pod.Spec).SeccompProfile))
+	return cmp.Or(pod.Annotations[corev1.SeccompPodAnnotationKey], profileName(PodContext(&pod.Spec).SeccompProfile))
 }
 
 func containerProfile(pod *corev1.PodTemplateSpec, container *corev1.Container) string {
 	own := ptr.Deref(container.SecurityContext, corev1.SecurityContext{}).SeccompProfile
-	return cmp.Or(pod.Annotations[ContainerSeccompAnnotation+container.Name], profileName(own), podProfile(pod))
+	return cmp.Or(pod.Annotations[corev1.SeccompContainerAnnotationKeyPrefix+container.Name], profileName(own), podProfile(pod))
 }
 
 // RuntimeCapabilities are those that CRI-O gives a container that drops none.

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 func TestStockIsTriedInTheClustersOrder(t *testing.T) {
 	all := Stock(Release{4, 21})
-	slices.SortFunc(all, ByTrial)
+	slices.SortFunc(all, ByPriority)
 	var got []string
 	for _, c := range all {
 		got = append(got, fmt.Sprint(c.Name, "=", c.Score()))
@@ -31,13 +33,13 @@ func TestStockGrowsWithTheRelease(t *testing.T) {
 }
 
 func TestParseRange(t *testing.T) {
-	for text, want := range map[string]Range{"1000/10": {1000, 1009}, "5-9": {5, 9}, "0/1": {0, 0}} {
-		if got, err := ParseRange(text); err != nil || got != want {
+	for text, want := range map[string]platform.Range{"1000/10": {Min: 1000, Max: 1009}, "5-9": {Min: 5, Max: 9}, "0/1": {Min: 0, Max: 0}} {
+		if got, err := platform.ParseRange(text); err != nil || got != want {
 			t.Errorf("%q gives %v, %v; want %v", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"", "1000", "1000/0", "9-5", "-1/5", "a/b", "4294967295/2", "1/2/3"} {
-		if got, err := ParseRange(text); err == nil {
+		if got, err := platform.ParseRange(text); err == nil {
 			t.Errorf("%q gives %v, want an error", text, got)
 		}
 	}

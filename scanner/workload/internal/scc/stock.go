@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 // RuntimeDefault is the runtime's own seccomp profile, as an SCC spells it.
@@ -89,10 +91,10 @@ func hardened(c *Constraints) {
 
 func userNamespace(lowest int64) trait {
 	return func(c *Constraints) {
-		ids := Range{Min: lowest, Max: 65534}
+		ids := platform.Range{Min: lowest, Max: 65534}
 		c.UserNamespaceLevel = requirePodLevel
 		c.RunAsUser = UserStrategy{Type: MustRunAsRange, Min: &ids.Min, Max: &ids.Max}
-		c.FSGroup = GroupStrategy{Type: MustRunAs, Ranges: []Range{ids}}
+		c.FSGroup = GroupStrategy{Type: MustRunAs, Ranges: []platform.Range{ids}}
 		c.SupplementalGroups = c.FSGroup
 	}
 }

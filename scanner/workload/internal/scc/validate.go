@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 // Cause is the field of a pod that an SCC objects to, as a manifest spells it.
@@ -77,7 +79,7 @@ func (p *Provider) validate(pod *corev1.PodTemplateSpec) []Violation {
 		v.groups(CauseFSGroup, p.FSGroup, []int64{*context.FSGroup})
 	}
 	v.groups(CauseGroups, p.SupplementalGroups, context.SupplementalGroups)
-	v.seccomp(PodSeccompAnnotation, podProfile(pod))
+	v.seccomp(corev1.SeccompPodAnnotationKey, podProfile(pod))
 	v.seLinux(context.SELinuxOptions)
 	v.hostNetwork()
 	v.hostProcesses()
@@ -95,7 +97,7 @@ func (v *validation) checkContainer(container *corev1.Container) {
 	context := Effective(&v.pod.Spec, container)
 	v.user(context)
 	v.seLinux(context.SELinuxOptions)
-	v.seccomp(ContainerSeccompAnnotation+container.Name, containerProfile(v.pod, container))
+	v.seccomp(corev1.SeccompContainerAnnotationKeyPrefix+container.Name, containerProfile(v.pod, container))
 	if !v.AllowPrivilegedContainer && ptr.Deref(context.Privileged, false) {
 		v.invalid(CausePrivileged, "true", "Privileged containers are not allowed")
 	}
@@ -145,7 +147,7 @@ func (v *validation) user(context corev1.SecurityContext) {
 
 func (v *validation) groups(cause Cause, strategy GroupStrategy, ids []int64) {
 	for _, id := range ids {
-		if strategy.Type != MustRunAs || slices.ContainsFunc(strategy.Ranges, func(r Range) bool { return r.Contains(id) }) {
+		if strategy.Type != MustRunAs || slices.ContainsFunc(strategy.Ranges, func(r platform.Range) bool { return r.Contains(id) }) {
 			continue
 		}
 		value := fmt.Sprintf("%#v", ids)
