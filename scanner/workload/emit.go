@@ -21,6 +21,7 @@ import (
 )
 
 // Emitted is a YAML stream that gets rejected workloads admitted.
+// The command knows an earlier one by the comments that head its documents.
 type Emitted struct {
 	// YAML is nil when there is nothing to write.
 	YAML []byte

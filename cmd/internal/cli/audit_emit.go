@@ -16,8 +16,8 @@ type emitFlags struct{ patch, scc string }
 
 func (f *emitFlags) plan(s *shared) error {
 	for _, file := range []output.File{
-		{Flag: "emit-patch", Name: f.patch, Kind: "patch", IsEarlier: workload.IsPatch},
-		{Flag: "emit-scc", Name: f.scc, Kind: "SCC file", IsEarlier: workload.IsSCCs},
+		{Flag: "emit-patch", Name: f.patch, Kind: "patch", IsEarlier: isPatch},
+		{Flag: "emit-scc", Name: f.scc, Kind: "SCC file", IsEarlier: isSCCs},
 	} {
 		if strings.HasPrefix(file.Name, "-") {
 			return fmt.Errorf("--%s takes the name of a file to write, such as openshift.yaml, not %q", file.Flag, file.Name)
@@ -39,7 +39,9 @@ func writeEmitted(result *workload.Result, name string, emit func() (workload.Em
 		return nil
 	}
 	emitted, err := emit()
-	withEarlier := func(earlier []byte) ([]byte, error) { return append(result.StillUsed(earlier), emitted.YAML...), nil }
+	withEarlier := func(earlier []byte) ([]byte, error) {
+		return append(stillUsed(earlier, result.Workloads), emitted.YAML...), nil
+	}
 	notice := report.Notice{Severity: report.Info}
 	if emitted.Workloads == 0 {
 		// kustomize refuses a patch without objects, and an earlier cure in the file may be why nothing is rejected.

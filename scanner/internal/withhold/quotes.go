@@ -23,7 +23,7 @@ func trimQuotes(result *report.Image, whole report.Pod, mounts []string) {
 	}
 	result.Unknowns = slices.Clone(result.Unknowns)
 	for i, unknown := range result.Unknowns {
-		// One that quotes reads "PLACE says something: QUOTE".
+		// A report holds an unknown as text alone. One that quotes reads "PLACE says something: QUOTE".
 		place, _, _ := strings.Cut(unknown, " ")
 		if before, quote, found := strings.Cut(strings.TrimPrefix(unknown, place), ": "); found && s.isPod(place) {
 			result.Unknowns[i] = place + before + ": " + s.scrub(quote, "")

@@ -1,9 +1,11 @@
-package workload
+package cli
 
 import (
 	"iter"
 	"regexp"
 	"strings"
+
+	"github.com/uidready/uidready/scanner/report"
 )
 
 var (
@@ -12,20 +14,20 @@ var (
 	sccKind       = regexp.MustCompile(`(?m)^kind: (SecurityContextConstraints|Role|RoleBinding)$`)
 )
 
-// IsPatch reports whether text holds only what Result.Patch writes.
-func IsPatch(text []byte) bool { return allDocuments(text, patchDocument) }
+// isPatch reports whether text holds only what --emit-patch writes.
+func isPatch(text []byte) bool { return allDocuments(text, patchDocument) }
 
-// IsSCCs reports whether text holds only what Result.SCCs writes.
-func IsSCCs(text []byte) bool { return allDocuments(text, sccDocument) && allDocuments(text, sccKind) }
+// isSCCs reports whether text holds only what --emit-scc writes.
+func isSCCs(text []byte) bool { return allDocuments(text, sccDocument) && allDocuments(text, sccKind) }
 
-// StillUsed returns the part of an earlier Patch or SCCs that is about workloads which are admitted now.
+// stillUsed returns the part of an earlier patch or SCC file that is about workloads which are admitted now.
 // It may be why they are, so it has to outlast the cures for others.
-func (r *Result) StillUsed(earlier []byte) (kept []byte) {
+func stillUsed(earlier []byte, workloads []report.Workload) (kept []byte) {
 	admitted := map[string]bool{}
-	for _, c := range r.cases {
-		for _, subject := range []string{c.String(), "For service account " + c.Namespace + "/" + c.ServiceAccount()} {
+	for _, w := range workloads {
+		for _, subject := range []string{w.Kind + " " + w.Namespace + "/" + w.Name, "For service account " + w.Namespace + "/" + w.ServiceAccount} {
 			others, known := admitted[subject]
-			admitted[subject] = c.Decision.Admitted() && (others || !known)
+			admitted[subject] = w.Admitted && (others || !known)
 		}
 	}
 	keep := false
