@@ -60,7 +60,7 @@ func (p *Plan) For(finding report.Finding) (alone *Plan, refusal string) {
 
 func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 	c := cause{intent: policy.Guessed, reason: finding.Rule}
-	if finding.Severity == report.Error {
+	if finding.Severity == report.Error || finding.Basis == report.Observed {
 		c.intent = policy.Known
 	}
 	if c.intent == policy.Guessed && p.history.noGuesses && remedy.Kind != report.SetUser {

@@ -20,6 +20,10 @@ type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
+	// Basis is the kind of evidence for an image's finding.
+	Basis Basis `json:"basis,omitempty"`
+	// Advisory is set on a warning that cannot stop the image, and so leaves it ready.
+	Advisory bool `json:"advisory,omitempty"`
 	// Path has its links resolved: it is what must change, or the missing path to be made.
 	Path string `json:"path,omitempty"`
 	Port int    `json:"port,omitempty"`
@@ -43,6 +47,19 @@ type Finding struct {
 	// InBaseline is set when the baseline report already held the finding.
 	InBaseline bool `json:"inBaseline,omitempty"`
 }
+
+// Basis is a kind of evidence.
+type Basis string
+
+// The kinds. The last is never an error by itself.
+const (
+	Observed   Basis = "observed"   // a run showed it
+	Declared   Basis = "declared"   // the user said so
+	Literal    Basis = "literal"    // a script or the application's code spells it out
+	Setting    Basis = "setting"    // a flag, a variable or a config file says so
+	Recipe     Basis = "recipe"     // the program is known to do it
+	Convention Basis = "convention" // a name, an owner, a VOLUME or HOME suggests it
+)
 
 // Evidence quotes, unexpanded and with secrets masked, the text that shows a need.
 type Evidence struct {

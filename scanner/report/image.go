@@ -6,7 +6,7 @@ type Verdict string
 // The verdicts.
 const (
 	Ready        Verdict = "ready"
-	AtRisk       Verdict = "at-risk" // warnings only
+	AtRisk       Verdict = "at-risk" // it loses something that a program may use
 	NotReady     Verdict = "not-ready"
 	Inconclusive Verdict = "inconclusive" // it fails as its own user too
 	Failed       Verdict = "error"        // it could not be read, run or written
@@ -50,7 +50,7 @@ type Image struct {
 	Trial  *Trial         `json:"trial,omitempty"`
 }
 
-// VerdictOf returns the verdict that findings amount to. Waived findings do not count.
+// VerdictOf returns the verdict that findings amount to. Waived and advisory findings do not count.
 func VerdictOf(findings []Finding) Verdict {
 	verdict := Ready
 	for _, finding := range findings {
@@ -58,7 +58,7 @@ func VerdictOf(findings []Finding) Verdict {
 		case finding.Waiver != nil:
 		case finding.Severity == Error:
 			return NotReady
-		case finding.Severity == Warning:
+		case finding.Severity == Warning && !finding.Advisory:
 			verdict = AtRisk
 		}
 	}

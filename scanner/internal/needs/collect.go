@@ -23,6 +23,8 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 	general := heuristics.New(run)
 	run.Start = func(cmd startup.Command) { shell.Start(run, cmd) }
 	var described []string
+	// The main program is the last that starts. If it is one that a recipe describes, conventions say nothing more.
+	main := ""
 	run.Inspect = func(cmd startup.Command) (skipScript bool) {
 		// A script comes here twice: as itself, and then as an argument of its interpreter.
 		if interprets(run, cmd, described) {
@@ -33,8 +35,9 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 		if described = nil; known.Matched && !known.Runtime {
 			described = append([]string{cmd.Path}, cmd.Args[1:]...)
 			general.Described(cmd)
-		} else {
-			general.Program(cmd)
+			main = ""
+		} else if opaque := general.Program(cmd); opaque != "" && cmd.Level >= startup.Likely {
+			main = opaque
 		}
 		return known.SkipScript
 	}
@@ -44,7 +47,10 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 		run.NoteUnknown("the image has no command: give one with --entrypoint or after --")
 	}
 	start.Origin = report.Evidence{} // what follows does not come by way of the command
-	fromConfig(run, start, general.SawOpaque())
+	fromConfig(run, start)
+	if main != "" {
+		run.Corroborate(main)
+	}
 	result, err := run.Result()
 	if err != nil {
 		return startup.Result{}, err
@@ -72,7 +78,7 @@ func declared(writable []string) []startup.Need {
 	var needs []startup.Need
 	for _, name := range writable {
 		needs = append(needs, startup.Need{
-			Op: startup.Write, Path: name, Tree: true, Declared: true, Level: startup.Certain,
+			Op: startup.Write, Path: name, Tree: true, Basis: startup.Declared, Level: startup.Certain,
 			Evidence: report.Evidence{Source: "--writable", Text: name},
 		})
 	}

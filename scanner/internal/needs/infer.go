@@ -26,6 +26,8 @@ type Inference struct {
 	startup.Result
 	Container *platform.Container
 	Recipes   *recipes.Set
+	// SeenWorking is set once runs have shown the image at work.
+	SeenWorking bool
 	// Notes are for the report.
 	Notes []string
 }

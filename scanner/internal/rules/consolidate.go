@@ -20,7 +20,7 @@ const (
 // consolidate leaves one finding per cause.
 func (p *pass) consolidate(findings []report.Finding) []report.Finding {
 	// The gravest comes first, so that it is the one that stays.
-	slices.SortStableFunc(findings, func(a, b report.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	slices.SortStableFunc(findings, byWeight)
 	return dropCovered(mergeSame(p.rollUpSiblings(mergeSame(findings))))
 }
 
@@ -66,13 +66,13 @@ func absorb(into *report.Finding, other report.Finding) {
 	}
 }
 
-// rollUpSiblings tells the errors on several paths of one application directory as one on that directory.
+// rollUpSiblings tells the errors on several paths of one directory as one on that directory.
 func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
 	type family struct{ rule, dir string }
 	members, hasHead := map[family][]string{}, map[family]bool{}
 	lacking := map[string]string{unwritablePath.name: "writable", unreadablePath.name: "readable"}
 	rolls := func(f report.Finding) bool {
-		return f.Severity == report.Error && lacking[f.Rule] != "" && !pathkind.IsShared(path.Dir(f.Path))
+		return f.Severity == report.Error && lacking[f.Rule] != "" && pathkind.ScopeOf(path.Dir(f.Path)) < pathkind.Frame
 	}
 	for _, f := range findings {
 		hasHead[family{f.Rule, f.Path}] = hasHead[family{f.Rule, f.Path}] || f.Severity == report.Error
@@ -90,13 +90,13 @@ func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
 			continue
 		}
 		rolled := p.about(key.dir, p.Tree.Lookup(key.dir))
-		rolled.Rule, rolled.Severity, rolled.Evidence, rolled.Remedies = f.Rule, f.Severity, f.Evidence, f.Remedies
+		rolled.Rule, rolled.Severity, rolled.Basis, rolled.Evidence, rolled.Remedies = f.Rule, f.Severity, f.Basis, f.Evidence, f.Remedies
 		rolled.Advice = f.Advice
 		rolled.Message = fmt.Sprintf("%s in %s are not %s", listOf(names), key.dir, lacking[f.Rule])
 		rest = append(rest, rolled)
 	}
 	joined := slices.Concat(heads, rest)
-	slices.SortStableFunc(joined, func(a, b report.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	slices.SortStableFunc(joined, byWeight)
 	return joined
 }
 
@@ -125,14 +125,14 @@ func dropCovered(findings []report.Finding) []report.Finding {
 			return true
 		}
 		guideline := f.Rule == rootGroup.name || f.Rule == groupMode.name
-		if same, ok := opened[f.Path]; ok && guideline && same.Severity.Rank() >= f.Severity.Rank() {
+		if same, ok := opened[f.Path]; ok && guideline && byWeight(same, f) <= 0 {
 			return !slices.ContainsFunc(f.Remedies, func(r report.Remedy) bool { return r.Declared })
 		}
 		if f.Severity == report.Error || f.Rule != unwritablePath.name && !guideline {
 			return false
 		}
 		for dir := path.Dir(f.Path); dir != "/" && dir != "."; dir = path.Dir(dir) {
-			if above, ok := opened[dir]; ok && above.Severity.Rank() >= f.Severity.Rank() && opensTree(above, f.Path) {
+			if above, ok := opened[dir]; ok && byWeight(above, f) <= 0 && opensTree(above, f.Path) {
 				return true
 			}
 		}

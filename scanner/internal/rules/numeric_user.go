@@ -20,7 +20,7 @@ func checkUser(p *pass) []report.Finding {
 	spec := p.Image.Config.User
 	who, _, _ := strings.Cut(spec, ":")
 	f := report.Finding{
-		Severity: report.Warning, Advice: "USER 1001   # or any UID but 0; fix sets it with --user",
+		Severity: report.Warning, Advisory: true, Advice: "USER 1001   # or any UID but 0; fix sets it with --user",
 		Evidence: []report.Evidence{{Source: "USER", Text: spec}},
 	}
 	switch {

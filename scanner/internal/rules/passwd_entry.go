@@ -21,6 +21,8 @@ func checkPasswdEntry(p *pass) []report.Finding {
 	}
 	file := p.Tree.Resolve(platform.PasswdFile)
 	base := p.about(file.Path, file.Node)
+	// An own user with no name shows that the program does without one.
+	base.Basis, base.Advisory = report.Convention, p.Own.Name == ""
 	base.Severity, base.Message = report.Warning, "the UID has no passwd entry, because "+string(p.NoLoginBecause)
 	switch p.NoLoginBecause {
 	case platform.PasswdMissing, platform.PasswdEmpty:
@@ -33,9 +35,9 @@ func checkPasswdEntry(p *pass) []report.Finding {
 		base.Advice = "load nss_wrapper at the start, or run as a UID that the image knows"
 	}
 	lookups := p.denied(startup.Passwd, func(f *report.Finding, need startup.Record) {
-		severity, evidence := f.Severity, f.Evidence
+		severity, basis, evidence := f.Severity, f.Basis, f.Evidence
 		*f = base
-		f.Severity, f.Evidence = severity, evidence
+		f.Severity, f.Basis, f.Evidence = severity, basis, evidence
 		f.Message = "the process " + cmp.Or(need.Why, "looks up its user") + ", but " + base.Message
 	})
 	if p.TestsAccount {

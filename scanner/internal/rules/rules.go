@@ -48,6 +48,8 @@ var all = []rule{
 type pass struct {
 	*platform.Container
 	startup.Result
+	// understood is set when nothing that the process does is left to guess.
+	understood bool
 	// plan changes nothing. Each finding's advice comes from a copy of it.
 	plan *plan.Plan
 }
@@ -65,7 +67,7 @@ func List() []report.Rule {
 // Decide gives the verdict on what was inferred.
 func Decide(ctx context.Context, inferred needs.Inference) (report.Image, error) {
 	c, image := inferred.Container, inferred.Container.Image.Image
-	p := &pass{c, inferred.Result, plan.New(c.Image, []report.Pod{c.Pod}, inferred.Recipes, plan.NewHistory())}
+	p := &pass{c, inferred.Result, len(inferred.Unknowns) == 0 || inferred.SeenWorking, plan.New(c.Image, []report.Pod{c.Pod}, inferred.Recipes, plan.NewHistory())}
 	if err := p.plan.Guard(ctx); err != nil {
 		return report.Image{}, err
 	}
@@ -86,6 +88,8 @@ func (p *pass) check() []report.Finding {
 	for _, r := range all {
 		for _, finding := range r.check(p) {
 			finding.Rule = r.name
+			// A convention says only what a program that we could not read may do.
+			finding.Advisory = finding.Severity == report.Warning && (finding.Advisory || finding.Basis == report.Convention && p.understood)
 			findings = append(findings, finding)
 		}
 	}
@@ -94,32 +98,25 @@ func (p *pass) check() []report.Finding {
 		p.finish(&findings[i])
 	}
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
+		return cmp.Or(byWeight(a, b), strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
 	})
 	return append([]report.Finding{}, findings...)
 }
 
-// severityOf weighs a denied need. A guess counts only where the image's own user is granted it.
-func severityOf(record startup.Record) (severity report.Severity, counts bool) {
-	switch {
-	case !record.Denied:
-		return "", false
-	case record.Level == startup.Certain:
-		return report.Error, true
-	case record.Level == startup.Likely:
-		return report.Error, record.OwnUserMay
-	case record.Level == startup.Possible:
-		return report.Warning, record.OwnUserMay
+// byWeight puts the findings first that are likeliest to stop the image.
+func byWeight(a, b report.Finding) int {
+	doubts := func(f report.Finding) int {
+		return slices.Index([]bool{f.Advisory, f.Rule == rootGroup.name || f.Rule == groupMode.name, f.Basis == report.Convention, true}, true)
 	}
-	return report.Info, record.OwnUserMay
+	return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(doubts(b), doubts(a)))
 }
 
 // denied returns a finding, to be completed, for each denied need of one kind.
 func (p *pass) denied(op startup.Op, complete func(*report.Finding, startup.Record)) []report.Finding {
 	var findings []report.Finding
 	for _, record := range p.Records {
-		if severity, counts := severityOf(record); counts && record.Op == op {
-			finding := report.Finding{Severity: severity, Evidence: []report.Evidence{record.Evidence}}
+		if severity, counts := record.Severity(); counts && record.Op == op {
+			finding := report.Finding{Severity: severity, Basis: record.Basis.Name(), Evidence: []report.Evidence{record.Evidence}}
 			complete(&finding, record)
 			findings = append(findings, withSuggestions(finding, record))
 		}
@@ -131,13 +128,13 @@ func (p *pass) denied(op startup.Op, complete func(*report.Finding, startup.Reco
 func (p *pass) obstructed(complete func(*report.Finding, startup.Record, startup.Obstacle), kinds ...startup.ObstacleKind) []report.Finding {
 	var findings []report.Finding
 	for _, record := range p.Records {
-		severity, counts := severityOf(record)
+		severity, counts := record.Severity()
 		for _, obstacle := range record.Obstacles {
 			if !counts || !slices.Contains(kinds, obstacle.Kind) {
 				continue
 			}
 			finding := p.about(obstacle.Path, obstacle.Node)
-			finding.Severity, finding.Evidence = severity, []report.Evidence{record.Evidence}
+			finding.Severity, finding.Basis, finding.Evidence = severity, record.Basis.Name(), []report.Evidence{record.Evidence}
 			complete(&finding, record, obstacle)
 			if record.Why != "" && record.Op != startup.Own {
 				finding.Purpose = "the process " + record.Why

@@ -28,7 +28,7 @@ func TestFindingSaysWhatHowWhereAndCure(t *testing.T) {
 	got := scantest.Case{Files: []ti.Entry{ti.Dir("/my data", 0o755)}, Script: `date > "/my data/$(echo started)"`}.Judge(t).Findings[0]
 	got.SetBy.Digest = ""
 	want := report.Finding{
-		Rule: "unwritable-path", Severity: report.Error, Message: "/my data is not writable",
+		Rule: "unwritable-path", Severity: report.Error, Basis: report.Literal, Message: "/my data is not writable",
 		Path: "/my data", State: "root:root drwxr-xr-x", SetBy: &report.Origin{Layer: 2, Step: "RUN prepare"},
 		Evidence: []report.Evidence{{Source: "/start", Line: 3, Text: `date > "/my data/$(echo started)"`, Via: []string{"CMD"}}},
 		Advice:   "USER 0\nRUN [\"chmod\", \"0775\", \"/my data\"]\nUSER 1001", Cure: report.CureFix,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -15,14 +16,15 @@ const maxTrees = 4
 
 // lostTree is the top of a subtree in which the process gets less than the owner.
 type lostTree struct {
-	top      string
-	count    int
-	lost     rootfs.Access
-	declared bool
+	// first is the first path in it that has the fault.
+	top, first string
+	count      int
+	lost       rootfs.Access
+	declared   bool
 }
 
-// applicationTrees warns of the trees that the image's user owns, or that were given as writable,
-// in which a path has the fault and the process therefore gets less than the owner.
+// applicationTrees warns of the trees in which a path has the fault, and the process therefore gets less than
+// the image's user. In a tree that was given as writable, the measure is each path's owner.
 func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool) []report.Finding {
 	var findings []report.Finding
 	trees := p.lostTrees(hasFault)
@@ -31,17 +33,20 @@ func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool)
 			continue
 		}
 		f := p.about(tree.top, p.Tree.Lookup(tree.top))
-		f.Severity = report.Warning
-		f.Message = fmt.Sprintf("%s %s, so the process loses %s", tree.top, fault, spellAccess(tree.lost))
+		f.Severity, f.Basis = report.Warning, report.Convention
+		f.Message = fmt.Sprintf("%s %s, so the process loses %s", tree.first, fault, spellAccess(tree.lost))
+		if first := p.about(tree.first, p.Tree.Lookup(tree.first)); tree.first != tree.top {
+			f.State, f.SetBy = first.State+" ("+tree.first+")", first.SetBy
+		}
 		if tree.count > 1 {
-			f.Message += fmt.Sprintf(" on %d paths there", tree.count)
+			f.Message += fmt.Sprintf(" on %d paths in %s", tree.count, tree.top)
 		}
 		if more := len(trees) - maxTrees; i == maxTrees-1 && more > 0 {
 			f.Message += fmt.Sprintf("; likewise in %d more trees, such as %s", more, trees[maxTrees].top)
 		}
-		f.Evidence = []report.Evidence{{Source: "USER", Text: p.Image.Config.User + " owns it"}}
+		f.Evidence = []report.Evidence{{Source: "USER", Text: p.Image.Config.User + " has that access to " + tree.first}}
 		if tree.declared {
-			f.Evidence = []report.Evidence{{Source: "--writable", Text: tree.top}}
+			f.Basis, f.Evidence = report.Declared, []report.Evidence{{Source: "--writable", Text: tree.top}}
 		}
 		p.grant(&f, strings.ReplaceAll(tree.lost.String(), "-", ""), true)
 		for i := range f.Remedies {
@@ -55,12 +60,11 @@ func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool)
 func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
 	declared := map[string]bool{}
 	for _, record := range p.Records {
-		declared[record.Path] = declared[record.Path] || record.Declared
+		declared[record.Path] = declared[record.Path] || record.Basis == startup.Declared
 	}
 	var trees []*lostTree
 	var current *lostTree
 	var declaredTop string
-	owner := p.Own.UID
 	p.Tree.Walk("/", func(name string, node *rootfs.Node) bool {
 		if declaredTop != "" && !rootfs.Within(name, declaredTop) {
 			declaredTop = ""
@@ -68,16 +72,22 @@ func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
 		if declaredTop == "" && declared[name] {
 			declaredTop = name
 		}
-		made := declaredTop != "" || node.UID == owner && owner != 0 && name != "/"
-		lost := rootfs.Access(node.Mode>>6&7) &^ p.Identity.Access(node.Entry)
-		if !made || node.Type > rootfs.Dir || p.isRuntimes(name, node) || lost == 0 || !hasFault(node.Entry) || pathkind.IsLoginFile(name) {
+		var had rootfs.Access
+		switch {
+		case declaredTop != "":
+			had = rootfs.Access(node.Mode >> 6 & 7)
+		case p.Own.UID != 0 && name != "/":
+			had = p.Own.Access(node.Entry)
+		}
+		lost := had &^ p.Identity.Access(node.Entry)
+		if node.Type > rootfs.Dir || p.isRuntimes(name, node) || lost == 0 || !hasFault(node.Entry) || pathkind.IsLoginFile(name) {
 			return true
 		}
 		if current == nil || !rootfs.Within(name, current.top) || declaredTop != "" && !current.declared {
 			if lost == rootfs.Write && p.Guards().Write(name, node) != nil {
 				return true // it must stay read-only
 			}
-			current = &lostTree{top: p.topOf(name, node, declaredTop), declared: declaredTop != ""}
+			current = &lostTree{top: p.topOf(name, node, declaredTop), first: name, declared: declaredTop != ""}
 			trees = append(trees, current)
 		}
 		current.count++

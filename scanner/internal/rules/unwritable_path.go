@@ -52,7 +52,7 @@ func (p *pass) unwritable(f *report.Finding, need startup.Record, obstacle start
 		p.grant(f, "rw", false)
 	}
 	for i := range f.Remedies {
-		f.Remedies[i].Declared = need.Declared
+		f.Remedies[i].Declared = need.Basis == startup.Declared
 	}
 }
 
@@ -68,7 +68,7 @@ func (p *pass) needsParent(f *report.Finding, need startup.Record, parent startu
 	direct := path.Dir(need.Path) == parent.Path
 	mount := p.MountAt(parent.Path)
 	inParent := need.Fresh || need.Op == startup.Replace ||
-		!need.Declared && !pathkind.IsShared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !pathkind.IsPidOrLog(need.Path))
+		need.Basis != startup.Declared && !pathkind.IsShared(parent.Path) && (!holdsFiles(parent.Node) || !need.Dir && !pathkind.IsPidOrLog(need.Path))
 	if direct && inParent || mount != nil && !mount.FromImage {
 		f.Message = parent.Path + " is not writable"
 		p.grant(f, "rwx", false)

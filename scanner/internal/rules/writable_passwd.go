@@ -17,7 +17,7 @@ var writablePasswd = rule{
 				continue
 			}
 			f := p.about(file.Path, file.Node)
-			f.Severity, f.Message = report.Warning, file.Path+" is writable by others than its owner, which is a way to root wherever su works"
+			f.Severity, f.Advisory, f.Message = report.Warning, true, file.Path+" is writable by others than its owner, which is a way to root wherever su works"
 			f.Remedies = []report.Remedy{{Kind: report.CloseAccounts, Path: file.Path}}
 			if p.TestsAccount {
 				f.Advice = "make the start work with a closed " + file.Path + ", then take group write from it"

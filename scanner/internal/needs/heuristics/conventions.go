@@ -47,26 +47,24 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 	if placed[role] || role == cacheRole && placed[stateRole] {
 		return
 	}
-	level := startup.Possible
-	switch mention := p.mentionOf(h.dir); {
-	case role == stateRole && p.isNamedAfter(h.dir) && p.run.Resolve(h.dir) == p.run.Resolve(p.cmd.Dir) && p.isHandedOver(entry):
-		// Nobody starts a program in its state directory but for the files that it makes there.
-		level, h.evidence = startup.Likely, report.Evidence{Source: h.dir, Text: "is its working directory, and is named after it"}
-	case mention != "":
-		h.evidence = report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention}
-		// A file that came with the package is as often read as written.
-		seeded := !p.isDir(mention) && p.holdsFiles(mention)
-		if role == stateRole && p.isNamedAfter(h.dir) && !seeded || role == logRole && p.isHandedOver(entry) && !p.logsToConsole {
-			level = startup.Likely
-		}
-	case p.isNative():
-		if !p.isHandedOver(entry) {
-			return
-		}
-	case p.isHandedOver(entry) && role == stateRole && p.isNamedAfter(h.dir):
-		level = startup.Likely
+	mention, handedOver := p.mentionOf(h.dir), p.isHandedOver(entry)
+	if mention == "" && p.isNative() && !handedOver {
+		return
 	}
-	p.need(startup.Need{Op: startup.Write, Path: h.dir, Dir: true, Tree: true}, level, h.evidence)
+	basis := startup.Prepared
+	if role == stateRole && p.isNamedAfter(h.dir) {
+		basis = startup.StateDir
+	}
+	p.suggest(basis, h.dir, true, h.evidence)
+	// A file that came with the package is as often read as written.
+	if mention != "" && (p.isDir(mention) || !p.holdsFiles(mention)) {
+		p.suggest(startup.Default, h.dir, true, report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention})
+	}
+	if p.run.Resolve(h.dir) == p.run.Resolve(p.cmd.Dir) {
+		p.suggest(startup.Prepared, h.dir, true, report.Evidence{Source: "WORKDIR", Text: p.cmd.Dir})
+	} else if handedOver && !p.isNative() {
+		p.suggest(startup.Prepared, h.dir, true, report.Evidence{Source: h.dir, Text: "was handed to an account"})
+	}
 }
 
 // mentionOf returns a compiled-in path at or below a directory, or "".
@@ -89,18 +87,18 @@ func (p *program) readCompiledFiles(placed map[role]bool) {
 		role := roleOfPath(mention)
 		if (role == pidRole || role == logRole) && path.Ext(mention) != "" && !placed[role] && p.isNamedAfter(mention) {
 			evidence := report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention}
-			p.need(startup.Need{Op: startup.Write, Path: mention, Fresh: role == pidRole}, startup.Possible, evidence)
+			p.suggest(startup.Default, mention, false, evidence)
 		}
 	}
 }
 
 // readOwnDirectories looks near the program for an empty directory that the build handed to the image's user.
-// Nobody does that for a directory that is only read. Root owns what nobody handed to it, so there it is a mere hint.
+// Nobody does that for a directory that is only read.
 func (p *program) readOwnDirectories() {
 	own := p.run.Container.Own
-	level, whose := startup.Likely, "was handed to the image's user, "+p.run.Container.Image.Config.User
+	whose := "was handed to the image's user, " + p.run.Container.Image.Config.User
 	if own.UID == 0 {
-		level, whose = startup.Possible, "lies where the program works"
+		whose = "lies where the program works"
 	}
 	var candidates []string
 	for _, parent := range []string{"/", p.cmd.Dir, path.Dir(p.cmd.Path), path.Dir(path.Dir(p.cmd.Path))} {
@@ -113,10 +111,12 @@ func (p *program) readOwnDirectories() {
 			continue
 		}
 		evidence := report.Evidence{Source: dir, Text: "is empty, and " + whose}
-		if role != noRole && role != inputRole && !p.placed[role] {
-			p.need(startup.Need{Op: startup.Write, Path: dir, Dir: true, Tree: true}, level, evidence)
-		} else if dir == p.cmd.Dir {
-			p.need(startup.Need{Op: startup.Write, Path: dir, Dir: true, Tree: true}, startup.Possible, evidence)
+		if role != noRole && role != inputRole && !p.placed[role] || dir == p.cmd.Dir {
+			basis := startup.Prepared
+			if own.UID == 0 && dir != p.cmd.Dir {
+				basis = startup.Loss // root owns what nobody handed to it
+			}
+			p.suggest(basis, dir, true, evidence)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -19,15 +20,13 @@ import (
 type Reader struct {
 	run *startup.Run
 	// seen holds the programs and scripts that were read, with their arguments.
-	seen   map[string]bool
-	opaque bool
+	seen map[string]bool
+	// opaque is the file of the latest program whose needs can only be guessed.
+	opaque string
 }
 
 // New returns the Reader of a run.
 func New(run *startup.Run) *Reader { return &Reader{run: run, seen: map[string]bool{}} }
-
-// SawOpaque reports whether a program ran whose needs can only be guessed.
-func (s *Reader) SawOpaque() bool { return s.opaque }
 
 // program is one started program, and what its signs have shown so far.
 type program struct {
@@ -60,9 +59,11 @@ var (
 )
 
 // Program reads the signs of a program that no recipe describes, or of the application that a runtime runs.
-func (s *Reader) Program(cmd startup.Command) {
+// It returns the file of that program or application if its needs can only be guessed.
+func (s *Reader) Program(cmd startup.Command) (opaque string) {
+	s.opaque = ""
 	if len(cmd.Args) == 0 || s.repeats(cmd.Path, cmd.Args) || len(cmd.Args) == 2 && slices.Contains(asksForHelp, cmd.Args[1]) {
-		return
+		return ""
 	}
 	content, _ := s.run.ReadBytes(cmd.Path)
 	_, compiled := startup.ELFInterpreter(content)
@@ -82,6 +83,7 @@ func (s *Reader) Program(cmd startup.Command) {
 		s.run.NoteUnknown(cmd.Path + " is a compiled program that no recipe describes")
 		s.newProgram(cmd, name, path.Base(cmd.Path)).readAll(cmd.Args[1:])
 	}
+	return s.opaque
 }
 
 func (s *Reader) repeats(file string, args []string) bool {
@@ -120,7 +122,7 @@ func launcherNames(cmd startup.Command) []string {
 
 // readAll reads every sign of an opaque program, the most direct first: a place that a setting names overrides a default.
 func (p *program) readAll(args []string) {
-	p.opaque, p.keepsState = true, true
+	p.opaque, p.keepsState = p.cmd.Path, true
 	hints := p.packageHints()
 	p.readFlags(args)
 	p.readEnvironment()
@@ -133,6 +135,14 @@ func (p *program) readAll(args []string) {
 }
 
 func (p *program) need(need startup.Need, level startup.Level, evidence report.Evidence) {
-	need.Level, need.Evidence = level, evidence
+	need.Basis, need.Level, need.Evidence = startup.Setting, level, evidence
 	p.run.Need(p.cmd, need)
+}
+
+// suggest records a convention that a path is written.
+func (p *program) suggest(basis startup.Basis, name string, dir bool, evidence report.Evidence) {
+	p.run.Need(p.cmd, startup.Need{
+		Op: startup.Write, Path: name, Dir: dir, Tree: dir && !pathkind.IsShared(p.run.Resolve(name)), Fresh: !dir && pathkind.IsExclusive(name),
+		Basis: basis, Level: startup.Certain, Evidence: evidence,
+	})
 }

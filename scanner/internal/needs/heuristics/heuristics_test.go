@@ -1,7 +1,6 @@
 package heuristics_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -76,12 +75,12 @@ func TestConfigFiles(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	unit := ti.File("/etc/systemd/system/gadget.service", 0o644, "[Service]\nExecStart=/opt/widgetd\nStateDirectory=gadget\n")
 	check(t,
-		daemon{name: "compiled in", compiled: "\x00/var/lib/widget/db\x00/var/log/widget/a.log\x00", want: slices.Concat(state, logs)},
+		daemon{name: "compiled in", compiled: "\x00/var/lib/widget/db\x00/var/log/widget/a.log\x00", want: state},
 		daemon{name: "moved by a flag", compiled: "\x00/var/lib/widget/db\x00", args: "--data-dir /tmp/widget"},
 		daemon{name: "turned off", compiled: "\x00/var/log/widget/a.log\x00", config: "logfile stderr"},
 		daemon{name: "unit", compiled: "\x00/var/lib/gadget\x00", files: []ti.Entry{unit, ti.Dir("/var/lib/gadget", 0o755).Owned(ti.AppID, 5)},
 			want: []string{"error unwritable-path /var/lib/gadget"}},
-		daemon{name: "empty directory of the user's", files: []ti.Entry{ti.Dir("/data", 0o755).Owned(ti.AppID, 5)}, want: []string{"error unwritable-path /data"}},
+		daemon{name: "empty directory of the user's", files: []ti.Entry{ti.Dir("/data", 0o755).Owned(ti.AppID, 5)}},
 	)
 }
 
@@ -131,7 +130,7 @@ func TestUnexplainedPaths(t *testing.T) {
 	scantest.Run(t, scantest.Errors,
 		scantest.Case{
 			Name: "empty directory called data", Image: ti.Image{User: "0", Cmd: []string{"/opt/widgetd", "-sd", "/data"}},
-			Files: []ti.Entry{program, ti.Dir("/data", 0o755)}, Want: []string{"error unwritable-path /data"},
+			Files: []ti.Entry{program, ti.Dir("/data", 0o755)},
 		},
 		scantest.Case{
 			Name: "started in its state directory", Image: ti.Image{User: "app", WorkingDir: "/var/lib/widget", Cmd: []string{"/opt/widgetd"}},
@@ -144,10 +143,6 @@ func TestServedSite(t *testing.T) {
 	for file, want := range map[string][]string{"index.html": nil, "queue.txt": state} {
 		content := ti.File("/var/lib/widget/"+file, 0o644, "a b")
 		check(t, daemon{name: "data directory with " + file, config: "data_dir /var/lib/widget", files: []ti.Entry{content}, want: want})
-		scantest.Run(t, scantest.Errors, scantest.Case{
-			Name: "volume with " + file, Image: ti.Image{User: "app", Volumes: []string{"/var/lib/widget"}, Cmd: []string{"/opt/other"}},
-			Files: []ti.Entry{ti.Program("/opt/other"), ti.Dir("/var/lib/widget", 0o755).Owned(ti.AppID, 5), content}, Want: want,
-		})
 	}
 }
 

@@ -101,7 +101,8 @@ func (p *program) readUnexplained(s setting, name string) {
 	case presence == startup.Absent && looks != noRole:
 		p.writes(looks, name, toBeMade, min(s.level, p.levelIn(name)), s.evidence)
 	case isEmpty && (p.isHandedOver(entry) || p.isVolume(name)), p.keepsState && (isEmpty || toBeMade) && called != noRole:
-		p.writes(max(called, stateRole), name, true, s.level, s.evidence)
+		p.placed[max(called, stateRole)] = true
+		p.suggest(startup.Prepared, name, true, s.evidence)
 	default:
 		// Whoever names an open directory has most likely moved the state there.
 		p.placed[stateRole] = p.placed[stateRole] || (isDir || toBeMade) && p.isOpen(name)

@@ -107,7 +107,7 @@ func (e *reading) act(s *step, subject result, level startup.Level) {
 }
 
 func (e *reading) need(need startup.Need) {
-	need.Level = e.capped(need.Level)
+	need.Basis, need.Level = startup.Recipe, e.capped(need.Level)
 	e.run.Need(e.cmd, need)
 }
 

@@ -44,18 +44,18 @@ const (
 	Unread
 )
 
-// Level says how sure we are that the process has a need, and fails without it.
+// Level says how surely the start comes to a need, and fails without it. Record.Severity turns it into a severity.
 type Level int
 
 // The levels. Possible and Likely are guesses, which count only where the image's own user is granted them.
 const (
-	// Tolerated is a need whose failure is swallowed: at most info.
+	// Tolerated is a need whose failure is swallowed, or that lies behind a test that is false.
 	Tolerated Level = iota
-	// Possible gives a warning.
+	// Possible may not be reached, or its failure may be handled.
 	Possible
-	// Likely gives an error.
+	// Likely is unguarded, but may be dead code.
 	Likely
-	// Certain gives an error whatever the image's own user may do.
+	// Certain is on the path that the start takes.
 	Certain
 )
 
@@ -75,12 +75,12 @@ type Need struct {
 	// InHome is set when the path comes from a HOME that is "/" for want of any other. The Run works it out
 	// where the source does not know.
 	InHome bool
-	// Declared is set for --writable.
-	Declared bool
-	Port     int
+	Port   int
 	// Capability, for Root, is the one that it takes, if any: root without it is refused too.
 	Capability string
-	Level      Level
+	Basis      Basis
+	// Level is capped by what its Basis can show.
+	Level Level
 	// Why completes "the process …", such as "switches to user postgres". Root, Own and Passwd must have it.
 	Why string
 	// Advice is the exact edit that cures a denial, where the source knows a better one than a change of mode.

@@ -126,7 +126,7 @@ func (r *Run) closedInside(tree *rootfs.Tree, id rootfs.Identity, need Need, top
 // isExempt reports whether a path in a declared tree is one that must stay closed, such as a .bashrc or a directory on PATH.
 // A whole tree that cannot be opened, such as a database's, is likely what the user meant, and counts.
 func (r *Run) isExempt(need Need, name string, node *rootfs.Node) bool {
-	if !need.Declared {
+	if need.Basis != Declared {
 		return false
 	}
 	guards := r.Container.Guards()

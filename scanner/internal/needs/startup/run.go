@@ -51,6 +51,8 @@ type Run struct {
 type Record struct {
 	// Need has an absolute Path, links resolved.
 	Need
+	// Program is the file of the program that has the need, where that is known.
+	Program string
 	// Obstacles is empty when a need on a path is granted.
 	Obstacles []Obstacle
 	Denied    bool
@@ -83,6 +85,9 @@ func (r *Run) Result() (Result, error) {
 	}
 	return Result{Records: r.records, Unknowns: r.unknowns, AddsPasswdEntry: r.passwdAdded, TestsAccount: r.accountTest, SwitchesTo: r.switchesTo, Seen: r.seen}, r.err
 }
+
+// Understood reports whether all that the start has done so far could be read.
+func (r *Run) Understood() bool { return len(r.unknowns) == 0 }
 
 // Records returns the needs so far.
 func (r *Run) Records() []Record { return r.records }
@@ -150,9 +155,9 @@ func (r *Run) Add(record Record) {
 // Judge gives the kernel's answer to a need, and whether it counts at all, but neither records nor applies it.
 // It is for a source that learns only later what a denial leads to.
 func (r *Run) Judge(cmd Command, need Need) (record Record, counts bool) {
-	need.Level = min(need.Level, cmd.Level)
+	need.Level = min(need.Level, cmd.Level, weights[need.Basis].most)
 	need.Evidence = cmd.locate(need.Evidence)
-	record = Record{Need: need, OwnUserMay: true}
+	record = Record{Need: need, Program: cmd.Path, OwnUserMay: true}
 	switch need.Op {
 	case Listen:
 		record.Denied = need.Port > 0 && need.Port < r.Container.FirstOpenPort && !r.mayBindLow(cmd)

@@ -187,7 +187,7 @@ func TestARunRefutesOnlyWhatItExercised(t *testing.T) {
 		"settings that it does without":     {web, need(startup.Write, "/data", "/etc/app.conf"), startup.Possible},
 		"settings that it misses":           {saying(web, logs.Starting, "cannot open /etc/app.conf"), need(startup.Read, "/etc/app.conf", "CMD"), startup.Certain},
 		"a guess about a job that finished": {job(0), need(startup.Write, "/data", "VOLUME"), startup.Possible},
-		"what the user declared":            {job(0), startup.Need{Op: startup.Write, Path: "/data", Declared: true}, startup.Certain},
+		"what the user declared":            {job(0), startup.Need{Op: startup.Write, Path: "/data", Basis: startup.Declared}, startup.Certain},
 		"a worker shows nothing":            {watch.Record{}, need(startup.Root, "", "/entrypoint.sh"), startup.Certain},
 	} {
 		own := c.run

@@ -23,7 +23,7 @@ func madeAtStart(name string) bool {
 // for what it exercised: a job has run to its end, but a server has only started, answered and stopped.
 func (r *Result) Cap(need startup.Record) startup.Level {
 	switch {
-	case !r.Worked(), need.Declared:
+	case !r.Worked(), need.Basis == startup.Declared:
 		return startup.Certain
 	case r.exercised(need):
 		return startup.Tolerated
