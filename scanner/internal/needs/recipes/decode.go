@@ -47,6 +47,7 @@ func (d *decoder) top(node *yaml.Node) {
 		"switches":  func(n *yaml.Node) { r.flags.switches = append(r.flags.switches, listOf(d.glob)(n)...) },
 		"more-args": into(&r.moreArgs, d.value),
 		"skip":      into(&r.skip, listOf(d.condition)),
+		"setup":     into(&r.setup, listOf(d.condition)),
 		"vars":      d.vars,
 		"config":    into(&r.configs, listOf(d.config)),
 		"needs":     into(&r.steps, listOf(d.step)),

@@ -17,6 +17,7 @@ type recipe struct {
 	flags    flagTable
 	moreArgs *value
 	skip     []condition
+	setup    []condition
 	vars     map[string]*value
 	configs  []config
 	steps    []step

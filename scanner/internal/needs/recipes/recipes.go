@@ -111,6 +111,10 @@ func (s *Set) Apply(run *startup.Run, cmd startup.Command) Result {
 			Runtime:    r.runtime && (result.Runtime || !result.Matched),
 			SkipScript: isShellScript(run, cmd.Path),
 		}
+		// Below Certain, the script does not stop for a failure.
+		if cmd.Level < startup.Certain && slices.ContainsFunc(r.setup, reading.surely) {
+			reading.cmd.Level = min(cmd.Level, startup.Possible)
+		}
 		if !slices.ContainsFunc(r.skip, reading.surely) {
 			reading.readConfigs()
 			reading.followAll(r.steps, startup.Certain)

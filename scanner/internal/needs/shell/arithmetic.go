@@ -21,7 +21,7 @@ type sum struct {
 
 func (s *sum) operand(value string) string {
 	value = strings.TrimSpace(value)
-	s.identity = s.identity || s.sh.isOwnIdentity(value)
+	s.identity = s.identity || s.sh.IsOwnIdentity(value)
 	if value != "" && !number.MatchString(value) && !syntax.ValidName(value) {
 		s.doubtful = true
 		return "1"
@@ -34,8 +34,8 @@ func (s *sum) Get(name string) expand.Variable {
 	if name == "IFS" {
 		return expand.Variable{}
 	}
-	s.sh.seen.causes = status{causes: s.sh.seen.causes}.because(s.sh.lookup(name).causes...).causes
-	return expand.Variable{Set: true, Kind: expand.String, Str: s.operand(s.sh.value(name))}
+	s.sh.seen.causes = status{Causes: s.sh.seen.causes}.Because(s.sh.lookup(name).causes...).Causes
+	return expand.Variable{Set: true, Kind: expand.String, Str: s.operand(s.sh.Value(name))}
 }
 
 // Set is part of expand.WriteEnviron.
@@ -56,7 +56,7 @@ func (s *sum) Each(func(string, expand.Variable) bool) {}
 func (s *sum) plain(expr syntax.ArithmExpr) syntax.ArithmExpr {
 	value := unknown
 	defer s.sh.ascend()
-	if !s.sh.descend() || !s.sh.spend(4) {
+	if !s.sh.descend() || !s.sh.Spend(4) {
 		expr = nil
 	}
 	switch expr := expr.(type) {
@@ -91,9 +91,9 @@ func (sh *shell) arithmetic(expr syntax.ArithmExpr) string { return (&sum{sh: sh
 func (sh *shell) arithmeticTest(expr syntax.ArithmExpr) status {
 	s := sum{sh: sh}
 	sh.seen = seen{}
-	result := status{ok: text.Equal(s.evaluate(expr), "0").Not()}
+	result := status{OK: text.Equal(s.evaluate(expr), "0").Not()}
 	if s.identity {
-		return result.because(sh.wrongUser(""))
+		return result.Because(sh.WrongUser(""))
 	}
-	return result.because(sh.seen.causes...)
+	return result.Because(sh.seen.causes...)
 }

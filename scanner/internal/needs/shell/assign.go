@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
 // assign does one assignment.
@@ -29,7 +32,7 @@ func (sh *shell) assign(a *syntax.Assign) {
 		if len(v.causes) == 0 && !sh.guard.passed && value != "" {
 			v.causes = sh.ownReasons()
 			// Validation often sets its flag in a helper function.
-			if len(sh.guard.causes) > 0 && sh.guard.causes[0].kind == missingValue {
+			if len(sh.guard.causes) > 0 && sh.guard.causes[0].Kind == process.MissingValue {
 				v.causes = sh.guard.causes[:1]
 			}
 		}
@@ -48,7 +51,7 @@ func (sh *shell) assignArray(name string, a *syntax.Assign) {
 			continue
 		}
 		for _, value := range sh.fields([]*syntax.Word{element.Value}) {
-			if sh.spend(len(v.keys) / 4) {
+			if sh.Spend(len(v.keys) / 4) {
 				v = v.with(v.nextIndex(), value)
 			}
 		}
@@ -92,7 +95,7 @@ func (sh *shell) declare(variant string, args []*syntax.Assign) status {
 		}
 	}
 	if variant != "export" && strings.ContainsAny(flags, "fFp") {
-		sh.print(unknown)
+		sh.Print(unknown)
 		return undecided
 	}
 	return success
@@ -103,7 +106,7 @@ func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
 	if strings.ContainsAny(flags, "fFp") || !syntax.ValidName(name) {
 		return
 	}
-	if n := len(sh.frames); n > 0 && among(variant, "local declare typeset") && !strings.Contains(flags, "g") && sh.frames[n-1].name != "source" {
+	if n := len(sh.frames); n > 0 && text.Among(variant, "local declare typeset") && !strings.Contains(flags, "g") && sh.frames[n-1].name != "source" {
 		f := sh.frames[n-1]
 		if _, hidden := f.hidden[name]; !hidden {
 			if f.hidden == nil {
@@ -122,7 +125,7 @@ func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
 		sh.vars[name] = v
 	}
 	if !a.Naked {
-		sh.within(min(sh.stakes, ignored), func() status {
+		sh.Within(min(sh.Handling, process.Ignored), func() status {
 			sh.assign(a)
 			return success
 		})
@@ -137,7 +140,7 @@ func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
 }
 
 // explainFlags notes why the flags that a skipped branch would have set keep their values.
-func (sh *shell) explainFlags(skipped []*syntax.Stmt, causes []*cause) {
+func (sh *shell) explainFlags(skipped []*syntax.Stmt, causes []*process.Cause) {
 	for _, stmt := range skipped {
 		call, ok := stmt.Cmd.(*syntax.CallExpr)
 		if !ok || len(causes) == 0 || len(call.Args) > 0 {
@@ -154,5 +157,5 @@ func (sh *shell) explainFlags(skipped []*syntax.Stmt, causes []*cause) {
 
 func isFlag(value string) bool {
 	_, err := strconv.ParseUint(value, 10, 8)
-	return err == nil || among(value, "true false yes no")
+	return err == nil || text.Among(value, "true false yes no")
 }

@@ -4,6 +4,8 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
 var explosions = []string{
@@ -51,7 +53,7 @@ func FuzzStart(f *testing.F) {
 	f.Add(`su app -c 'install -d a'; sed -ni '1,/a/{s/b/c/p}' /open/conf; awk -F: '{print $1}' /etc/passwd | grep -c o > $(mktemp)`)
 	f.Fuzz(func(t *testing.T, script string) {
 		for _, record := range (start{script: script}).follow(t).Records {
-			if record.Evidence.Source == "" || !known(record.Path) {
+			if record.Evidence.Source == "" || !text.Known(record.Path) {
 				t.Errorf("recorded %+v", record)
 			}
 		}

@@ -11,21 +11,22 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/programs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
-// tool models a builtin or a program. Its name is args[0].
-type tool func(sh *shell, args []string) status
+// builtinFunc models a builtin. Its name is args[0].
+type builtinFunc func(sh *shell, args []string) status
 
-func always(result status) tool { return func(*shell, []string) status { return result } }
+func always(result status) builtinFunc { return func(*shell, []string) status { return result } }
 
-func builtin(name string) tool {
+func builtin(name string) builtinFunc {
 	switch name {
 	case ":", "alias", "unalias", "disown", "times":
 		return always(success)
 	case "wait", "ulimit", "jobs":
-		return (*shell).opaqueOutput
+		return func(sh *shell, _ []string) status { return sh.OpaqueOutput() }
 	case ".", "source":
 		return (*shell).source
 	case "trap":
@@ -62,17 +63,11 @@ func builtin(name string) tool {
 		return (*shell).commandBuiltin
 	case "type", "hash":
 		return (*shell).describe
-	}
-	return builtinOrProgram(name)
-}
-
-func builtinOrProgram(name string) tool {
-	switch name {
 	case "true", "false":
 		return func(sh *shell, args []string) status {
-			result := status{ok: text.Is(args[0] == "true")}
+			result := status{OK: text.Is(args[0] == "true")}
 			if !sh.guard.passed {
-				result.causes = sh.ownReasons()
+				result.Causes = sh.ownReasons()
 			}
 			return result
 		}
@@ -83,7 +78,7 @@ func builtinOrProgram(name string) tool {
 	case "printf":
 		return (*shell).printf
 	case "pwd":
-		return func(sh *shell, _ []string) status { return sh.println(sh.dir) }
+		return func(sh *shell, _ []string) status { return sh.Println(sh.Dir) }
 	case "kill":
 		return always(undecided)
 	}
@@ -104,11 +99,11 @@ func (sh *shell) simple(assigns []*syntax.Assign, args []string) status {
 	hidden := map[string]variable{}
 	for _, a := range assigns {
 		hidden[a.Name.Value] = sh.vars[a.Name.Value]
-		sh.within(min(sh.stakes, ignored), func() status {
+		sh.Within(min(sh.Handling, process.Ignored), func() status {
 			sh.assign(a)
 			return success
 		})
-		sh.export(a.Name.Value, sh.value(a.Name.Value))
+		sh.export(a.Name.Value, sh.Value(a.Name.Value))
 	}
 	defer func() { maps.Copy(sh.vars, hidden) }()
 	if f, ok := sh.funcs[args[0]]; ok {
@@ -121,7 +116,7 @@ func (sh *shell) builtinOrLaunch(args []string) status {
 	if run := builtin(args[0]); run != nil {
 		return run(sh, args)
 	}
-	return sh.launch(args)
+	return programs.Launch(&sh.Process, args)
 }
 
 func (sh *shell) commandBuiltin(args []string) status {
@@ -132,24 +127,24 @@ func (sh *shell) commandBuiltin(args []string) status {
 	case o.Has("v V"):
 		return sh.describe(args)
 	case len(args) > maxNesting:
-		sh.gap("this command has too many words to be followed")
+		sh.Gap("this command has too many words to be followed")
 		return undecided
 	}
 	return sh.builtinOrLaunch(o.Operands)
 }
 
-// describe is type, which and command -v.
+// describe is type, hash, command -v and the program which.
 func (sh *shell) describe(args []string) status {
 	o := options.Leading(args[1:], "")
-	return each(o.Operands, func(name string) status {
+	return process.Each(o.Operands, func(name string) status {
 		_, isFunction := sh.funcs[name]
 		kind, where := "function", name
 		if args[0] == "which" || o.Has("P") || !isFunction && builtin(name) == nil {
-			if kind, where = "file", sh.findProgram(name); !known(where) {
-				sh.println(unknown)
+			if kind, where = "file", sh.FindProgram(name); !text.Known(where) {
+				sh.Println(unknown)
 				return undecided
 			}
-			if where == "" || !sh.run.Can(sh.abs(where), rootfs.Execute) {
+			if where == "" || !sh.Run.Can(sh.Abs(where), rootfs.Execute) {
 				return failure
 			}
 		} else if !isFunction {
@@ -159,11 +154,11 @@ func (sh *shell) describe(args []string) status {
 		case args[0] == "hash":
 			return success
 		case o.Has("t"):
-			return sh.println(kind)
+			return sh.Println(kind)
 		case args[0] == "type" && !o.Has("p P"):
-			return sh.println(name + " is " + where)
+			return sh.Println(name + " is " + where)
 		}
-		return sh.println(where)
+		return sh.Println(where)
 	})
 }
 
@@ -173,25 +168,25 @@ func (sh *shell) source(args []string) status {
 	}
 	name := args[1]
 	if !strings.Contains(name, "/") {
-		if found := sh.findProgram(name); found != "" && known(found) {
+		if found := sh.FindProgram(name); found != "" && text.Known(found) {
 			name = found
 		}
 	}
-	at := sh.stakes
+	at := sh.Handling
 	if sh.dialect != bash {
-		at = fatal
+		at = process.Fatal
 	}
 	var content string
-	result := sh.within(at, func() (result status) {
+	result := sh.Within(at, func() (result status) {
 		content, result = sh.readScript(name)
 		return result
 	})
-	if result.ok == text.No {
+	if result.OK == text.No {
 		return result
 	}
 	if content == unknown {
-		sh.unreadable(name, "the file that is sourced here", false)
-		sh.openEnv = sh.openEnv || known(name) && !sh.mayBeFilled(sh.abs(name))
+		sh.Unreadable(name, "the file that is sourced here", false)
+		sh.OpenEnv = sh.OpenEnv || text.Known(name) && !sh.MayBeFilled(sh.Abs(name))
 		return presumed
 	}
 	if len(args) > 2 {
@@ -204,14 +199,14 @@ func (sh *shell) source(args []string) status {
 
 // quotable gives the path under which a script may be quoted. One that was made at the start holds expanded text, so it has none.
 func (sh *shell) quotable(name string) string {
-	entry, _ := sh.stat(name)
-	if original := sh.run.Container.Tree.Resolve(sh.abs(name)).Node; entry == nil || original == nil || string(original.Kept) != string(entry.Kept) {
+	entry, _ := sh.Stat(name)
+	if original := sh.Run.Container.Tree.Resolve(sh.Abs(name)).Node; entry == nil || original == nil || string(original.Kept) != string(entry.Kept) {
 		return ""
 	}
 	if strings.Contains(name, "..") {
-		return sh.resolve(name)
+		return sh.Resolve(name)
 	}
-	return path.Clean(sh.abs(name))
+	return path.Clean(sh.Abs(name))
 }
 
 func (sh *shell) eval(args []string) status {
@@ -223,7 +218,7 @@ func (sh *shell) exec(args []string) status {
 	if len(o.Operands) == 0 {
 		return success
 	}
-	result := sh.within(fatal, func() status { return sh.launch(o.Operands) })
+	result := sh.Within(process.Fatal, func() status { return programs.Launch(&sh.Process, o.Operands) })
 	sh.flow.kind = replaced
 	return result
 }
@@ -231,14 +226,14 @@ func (sh *shell) exec(args []string) status {
 func (sh *shell) leave(args []string) status {
 	result := sh.last
 	if len(args) > 1 {
-		result = statusOf(args[1]).because(sh.seen.causes...)
+		result = statusOf(args[1]).Because(sh.seen.causes...)
 	}
 	if args[0] == "return" && len(sh.frames) > 0 {
 		sh.flow.kind = returning
-		return result.because(sh.ownReasons()...)
+		return result.Because(sh.ownReasons()...)
 	}
 	sh.flow.kind = exiting
-	return result.because(sh.guard.reasons()...)
+	return result.Because(sh.reasons()...)
 }
 
 func (sh *shell) leaveLoop(args []string) status {
@@ -261,36 +256,20 @@ func (sh *shell) cd(args []string) status {
 	case args[0] == "popd" && len(sh.dirs) > 0:
 		dir, sh.dirs = sh.dirs[len(sh.dirs)-1], sh.dirs[:len(sh.dirs)-1]
 	case args[0] == "pushd":
-		sh.dirs = append(slices.Clip(sh.dirs), sh.dir)
+		sh.dirs = append(slices.Clip(sh.dirs), sh.Dir)
 	case dir == "-":
-		dir = sh.value("OLDPWD")
+		dir = sh.Value("OLDPWD")
 	case len(o.Operands) == 0:
-		dir = sh.value("HOME")
+		dir = sh.Value("HOME")
 	}
-	if dir == "" {
-		return success
+	sh.set("OLDPWD", sh.Dir)
+	return sh.Chdir(dir, o.Has("P"))
+}
+
+func statusOf(code string) status {
+	n, err := strconv.Atoi(code)
+	if err != nil {
+		return presumed
 	}
-	result := sh.reach(startup.Need{Op: startup.Search, Path: dir, Dir: true}, nil)
-	if result.hasNeed() && sh.atStake() == ignored && !sh.silenced {
-		// All that follows depends on it.
-		for _, c := range result.causes {
-			c.ceiling = min(c.ceiling, startup.Likely)
-		}
-		sh.blame(result.causes)
-		result = success
-	}
-	sh.set("OLDPWD", sh.dir)
-	switch {
-	case result.ok == text.No && sh.stakes < ignored:
-	case result.ok == text.No:
-		// What follows was meant for that directory, and tells nothing about this one.
-		sh.dir = "/" + unknown
-	case o.Has("P") && known(dir):
-		sh.dir = sh.resolve(dir)
-	case strings.HasPrefix(dir, unknown) || len(sh.abs(dir)) > maxPath:
-		sh.dir = "/" + unknown
-	default:
-		sh.dir = path.Clean(sh.abs(dir))
-	}
-	return result
+	return status{OK: text.Is(n&0xff == 0), Code: n & 0xff}
 }

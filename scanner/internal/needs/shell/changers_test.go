@@ -10,7 +10,7 @@ import (
 func TestPlaceholdersInATree(t *testing.T) {
 	const js = "certain replace /www/js/a.js"
 	files := []rootfs.Entry{file("www/index.html", 0o644, "<p>\n"), file("www/js/a.js", 0o644, "a\nAPI_URL\n")}
-	for i := range 2 * maxFound {
+	for i := range 600 {
 		files = append(files, file(fmt.Sprintf("open/%d.js", i), 0o644, "a\n"))
 	}
 	files = append(files, file("open/z/last.js", 0o644, "a\n"))
@@ -42,9 +42,7 @@ func TestSQLiteWrites(t *testing.T) {
 
 func TestChangers(t *testing.T) {
 	files := []rootfs.Entry{
-		file("fix.diff", 0o644, "--- a/conf\n+++ b/conf\n"), file("etc/apache2/mods-available/ssl.load", 0o644, ""),
-		file("etc/apache2/mods-available/dir.load", 0o644, ""), link("etc/apache2/mods-enabled/dir.load", "../mods-available/dir.load"),
-		file("etc/apache2/sites-available/a.conf", 0o644, ""), dir("etc/apache2/sites-enabled", 0o775), dir("var/lib/apache2/site/enabled_by_admin", 0o755),
+		file("fix.diff", 0o644, "--- a/conf\n+++ b/conf\n"),
 	}
 	expect(t, []scriptCase{
 		{`patch /closed/shared /fix.diff`, "certain replace /closed/shared"},
@@ -52,10 +50,6 @@ func TestChangers(t *testing.T) {
 		{`patch --dry-run /closed/conf /fix.diff; patch -o /tmp/a /closed/conf /fix.diff; patch /open/conf /fix.diff`, ""},
 		{`cd /closed; split -l 1 conf`, "certain write /closed"},
 		{`cd /closed; split -l 1 conf /tmp/part`, ""},
-		{`a2enmod -q ssl`, "certain create /etc/apache2/mods-enabled/ssl.load"},
-		{`a2dismod dir`, "certain replace /etc/apache2/mods-enabled/dir.load"},
-		{`a2ensite a.conf`, "certain write /var/lib/apache2/site/enabled_by_admin"},
-		{`set -e; a2enmod dir; a2dismod ssl; a2disconf none`, ""},
 		{`sg root -c 'touch /closed/a'`, "certain write /closed/a"},
 	}, start{files: files}, followed.denials)
 }

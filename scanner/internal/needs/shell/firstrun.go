@@ -7,22 +7,17 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/layers/rootfs"
-	"github.com/uidready/uidready/scanner/internal/needs/startup"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
 // This file finds the paths that a repair must not make in advance: see startup.Need.Fresh.
 
 // noteFirstRun remembers the path that a test has just found missing, if the script would do less, or stop, with it there.
-func (sh *shell) noteFirstRun(taken, skipped arm) {
-	if name, _, _ := ending(skipped.stmts); sh.lastAbsent != "" && (among(name, "exit exec") || sh.setsUp(taken.stmts)) {
-		sh.firstRun[sh.lastAbsent] = true
+func (sh *shell) noteFirstRun(taken, skipped branch) {
+	if name, _, _ := ending(skipped.stmts); sh.LastAbsent != "" && (text.Among(name, "exit exec") || sh.setsUp(taken.stmts)) {
+		sh.FirstRun[sh.LastAbsent] = true
 	}
-	sh.lastAbsent = ""
-}
-
-// marksFirstRun says whether a path that a test found missing stands for a setup that has yet to be done.
-func (sh *shell) marksFirstRun(name string) bool {
-	return sh.firstRun[sh.resolve(name)] || sh.setsUp(sh.guard.stmts)
+	sh.LastAbsent = ""
 }
 
 // dispensable are the commands that are not missed once their path is there.
@@ -45,19 +40,10 @@ func (sh *shell) setsUp(stmts []*syntax.Stmt) (found bool) {
 		case *syntax.CallExpr:
 			found = found || len(node.Args) > 0 && !dispensable.MatchString(path.Base(node.Args[0].Lit()))
 		}
-		return sh.spend(4) && !found
+		return sh.Spend(4) && !found
 	})
 	return found
 }
 
-// mustMakeItself notes that a path which the process was denied to make, alone or on the way to another, cannot be made for it.
-func (sh *shell) mustMakeItself(resolved string) {
-	if sh.atStake() < checked || sh.run.Container.Tree.Lookup(resolved) != nil {
-		return
-	}
-	for _, c := range sh.causes[max(0, len(sh.causes)-maxCauses):] {
-		if (c.record.Op == startup.Create || c.record.Op == startup.Write) && rootfs.Within(c.record.Path, resolved) {
-			c.record.Fresh = true
-		}
-	}
-}
+// InSetup is part of process.Shell.
+func (sh *shell) InSetup() bool { return sh.setsUp(sh.guard.stmts) }

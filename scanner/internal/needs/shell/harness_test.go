@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
@@ -75,7 +76,7 @@ func (s start) follow(t testing.TB) followed {
 		}
 		return false
 	}
-	follow(end.run, startup.Command{Args: c.Argv, Env: c.Env, Dir: c.WorkDir, Level: startup.Certain, Origin: report.Evidence{Source: "CMD", Text: "cmd"}}, maxWork/16)
+	follow(end.run, startup.Command{Args: c.Argv, Env: c.Env, Dir: c.WorkDir, Level: startup.Certain, Origin: report.Evidence{Source: "CMD", Text: "cmd"}}, process.MaxWork/16)
 	if end.Result, err = end.run.Result(); err != nil {
 		t.Fatal(err)
 	}

@@ -5,15 +5,16 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
 // round runs a loop's body once, and says whether the loop goes on.
-func (sh *shell) round(body []*syntax.Stmt, at stakes) (result status, again bool) {
-	mark := len(sh.strays)
-	result = sh.within(at, func() status { return sh.list(body) })
-	result = sh.rejoin(mark, continuing, result)
-	return result, sh.flow.kind == onward && sh.spend(statementCost)
+func (sh *shell) round(body []*syntax.Stmt, at process.Handling) (result status, again bool) {
+	mark := len(sh.earlyExits)
+	result = sh.Within(at, func() status { return sh.list(body) })
+	result = sh.mergeEarlyExits(mark, continuing, result)
+	return result, sh.flow.kind == onward && sh.Spend(process.StatementCost)
 }
 
 func (sh *shell) endLoop(mark int, result status) status {
@@ -22,18 +23,18 @@ func (sh *shell) endLoop(mark int, result status) status {
 		return result
 	}
 	resumes := sh.flow.resumes
-	if result = sh.rejoin(mark, breaking, result); resumes {
+	if result = sh.mergeEarlyExits(mark, breaking, result); resumes {
 		sh.flow.kind = continuing
 	}
 	return result
 }
 
-// perhaps runs the body of a loop of which it is not known how often it runs.
-func (sh *shell) perhaps(body []*syntax.Stmt) status {
-	return sh.explore(arm{run: func() status {
-		result, _ := sh.round(body, min(sh.stakes, ignored))
+// unknownRounds runs the body of a loop of which it is not known how often it runs.
+func (sh *shell) unknownRounds(body []*syntax.Stmt) status {
+	return sh.explore(branch{run: func() status {
+		result, _ := sh.round(body, min(sh.Handling, process.Ignored))
 		return result
-	}}, emptyArm(success))
+	}}, emptyBranch(success))
 }
 
 func (sh *shell) forClause(clause *syntax.ForClause) status {
@@ -46,17 +47,17 @@ func (sh *shell) forClause(clause *syntax.ForClause) status {
 	if words.InPos.IsValid() {
 		items = sh.fields(words.Items)
 	}
-	mark, sleeps, result, again := len(sh.strays), sh.sleeps, success, true
-	for i := 0; i < len(items) && again && (sh.sleeps-sleeps < maxWaits || !isNumber(items[i])); i++ {
+	mark, sleeps, result, again := len(sh.earlyExits), sh.Sleeps, success, true
+	for i := 0; i < len(items) && again && (sh.Sleeps-sleeps < maxWaits || !text.IsNumber(items[i])); i++ {
 		sh.set(words.Name.Value, items[i])
 		switch {
 		case items[i] == unknown:
-			result = sh.perhaps(clause.Do)
+			result = sh.unknownRounds(clause.Do)
 			again = sh.flow.kind == onward
 		case i < len(items)-1:
-			result, again = sh.round(clause.Do, min(sh.stakes, ignored))
+			result, again = sh.round(clause.Do, min(sh.Handling, process.Ignored))
 		default:
-			result, again = sh.round(clause.Do, sh.stakes)
+			result, again = sh.round(clause.Do, sh.Handling)
 		}
 	}
 	return sh.endLoop(mark, result)
@@ -80,47 +81,47 @@ func (sh *shell) countedLoop(loop *syntax.CStyleLoop, body []*syntax.Stmt) statu
 }
 
 func (sh *shell) whileClause(clause *syntax.WhileClause) status {
-	if doesNothing(clause.Cond) && !clause.Until && !sh.serving && !sh.mentions(clause.Do, loopExit) {
-		sh.serving = true
-		defer func() { sh.serving = false }()
+	if doesNothing(clause.Cond) && !clause.Until && !sh.Serving && !sh.mentions(clause.Do, loopExit) {
+		sh.Serving = true
+		defer func() { sh.Serving = false }()
 	}
 	return sh.repeat(clause.Do, func() status {
-		cond := sh.condition(handled, func() status { return sh.list(clause.Cond) })
+		cond := sh.condition(process.Handled, func() status { return sh.list(clause.Cond) })
 		if clause.Until {
-			return cond.not()
+			return cond.Not()
 		}
 		return cond
 	})
 }
 
 func (sh *shell) repeat(body []*syntax.Stmt, goesOn func() status) status {
-	mark, sleeps, result := len(sh.strays), sh.sleeps, success
+	mark, sleeps, result := len(sh.earlyExits), sh.Sleeps, success
 	var before map[string]variable
 	for rounds := 0; ; rounds++ {
 		cond := goesOn()
-		if cond.ok == text.No || sh.flow.kind != onward {
+		if cond.OK == text.No || sh.flow.kind != onward {
 			break
 		}
-		if cond.ok == text.Maybe {
-			result = sh.perhaps(body)
+		if cond.OK == text.Maybe {
+			result = sh.unknownRounds(body)
 			break
 		}
-		waited := sh.sleeps-sleeps >= maxWaits && !sh.assignedSince(before, isNumber)
-		if rounds == maxRounds || waited {
-			if !waited && !sh.serving && sh.assignedSince(before, func(string) bool { return false }) {
-				sh.gap("this loop has too many rounds to be followed to its end")
+		waited := sh.Sleeps-sleeps >= maxWaits && !sh.assignedSince(before, text.IsNumber)
+		if rounds == process.MaxRounds || waited {
+			if !waited && !sh.Serving && sh.assignedSince(before, func(string) bool { return false }) {
+				sh.Gap("this loop has too many rounds to be followed to its end")
 			}
 			// It may wait for ever for something that it is denied.
-			if sh.outer >= checked {
-				sh.blame(slices.DeleteFunc(slices.Clone(cond.causes), func(c *cause) bool { return c.kind != denied }))
+			if sh.ParentHandling >= process.Checked {
+				sh.Blame(slices.DeleteFunc(slices.Clone(cond.Causes), func(c *process.Cause) bool { return c.Kind != process.Denied }))
 			}
-			result = sh.perhaps(body)
+			result = sh.unknownRounds(body)
 			break
 		}
 		before = sh.copyVars()
 		var again bool
-		result, again = sh.round(body, min(sh.stakes, ignored))
-		mayHaveLeft := slices.ContainsFunc(sh.strays[mark:], func(s stray) bool { return !s.errorCheck })
+		result, again = sh.round(body, min(sh.Handling, process.Ignored))
+		mayHaveLeft := slices.ContainsFunc(sh.earlyExits[mark:], func(s earlyExit) bool { return !s.errorCheck })
 		if !again || mayHaveLeft {
 			break
 		}

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
@@ -24,7 +25,7 @@ func (sh *shell) selection(p *syntax.ParamExp) selection {
 	if p.Names != 0 {
 		return selection{values: sh.names(s.name), all: "@"}
 	}
-	if word, ok := p.Index.(*syntax.Word); ok && among(word.Lit(), "@ *") {
+	if word, ok := p.Index.(*syntax.Word); ok && text.Among(word.Lit(), "@ *") {
 		s.all = word.Lit()
 	}
 	if p.Excl && s.all != "" {
@@ -32,7 +33,7 @@ func (sh *shell) selection(p *syntax.ParamExp) selection {
 		return s
 	}
 	if p.Excl {
-		if s.name = sh.value(s.name); !known(s.name) {
+		if s.name = sh.Value(s.name); !text.Known(s.name) {
 			return selection{values: []string{unknown}}
 		}
 		if name, ok := strings.CutSuffix(s.name, "[@]"); ok {
@@ -43,14 +44,14 @@ func (sh *shell) selection(p *syntax.ParamExp) selection {
 		s.all = s.name
 	}
 	v := sh.lookup(s.name)
-	sh.seen.causes = status{causes: sh.seen.causes}.because(v.causes...).causes
+	sh.seen.causes = status{Causes: sh.seen.causes}.Because(v.causes...).Causes
 	if s.all != "" {
 		s.values = v.values
 	} else if value, set := v.get(sh.key(v, p.Index)); set {
 		s.values = []string{value}
 	}
 	for _, value := range s.values {
-		sh.spend(1 + len(value)/16)
+		sh.Spend(1 + len(value)/16)
 	}
 	return s
 }
@@ -64,9 +65,9 @@ func (sh *shell) parameter(p *syntax.ParamExp, q quoting) []piece {
 		if pieces, decided := sh.fallback(p.Exp, s, q); decided {
 			return pieces
 		}
-	} else if len(s.values) == 0 && s.all == "" && sh.options["nounset"] && syntax.ValidName(s.name) && sh.outer >= checked {
-		sh.supply(s.name)
-		s.values = []string{given}
+	} else if len(s.values) == 0 && s.all == "" && sh.options["nounset"] && syntax.ValidName(s.name) && sh.ParentHandling >= process.Checked {
+		sh.Supply(s.name)
+		s.values = []string{process.Given}
 	}
 	sh.noteEmpty(s)
 	if len(s.values) == 0 && s.all == "" {
@@ -121,9 +122,9 @@ func (sh *shell) fallback(e *syntax.Expansion, s selection, q quoting) (pieces [
 		return nil, false
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		if absent == text.Yes && syntax.ValidName(s.name) {
-			sh.supply(s.name)
+			sh.Supply(s.name)
 		}
-		return []piece{expanded(given, q)}, absent == text.Yes
+		return []piece{expanded(process.Given, q)}, absent == text.Yes
 	}
 	if absent != text.Yes {
 		return nil, false
@@ -139,7 +140,7 @@ func (sh *shell) operate(p *syntax.ParamExp, s selection) []string {
 	switch {
 	case p.Length && s.all != "" && !slices.Contains(s.values, unknown):
 		return []string{strconv.Itoa(len(s.values))}
-	case p.Length && !known(s.values...):
+	case p.Length && !text.Known(s.values...):
 		return []string{unknown}
 	case p.Length:
 		return []string{strconv.Itoa(len(s.values[0]))}
@@ -151,7 +152,7 @@ func (sh *shell) operate(p *syntax.ParamExp, s selection) []string {
 	values := make([]string, len(s.values))
 	for i, value := range s.values {
 		switch {
-		case !sh.spend(len(value)):
+		case !sh.Spend(len(value)):
 			return []string{unknown}
 		case p.Repl != nil:
 			values[i] = sh.replace(value, p.Repl)
@@ -166,8 +167,8 @@ func (sh *shell) slice(bounds *syntax.Slice, s selection) []string {
 	items, partial := s.values, false
 	if s.all == "" {
 		start, _ := text.Ends(s.values[0])
-		items, partial = strings.Split(start, ""), !known(s.values[0])
-		sh.spend(len(items))
+		items, partial = strings.Split(start, ""), !text.Known(s.values[0])
+		sh.Spend(len(items))
 	} else if s.name == s.all {
 		items = append([]string{sh.name}, items...)
 	}
@@ -201,13 +202,13 @@ func (sh *shell) replace(value string, r *syntax.Replace) string {
 	} else if glob == "" {
 		return value
 	}
-	re := sh.compile(before, glob, after, 0)
-	if re == nil || !sh.spend(len(value)*len(glob)/16) {
+	re := sh.Compile(before, glob, after, sh.caseMode())
+	if re == nil || !sh.Spend(len(value)*len(glob)/16) {
 		return unknown
 	}
 	replaced := 0
 	return text.Bounded(re.ReplaceAllStringFunc(value, func(match string) string {
-		if replaced++; replaced > 1 && !r.All || !sh.spend(len(with)) {
+		if replaced++; replaced > 1 && !r.All || !sh.Spend(len(with)) {
 			return match
 		}
 		return with
@@ -216,7 +217,7 @@ func (sh *shell) replace(value string, r *syntax.Replace) string {
 
 func (sh *shell) transform(value string, e *syntax.Expansion) string {
 	first := min(1, len(value))
-	if !known(value) {
+	if !text.Known(value) {
 		first = 0
 	}
 	switch e.Op {
@@ -245,14 +246,14 @@ func (sh *shell) transform(value string, e *syntax.Expansion) string {
 
 func (sh *shell) trim(value, before string, word *syntax.Word, after string, mode pattern.Mode) string {
 	glob := sh.pattern(word)
-	re := sh.compile(before, glob, after, mode)
-	if re == nil || !sh.spend(len(value)*len(glob)/16) {
+	re := sh.Compile(before, glob, after, mode)
+	if re == nil || !sh.Spend(len(value)*len(glob)/16) {
 		return unknown
 	}
 	if at := re.FindStringSubmatchIndex(value); at != nil {
 		return value[:at[2]] + value[at[3]:]
 	}
-	if !known(value) && strings.Contains(glob, "*") {
+	if !text.Known(value) && strings.Contains(glob, "*") {
 		return unknown
 	}
 	return value

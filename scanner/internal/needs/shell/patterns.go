@@ -1,71 +1,29 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
-const (
-	maxPattern  = 1024
-	patternCost = 100
-)
-
-// compile turns a shell pattern into a regular expression between before and after; nil if it cannot.
-func (sh *shell) compile(before, glob, after string, mode pattern.Mode) *regexp.Regexp {
-	if len(glob) > maxPattern || !known(glob) || !sh.spend(patternCost+8*len(glob)) {
-		return nil
-	}
+// caseMode says how patterns treat letter case.
+func (sh *shell) caseMode() pattern.Mode {
 	if sh.options["nocasematch"] {
-		mode |= pattern.NoGlobCase
+		return pattern.NoGlobCase
 	}
-	expr, err := pattern.Regexp(glob, mode|pattern.ExtendedOperators)
-	if err != nil {
-		expr = regexp.QuoteMeta(glob)
-		if strings.Contains(glob, "!(") {
-			return nil
-		}
-	}
-	re, err := regexp.Compile("(?s)" + before + "(" + expr + ")" + after)
-	if err != nil {
-		return nil
-	}
-	return re
-}
-
-func (sh *shell) match(glob, subject string) text.Truth {
-	const meta = `*?[\(`
-	switch {
-	case glob == "*":
-		return text.Yes
-	case !strings.ContainsAny(glob, meta) && !sh.options["nocasematch"]:
-		return text.Equal(glob, subject)
-	}
-	re := sh.compile("^", glob, "$", 0)
-	switch {
-	case re == nil || !sh.spend(len(subject)*(1+len(glob)/16)):
-		return text.Maybe
-	case known(subject):
-		return text.Is(re.MatchString(subject))
-	case re.MatchString(subject) && re.MatchString(strings.ReplaceAll(subject, unknown, "")):
-		return text.Yes
-	}
-	if i := strings.IndexAny(glob, meta+"@+!"); i > 0 && text.Equal(glob[:i]+unknown, subject) == text.No {
-		return text.No
-	}
-	return text.Maybe
+	return 0
 }
 
 // globField expands the wildcards of one field.
 func (sh *shell) globField(field []piece) []string {
 	plain := flatten(field, nil)
 	wild := slices.ContainsFunc(field, func(p piece) bool { return !p.quoted && strings.ContainsAny(p.text, "*?[") })
-	if !wild || sh.options["noglob"] || !known(plain) {
+	if !wild || sh.options["noglob"] || !text.Known(plain) {
 		return []string{plain}
 	}
 	glob := flatten(field, quoteGlob)
@@ -89,13 +47,13 @@ func (sh *shell) glob(glob string) []string {
 		var next []string
 		for _, dir := range found {
 			for _, name := range sh.matchesIn(dir, segment) {
-				if len(next) == maxFields || !sh.spend(statementCost+len(dir)) {
-					sh.gap("too many files match a pattern here")
+				if len(next) == process.MaxFields || !sh.Spend(process.StatementCost+len(dir)) {
+					sh.Gap("too many files match a pattern here")
 					return []string{unknown}
 				}
-				entry, exists := sh.stat(dir + name + end)
+				entry, exists := sh.Stat(dir + name + end)
 				if end == "" && name != "" {
-					entry, exists = sh.lstat(dir + name)
+					entry, exists = sh.Lstat(dir + name)
 				}
 				if exists == text.Maybe || exists == text.Yes && (end == "" || entry.Type == rootfs.Dir) {
 					next = append(next, dir+name+end)
@@ -111,8 +69,8 @@ func (sh *shell) matchesIn(dir, segment string) []string {
 	if !pattern.HasMeta(segment, 0) {
 		return []string{flatten(unescape(segment, unquoted), nil)}
 	}
-	names, listed := sh.entries(dir + ".")
-	re := sh.compile("^", segment, "$", 0)
+	names, listed := sh.Entries(dir + ".")
+	re := sh.Compile("^", segment, "$", 0)
 	if !listed || re == nil {
 		return []string{unknown}
 	}

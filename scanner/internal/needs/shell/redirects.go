@@ -5,6 +5,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/programs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
@@ -17,33 +19,33 @@ func (sh *shell) redirected(stmt *syntax.Stmt) status {
 	if isCall {
 		args = sh.arguments(call.Args)
 	}
-	seen, here := sh.seen, sh.here
-	stdin, stdout, silenced := sh.stdin, sh.stdout, sh.silenced
+	seen, here := sh.seen, sh.Here
+	stdin, stdout, silenced := sh.Stdin, sh.Stdout, sh.Silenced
 	var files []func()
 	defer func() {
 		for _, flush := range files {
 			flush()
 		}
-		sh.stdin, sh.stdout, sh.silenced = stdin, stdout, silenced
+		sh.Stdin, sh.Stdout, sh.Silenced = stdin, stdout, silenced
 	}()
 	for _, r := range stmt.Redirs {
 		if !isCall {
 			sh.at(r)
 		}
-		at := sh.stakes
+		at := sh.Handling
 		// A shell other than bash exits when the redirection of a special builtin fails.
-		if len(args) > 0 && among(args[0], "exec : eval") && sh.dialect != bash {
-			at = fatal
+		if len(args) > 0 && text.Among(args[0], "exec : eval") && sh.dialect != bash {
+			at = process.Fatal
 		}
-		result := sh.within(at, func() status { return sh.redirect(r, &files) })
-		if result.ok == text.No {
-			if at == fatal && sh.outer < checked {
+		result := sh.Within(at, func() status { return sh.redirect(r, &files) })
+		if result.OK == text.No {
+			if at == process.Fatal && sh.ParentHandling < process.Checked {
 				sh.flow.kind = exiting
 			}
 			return sh.notRun(args, result)
 		}
 	}
-	sh.seen, sh.here = seen, here
+	sh.seen, sh.Here = seen, here
 	if isCall {
 		return sh.simple(call.Assigns, args)
 	}
@@ -52,25 +54,15 @@ func (sh *shell) redirected(stmt *syntax.Stmt) status {
 
 // arguments expands the words of a command. What a test substitutes is handled by that test.
 func (sh *shell) arguments(words []*syntax.Word) (args []string) {
-	at := sh.stakes
-	if len(words) > 0 && among(words[0].Lit(), "[ test") {
-		at = min(at, handled)
+	at := sh.Handling
+	if len(words) > 0 && text.Among(words[0].Lit(), "[ test") {
+		at = min(at, process.Handled)
 	}
-	sh.within(at, func() status {
+	sh.Within(at, func() status {
 		args = sh.fields(words)
 		return success
 	})
 	return args
-}
-
-// notRun deals with a command whose redirection failed. A program that never starts does not do its work.
-func (sh *shell) notRun(args []string, result status) status {
-	if len(args) > 0 && sh.atStake() >= ignored && sh.isProgram(args) {
-		for _, c := range result.causes {
-			c.raise(sh.programLevel())
-		}
-	}
-	return result
 }
 
 func (sh *shell) redirect(r *syntax.Redirect, files *[]func()) status {
@@ -80,7 +72,7 @@ func (sh *shell) redirect(r *syntax.Redirect, files *[]func()) status {
 	}
 	feed := func(content string) {
 		if fd == "" || fd == "0" {
-			sh.stdin = &input{content}
+			sh.Stdin = &process.Input{Rest: content}
 		}
 	}
 	switch r.Op {
@@ -96,27 +88,27 @@ func (sh *shell) redirect(r *syntax.Redirect, files *[]func()) status {
 	}
 	target := sh.literal(r.Word)
 	if r.Op == syntax.RdrIn {
-		content, result := sh.read(target)
+		content, result := sh.Read(target)
 		feed(content)
 		return result
 	}
 	both := r.Op == syntax.RdrAll || r.Op == syntax.AppAll
 	isStdout := both || fd == "1" || fd == "" && r.Op != syntax.RdrInOut
-	if target == "/dev/null" && (both || fd == "2") || r.Op == syntax.DplOut && fd == "2" && sh.stdout.discarded {
-		sh.silenced = true
+	if target == "/dev/null" && (both || fd == "2") || r.Op == syntax.DplOut && fd == "2" && sh.Stdout.Discarded {
+		sh.Silenced = true
 	}
 	if target == "/dev/stdout" || r.Op == syntax.DplOut && target == "1" {
 		return success
 	}
-	out := &output{discarded: target == "/dev/null"}
+	out := &process.Output{Discarded: target == "/dev/null"}
 	if isStdout {
-		sh.stdout = out
+		sh.Stdout = out
 	}
-	if r.Op == syntax.DplOut && (!known(target) || strings.Trim(target, "0123456789-") == "") {
+	if r.Op == syntax.DplOut && (!text.Known(target) || strings.Trim(target, "0123456789-") == "") {
 		return success
 	}
 	appends := r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut
-	fill, result := sh.open(target, appends)
+	fill, result := sh.Open(target, appends, sh.options["noclobber"])
 	*files = append(*files, func() { fill(out.String()) })
 	return result
 }
@@ -127,12 +119,12 @@ func (sh *shell) document(r *syntax.Redirect) string {
 	}
 	content := r.Hdoc.Lit()
 	if delimiter := r.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
-		sh.within(min(sh.stakes, ignored), func() status {
+		sh.Within(min(sh.Handling, process.Ignored), func() status {
 			content = flatten(sh.pieces(r.Hdoc.Parts, inDocument), nil)
 			return success
 		})
 	}
-	if r.Op != syntax.DashHdoc || !sh.spend(len(content)) {
+	if r.Op != syntax.DashHdoc || !sh.Spend(len(content)) {
 		return content
 	}
 	lines := strings.Split(content, "\n")
@@ -140,4 +132,15 @@ func (sh *shell) document(r *syntax.Redirect) string {
 		lines[i] = strings.TrimLeft(line, "\t")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// notRun deals with a command whose redirection failed.
+func (sh *shell) notRun(args []string, result status) status {
+	if len(args) == 0 {
+		return result
+	}
+	if _, isFunction := sh.funcs[args[0]]; isFunction || builtin(args[0]) != nil && (args[0] != "exec" || len(args) == 1) {
+		return result
+	}
+	return programs.NotRun(&sh.Process, args, result)
 }

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
@@ -28,31 +29,24 @@ type flow struct {
 	resumes bool
 }
 
-func (sh *shell) within(at stakes, run func() status) status {
-	previous := sh.stakes
-	sh.stakes = at
-	defer func() { sh.stakes = previous }()
-	return run()
-}
-
 func (sh *shell) list(stmts []*syntax.Stmt) status {
 	result := success
 	for i, stmt := range stmts {
-		if sh.flow.kind != onward || sh.spent {
+		if sh.flow.kind != onward || sh.Spent {
 			break
 		}
-		at := sh.stakes
+		at := sh.Handling
 		if i < len(stmts)-1 && !passesStatusOn(stmts[i+1]) {
-			at = min(at, ignored)
+			at = min(at, process.Ignored)
 		}
-		result = sh.within(at, func() status { return sh.statement(stmt) })
+		result = sh.Within(at, func() status { return sh.statement(stmt) })
 	}
 	return result
 }
 
 func (sh *shell) statement(stmt *syntax.Stmt) status {
 	defer sh.ascend()
-	if !sh.descend() || !sh.spend(statementCost) {
+	if !sh.descend() || !sh.Spend(process.StatementCost) {
 		return undecided
 	}
 	switch {
@@ -60,37 +54,37 @@ func (sh *shell) statement(stmt *syntax.Stmt) status {
 		sh.background(stmt)
 		sh.last = success
 	case stmt.Negated:
-		sh.last = sh.negation(stmt, handled)
+		sh.last = sh.negation(stmt, process.Handled)
 	default:
 		sh.last = sh.checked(stmt)
 	}
 	return sh.last
 }
 
-func (sh *shell) negation(stmt *syntax.Stmt, at stakes) status {
+func (sh *shell) negation(stmt *syntax.Stmt, at process.Handling) status {
 	result := sh.condition(at, func() status { return sh.redirected(stmt) })
 	if sh.flow.kind != onward {
 		return result
 	}
-	return result.not()
+	return result.Not()
 }
 
 // condition runs something whose status is looked at, so that set -e does not apply.
-func (sh *shell) condition(at stakes, run func() status) status {
+func (sh *shell) condition(at process.Handling, run func() status) status {
 	previous := sh.tested
 	sh.tested = true
 	defer func() { sh.tested = previous }()
-	return sh.within(at, run)
+	return sh.Within(at, run)
 }
 
-// background runs a job. Nobody waits for it, but unless it is a chore it is there to do the container's work.
+// background runs a job. Nobody waits for it, but unless it only calls utilities it is there to do the container's work.
 func (sh *shell) background(stmt *syntax.Stmt) {
 	child := sh.subshell()
-	child.stdin, child.limit = &input{}, min(child.limit, startup.Likely)
-	if sh.outer >= ignored {
-		child.outer = fatal
-		if sh.isChore(stmt) {
-			child.outer = ignored
+	child.Stdin, child.Limit = &process.Input{}, min(child.Limit, startup.Likely)
+	if sh.ParentHandling >= process.Ignored {
+		child.ParentHandling = process.Fatal
+		if sh.callsOnlyUtilities(stmt) {
+			child.ParentHandling = process.Ignored
 		}
 	}
 	child.finish(child.checked(stmt))
@@ -103,27 +97,27 @@ func (sh *shell) checked(stmt *syntax.Stmt) status {
 	}
 	if sh.quitsOnError && sh.trapsErrors() && !leaves([]*syntax.Stmt{stmt}) {
 		// The script would end well here. It is followed on, for what it needs once this works.
-		if result := sh.within(min(sh.stakes, ignored), func() status { return sh.redirected(stmt) }); result.ok != text.No || sh.flow.kind != onward {
+		if result := sh.Within(min(sh.Handling, process.Ignored), func() status { return sh.redirected(stmt) }); result.OK != text.No || sh.flow.kind != onward {
 			return result
 		}
 		return success
 	}
-	errexit, at := sh.exitsOnError(), sh.stakes
+	errexit, at := sh.exitsOnError(), sh.Handling
 	if errexit {
-		at = fatal
+		at = process.Fatal
 	}
-	result := sh.within(at, func() status { return sh.redirected(stmt) })
-	if result.ok != text.No || sh.flow.kind != onward {
+	result := sh.Within(at, func() status { return sh.redirected(stmt) })
+	if result.OK != text.No || sh.flow.kind != onward {
 		return result
 	}
-	if at >= checked && sh.outer >= checked {
+	if at >= process.Checked && sh.ParentHandling >= process.Checked {
 		// A test that fails under a handler is blamed only once the handler is seen to exit.
-		if result.hasNeed() && (at == fatal || result.causes[0].kind == denied) {
-			sh.blame(result.causes)
+		if result.HasNeed() && (at == process.Fatal || result.Causes[0].Kind == process.Denied) {
+			sh.Blame(result.Causes)
 			return success
 		}
 		if errexit {
-			sh.blame(result.causes)
+			sh.Blame(result.Causes)
 			return success
 		}
 	} else if errexit {
@@ -168,7 +162,7 @@ func (sh *shell) command(cmd syntax.Command) status {
 		return sh.declare(cmd.Variant.Value, cmd.Args)
 	case *syntax.TestClause:
 		if sh.dialect == dash {
-			return status{ok: text.No, code: notFound}
+			return status{OK: text.No, Code: process.NotFound}
 		}
 		return sh.extendedTest(cmd.X)
 	case *syntax.ArithmCmd:
@@ -191,15 +185,15 @@ func (sh *shell) command(cmd syntax.Command) status {
 
 // finish ends a process, and gives its exit status.
 func (sh *shell) finish(result status) status {
-	defer sh.springExitTrap(result)
-	for _, s := range sh.strays {
-		if !s.errorCheck || result.ok == text.Yes {
-			result = result.either(s.result)
-			result.presumed = result.presumed || s.errorCheck
+	defer sh.runExitTrap(result)
+	for _, s := range sh.earlyExits {
+		if !s.errorCheck || result.OK == text.Yes {
+			result = result.Either(s.result)
+			result.Presumed = result.Presumed || s.errorCheck
 		}
 	}
-	if result.ok == text.No && sh.outer == fatal && result.hasNeed() {
-		sh.blame(result.causes)
+	if result.OK == text.No && sh.ParentHandling == process.Fatal && result.HasNeed() {
+		sh.Blame(result.Causes)
 		return success
 	}
 	return result
@@ -208,18 +202,18 @@ func (sh *shell) finish(result status) status {
 func (sh *shell) pipeline(cmd *syntax.BinaryCmd) status {
 	pipefail := sh.options["pipefail"]
 	left, right := sh.subshell(), sh.subshell()
-	left.stdout = &output{}
+	left.Stdout = &process.Output{}
 	if !pipefail {
-		left.outer = min(left.outer, ignored)
+		left.ParentHandling = min(left.ParentHandling, process.Ignored)
 	}
 	first := left.finish(left.statement(cmd.X))
-	right.stdin = &input{left.stdout.String()}
+	right.Stdin = &process.Input{Rest: left.Stdout.String(), Endless: left.Started > sh.Started}
 	second := right.finish(right.statement(cmd.Y))
 	if pipefail {
-		return second.and(first)
+		return second.And(first)
 	}
-	if second.ok == text.No && first.ok == text.No {
-		return second.because(first.causes...)
+	if second.OK == text.No && first.OK == text.No {
+		return second.Because(first.Causes...)
 	}
 	return second
 }
@@ -232,25 +226,25 @@ type function struct {
 
 // frame is a call of a function or a sourced file.
 type frame struct {
-	name   string
-	stakes stakes
+	name     string
+	handling process.Handling
 	// hidden holds the variables that local ones stand in for.
 	hidden map[string]variable
 }
 
 // call runs the body of a function or a sourced file, up to its return.
 func (sh *shell) call(name string, body func() status) status {
-	f, outerGuard, mark := &frame{name: name, stakes: sh.stakes}, sh.guard, len(sh.strays)
-	if name == "do_start" && sh.serviceLimit > startup.Tolerated {
-		f.stakes = checked // Debian's init scripts look at its status in a case, later on
+	f, outerGuard, mark := &frame{name: name, handling: sh.Handling}, sh.guard, len(sh.earlyExits)
+	if len(sh.frames) == 0 && name != "source" && sh.ServiceLimit > startup.Tolerated {
+		f.handling = process.Checked // an init script reports the status of its steps later on
 	}
 	sh.frames = append(slices.Clip(sh.frames), f)
-	result := sh.rejoin(mark, returning, body())
+	result := sh.mergeEarlyExits(mark, returning, body())
 	for name, v := range f.hidden {
 		sh.vars[name] = v
 	}
 	sh.frames = sh.frames[:len(sh.frames)-1]
-	sh.restoreGuard(outerGuard)
+	sh.guard = outerGuard
 	return result
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
@@ -19,7 +20,7 @@ const (
 
 const refusesUnlessOwner = "exits unless it is the owner"
 
-var malformedTest = status{ok: text.No, code: 2}
+var malformedTest = status{OK: text.No, Code: 2}
 
 // test is the builtin, also known as [.
 func (sh *shell) test(args []string) status {
@@ -35,7 +36,7 @@ func (sh *shell) test(args []string) status {
 	p := testParser{sh: sh, args: args[1:]}
 	result := p.disjunction()
 	if len(p.args) > 0 {
-		if !known(args...) {
+		if !text.Known(args...) {
 			return undecided
 		}
 		return malformedTest
@@ -59,7 +60,7 @@ func (p *testParser) accept(token string) bool {
 func (p *testParser) disjunction() status {
 	result := p.conjunction()
 	for p.accept("-o") {
-		result = result.or(p.conjunction())
+		result = result.Or(p.conjunction())
 	}
 	return result
 }
@@ -67,7 +68,7 @@ func (p *testParser) disjunction() status {
 func (p *testParser) conjunction() status {
 	result := p.primary()
 	for p.accept("-a") {
-		result = result.and(p.primary())
+		result = result.And(p.primary())
 	}
 	return result
 }
@@ -75,23 +76,23 @@ func (p *testParser) conjunction() status {
 func (p *testParser) primary() status {
 	args := p.args
 	switch {
-	case len(args) >= 3 && among(args[1], binaryTests):
+	case len(args) >= 3 && text.Among(args[1], binaryTests):
 		p.args = args[3:]
 		return p.sh.binaryTest(args[0], args[1], args[2])
 	case p.accept("!"):
-		return p.primary().not()
+		return p.primary().Not()
 	case p.accept("("):
 		result := p.disjunction()
 		if len(p.args) > 0 && p.args[0] == ")" {
 			p.args = p.args[1:]
 		}
 		return result
-	case len(args) >= 2 && among(args[0], unaryTests):
+	case len(args) >= 2 && text.Among(args[0], unaryTests):
 		p.args = args[2:]
 		return p.sh.unaryTest(args[0], args[1])
-	case len(args) == 1 && among(args[0], unaryTests) && p.sh.seen.empty != "":
+	case len(args) == 1 && text.Among(args[0], unaryTests) && p.sh.seen.empty != "":
 		p.args = nil
-		return success.because(p.sh.seen.withMissing()...)
+		return success.Because(p.sh.seen.withMissing()...)
 	}
 	p.args = args[1:]
 	return p.sh.unaryTest("-n", args[0])
@@ -101,7 +102,7 @@ func (p *testParser) primary() status {
 func (sh *shell) extendedTest(expr syntax.TestExpr) status {
 	sh.seen = seen{}
 	defer sh.ascend()
-	if !sh.descend() || !sh.spend(statementCost) {
+	if !sh.descend() || !sh.Spend(process.StatementCost) {
 		return undecided
 	}
 	switch expr := expr.(type) {
@@ -109,7 +110,7 @@ func (sh *shell) extendedTest(expr syntax.TestExpr) status {
 		return sh.extendedTest(expr.X)
 	case *syntax.UnaryTest:
 		if expr.Op == syntax.TsNot {
-			return sh.extendedTest(expr.X).not()
+			return sh.extendedTest(expr.X).Not()
 		}
 		return sh.unaryTest(expr.Op.String(), sh.testOperand(expr.X, nil))
 	case *syntax.BinaryTest:
@@ -124,7 +125,7 @@ func (sh *shell) testOperand(expr syntax.TestExpr, protect func(string) string) 
 		return unknown
 	}
 	var value string
-	sh.within(min(sh.stakes, handled), func() status {
+	sh.Within(min(sh.Handling, process.Handled), func() status {
 		value = flatten(sh.pieces(word.Parts, unquoted), protect)
 		return success
 	})
@@ -135,20 +136,20 @@ func (sh *shell) extendedBinary(expr *syntax.BinaryTest) status {
 	if expr.Op == syntax.AndTest || expr.Op == syntax.OrTest {
 		left := sh.extendedTest(expr.X)
 		switch {
-		case left.ok == text.Is(expr.Op == syntax.OrTest):
+		case left.OK == text.Is(expr.Op == syntax.OrTest):
 			return left
 		case expr.Op == syntax.OrTest:
-			return left.or(sh.extendedTest(expr.Y))
+			return left.Or(sh.extendedTest(expr.Y))
 		}
-		return left.and(sh.extendedTest(expr.Y))
+		return left.And(sh.extendedTest(expr.Y))
 	}
 	left := sh.testOperand(expr.X, nil)
 	switch expr.Op {
 	case syntax.TsMatch, syntax.TsMatchShort, syntax.TsNoMatch:
 		right := sh.testOperand(expr.Y, quoteGlob)
-		result := status{ok: sh.match(right, left), causes: sh.whyDifferent(left, right)}
+		result := status{OK: sh.Match(right, left, sh.caseMode()), Causes: sh.whyDifferent(left, right)}
 		if expr.Op == syntax.TsNoMatch {
-			return result.not()
+			return result.Not()
 		}
 		return result
 	case syntax.TsReMatch:
@@ -162,38 +163,38 @@ func (sh *shell) extendedBinary(expr *syntax.BinaryTest) status {
 // numeric reads an operand as [[ ]] does: a name stands for its value, and nothing for 0.
 func (sh *shell) numeric(operand string) string {
 	if syntax.ValidName(operand) {
-		operand = sh.value(operand)
+		operand = sh.Value(operand)
 	}
 	return cmp.Or(operand, "0")
 }
 
 func (sh *shell) regexpTest(subject, expr string) status {
 	re := text.Regexp(expr, true, sh.options["nocasematch"])
-	if re == nil || !known(subject) || !sh.spend(patternCost+len(expr)*(8+len(subject)/16)) {
+	if re == nil || !text.Known(subject) || !sh.Spend(process.PatternCost+len(expr)*(8+len(subject)/16)) {
 		sh.store("BASH_REMATCH", variable{keys: []string{unknown}, values: []string{unknown}})
 		return undecided
 	}
 	groups := re.FindStringSubmatch(subject)
 	sh.store("BASH_REMATCH", array(groups))
-	return status{ok: text.Is(groups != nil), causes: sh.seen.causes}
+	return status{OK: text.Is(groups != nil), Causes: sh.seen.causes}
 }
 
 func (sh *shell) binaryTest(left, operator, right string) status {
-	if among(operator, "= == !=") {
-		result := status{ok: text.Equal(left, right), causes: sh.whyDifferent(left, right)}
+	if text.Among(operator, "= == !=") {
+		result := status{OK: text.Equal(left, right), Causes: sh.whyDifferent(left, right)}
 		if operator == "!=" {
-			return result.not()
+			return result.Not()
 		}
 		return result
 	}
-	if !known(left, right) || among(operator, "-nt -ot") {
+	if !text.Known(left, right) || text.Among(operator, "-nt -ot") {
 		return undecided
 	}
 	switch operator {
 	case "<", ">":
-		return status{ok: text.Is(left != right && (left < right) == (operator == "<"))}
+		return status{OK: text.Is(left != right && (left < right) == (operator == "<"))}
 	case "-ef":
-		return status{ok: text.Is(sh.resolve(left) == sh.resolve(right))}
+		return status{OK: text.Is(sh.Resolve(left) == sh.Resolve(right))}
 	}
 	a, errA := strconv.ParseInt(strings.TrimSpace(left), 10, 64)
 	b, errB := strconv.ParseInt(strings.TrimSpace(right), 10, 64)
@@ -201,23 +202,23 @@ func (sh *shell) binaryTest(left, operator, right string) status {
 		return malformedTest
 	}
 	holds := [...]string{"-lt -le -ne", "-eq -le -ge", "-gt -ge -ne"}[cmp.Compare(a, b)+1]
-	return status{ok: text.Is(among(operator, holds)), causes: sh.whyDifferent(left, right)}
+	return status{OK: text.Is(text.Among(operator, holds)), Causes: sh.whyDifferent(left, right)}
 }
 
 // whyDifferent gives the causes behind a comparison.
-func (sh *shell) whyDifferent(a, b string) []*cause {
+func (sh *shell) whyDifferent(a, b string) []*process.Cause {
 	if strings.HasPrefix(a, "x") && strings.HasPrefix(b, "x") {
 		a, b = a[1:], b[1:] // the old guard against empty operands
 	}
-	if !sh.isOwnIdentity(a) {
+	if !sh.IsOwnIdentity(a) {
 		a, b = b, a
 	}
 	switch {
 	case a == b && a != "":
-	case sh.isOwnIdentity(a) && b == sh.lastStat.owner && b != "":
-		return []*cause{sh.judge(probed, startup.Need{Op: startup.Own, Path: sh.lastStat.path, Why: refusesUnlessOwner})}
-	case sh.isOwnIdentity(a):
-		return []*cause{sh.wrongUser(b)}
+	case sh.IsOwnIdentity(a) && b == sh.LastStat.Owner && b != "":
+		return []*process.Cause{sh.Judge(process.Probed, startup.Need{Op: startup.Own, Path: sh.LastStat.Path, Why: refusesUnlessOwner})}
+	case sh.IsOwnIdentity(a):
+		return []*process.Cause{sh.WrongUser(b)}
 	case a == "" || b == "":
 		return sh.seen.withMissing()
 	}
@@ -227,12 +228,12 @@ func (sh *shell) whyDifferent(a, b string) []*cause {
 func (sh *shell) unaryTest(operator, operand string) status {
 	switch operator {
 	case "-z", "-n":
-		result := status{ok: text.Empty(operand)}
+		result := status{OK: text.Empty(operand)}
 		if operand == "" {
-			result.causes = sh.seen.withMissing()
+			result.Causes = sh.seen.withMissing()
 		}
 		if operator == "-n" {
-			return result.not()
+			return result.Not()
 		}
 		return result
 	case "-v":
@@ -240,14 +241,14 @@ func (sh *shell) unaryTest(operator, operand string) status {
 		if value == unknown {
 			return undecided
 		}
-		return status{ok: text.Is(set)}
+		return status{OK: text.Is(set)}
 	case "-o":
-		return status{ok: text.Is(sh.options[operand])}
+		return status{OK: text.Is(sh.options[operand])}
 	case "-t":
 		return failure
 	}
 	if operand == "" {
-		return failure.because(sh.seen.withMissing()...)
+		return failure.Because(sh.seen.withMissing()...)
 	}
 	return sh.fileTest(operator[1], operand)
 }

@@ -117,10 +117,10 @@ func TestLaunchNeeds(t *testing.T) {
 	}
 }
 
-func TestProgramsInheritTheStakes(t *testing.T) {
+func TestProgramsInheritWhatAFailureDoes(t *testing.T) {
 	expect(t, []scriptCase{
 		{`exec app`, "certain"}, {`app || exit 1; echo`, "certain"}, {`app & wait`, "likely"}, {`app; sleep 9`, "likely"},
-		{`if pgrep x; then app; fi`, "possible"}, {`app config a b; app`, "possible"}, {`app || true`, "tolerated"},
+		{`if pgrep x; then app; fi`, "possible"}, {`app || true`, "tolerated"},
 	}, start{}, func(f followed) string { return levelNames[f.programs[0].Level] })
 
 	got := start{script: `export A=1; B=2; cd /open; C=3 exec app`}.follow(t).programs[0]

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -19,8 +21,8 @@ func (sh *shell) trap(args []string) status {
 		switch name := strings.ToUpper(condition); {
 		case name == "EXIT" || name == "0":
 			sh.onExit = nil
-			if action != "-" && known(action) {
-				sh.onExit = &exitTrap{action, sh.here}
+			if action != "-" && text.Known(action) {
+				sh.onExit = &exitTrap{action, sh.Here}
 			}
 		case name == "ERR" && sh.dialect != dash:
 			stmts := sh.parse("", action).stmts
@@ -47,16 +49,16 @@ type exitTrap struct {
 	place  report.Evidence
 }
 
-// springExitTrap runs the EXIT trap. Only under set -e does a failure in it change the script's status.
-func (sh *shell) springExitTrap(result status) {
+// runExitTrap runs the EXIT trap. Only under set -e does a failure in it change the script's status.
+func (sh *shell) runExitTrap(result status) {
 	trap := sh.onExit
 	if trap == nil || sh.flow.kind == replaced {
 		return
 	}
-	sh.onExit, sh.here, sh.flow, sh.last = nil, trap.place, flow{}, result
+	sh.onExit, sh.Here, sh.flow, sh.last = nil, trap.place, flow{}, result
 	// After a program that may be a server, this is the cleanup of a container that is being stopped.
-	if sh.startedProgram || sh.sleeps > 0 {
-		sh.limit = min(sh.limit, startup.Possible)
+	if sh.StartedProgram || sh.Sleeps > 0 {
+		sh.Limit = min(sh.Limit, startup.Possible)
 	}
-	sh.within(ignored, func() status { return sh.evaluate(sh.parse("", trap.action)) })
+	sh.Within(process.Ignored, func() status { return sh.evaluate(sh.parse("", trap.action)) })
 }

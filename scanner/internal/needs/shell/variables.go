@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
@@ -15,7 +16,7 @@ type variable struct {
 	// keys and values run in parallel; a scalar has the one key "0", and an unset variable has none.
 	keys, values []string
 	// causes explain a value that stands for a status.
-	causes                           []*cause
+	causes                           []*process.Cause
 	exported, associative, reference bool
 	// declared is set when the script has decided on the value, even if it unset it.
 	declared bool
@@ -37,7 +38,7 @@ func (v variable) get(key string) (value string, set bool) {
 	if i := slices.Index(v.keys, key); i >= 0 {
 		return v.values[i], true
 	}
-	if slices.Contains(v.keys, unknown) || !known(key) {
+	if slices.Contains(v.keys, unknown) || !text.Known(key) {
 		return unknown, true
 	}
 	return "", false
@@ -47,7 +48,7 @@ func (v variable) with(key, value string) variable {
 	v.values, v.declared = slices.Clone(v.values), true
 	if i := slices.Index(v.keys, key); i >= 0 {
 		v.values[i] = text.Bounded(value)
-	} else if len(v.keys) < maxFields {
+	} else if len(v.keys) < process.MaxFields {
 		v.keys, v.values = append(slices.Clip(v.keys), key), append(v.values, text.Bounded(value))
 	}
 	return v
@@ -77,7 +78,7 @@ func (sh *shell) lookup(name string) variable {
 		return v
 	}
 	v := sh.vars[sh.target(name)]
-	if !v.declared && sh.openEnv && name != "IFS" {
+	if !v.declared && sh.OpenEnv && name != "IFS" {
 		return scalar(unknown)
 	}
 	return v
@@ -109,7 +110,7 @@ func (sh *shell) special(name string) (variable, bool) {
 	case "!", "PPID", "BASHPID", "RANDOM", "SECONDS", "LINENO", "PIPESTATUS", "EPOCHSECONDS":
 		return scalar(unknown), true
 	case "PWD":
-		return scalar(sh.dir), true
+		return scalar(sh.Dir), true
 	}
 	if sh.dialect != bash || sh.vars[name].declared {
 		return variable{}, false
@@ -119,20 +120,20 @@ func (sh *shell) special(name string) (variable, bool) {
 
 // lastStatus gives $?. A script that looks at it does not ignore the failure.
 func (sh *shell) lastStatus() variable {
-	for _, c := range sh.last.causes {
-		if c.kind == denied && !c.blamed && c.record.Level == startup.Possible {
-			c.record.Level = startup.Tolerated
+	for _, c := range sh.last.Causes {
+		if c.Kind == process.Denied && !c.Blamed && c.Record.Level == startup.Possible {
+			c.Record.Level = startup.Tolerated
 		}
 	}
 	v := scalar(sh.last.String())
-	v.causes = sh.last.causes
+	v.causes = sh.last.Causes
 	return v
 }
 
 func (sh *shell) bashVariable(name string) (variable, bool) {
 	switch name {
 	case "UID", "EUID":
-		return scalar(sh.user.uid), true
+		return scalar(sh.User.UID), true
 	case "BASH":
 		return scalar("/bin/bash"), true
 	case "BASH_VERSION":
@@ -156,16 +157,17 @@ func (sh *shell) bashVariable(name string) (variable, bool) {
 	return variable{}, false
 }
 
-func (sh *shell) value(name string) string {
+// Value is part of process.Shell.
+func (sh *shell) Value(name string) string {
 	value, _ := sh.lookup(name).get("0")
 	return value
 }
 
 func (sh *shell) store(name string, v variable) {
 	v.declared, v.exported = true, v.exported || sh.options["allexport"]
-	sh.spend(len(v.values))
+	sh.Spend(len(v.values))
 	for _, value := range v.values {
-		sh.run.NoteValue(name, value)
+		sh.Run.NoteValue(name, value)
 	}
 	sh.vars[sh.target(name)] = v
 }
@@ -184,19 +186,20 @@ func (sh *shell) export(name, value string) {
 
 func (sh *shell) unset(name string) { sh.vars[sh.target(name)] = variable{declared: true} }
 
-func (sh *shell) environment() map[string]string {
+// Environment is part of process.Shell.
+func (sh *shell) Environment() map[string]string {
 	env := map[string]string{}
 	for name, v := range sh.vars {
 		if v.exported && len(v.values) > 0 {
 			env[name] = v.values[0]
 		}
 	}
-	sh.spend(4 * len(sh.vars))
+	sh.Spend(4 * len(sh.vars))
 	return env
 }
 
 func (sh *shell) names(prefix string) []string {
-	sh.spend(8 * len(sh.vars))
+	sh.Spend(8 * len(sh.vars))
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(sh.vars)), func(name string) bool {
 		return !strings.HasPrefix(name, prefix) || len(sh.vars[name].values) == 0
 	})
@@ -204,7 +207,7 @@ func (sh *shell) names(prefix string) []string {
 
 // mergeVars makes each variable of into stand for its value in either map.
 func (sh *shell) mergeVars(into, other map[string]variable) {
-	sh.spend(2 * (len(into) + len(other)))
+	sh.Spend(2 * (len(into) + len(other)))
 	for name := range other {
 		if _, ok := into[name]; !ok {
 			into[name] = variable{}
@@ -215,13 +218,13 @@ func (sh *shell) mergeVars(into, other map[string]variable) {
 		if len(a.values) == len(b.values) && (len(a.values) == 0 || &a.values[0] == &b.values[0]) {
 			continue
 		}
-		sh.spend(len(a.values) + len(b.values))
+		sh.Spend(len(a.values) + len(b.values))
 		merged := a
 		switch {
 		case slices.Equal(a.keys, b.keys):
 			merged.values = make([]string, len(a.values))
 			for i := range a.values {
-				sh.spend(len(a.values[i]) + len(b.values[i]))
+				sh.Spend(len(a.values[i]) + len(b.values[i]))
 				merged.values[i] = text.Either(a.values[i], b.values[i])
 			}
 		default:
@@ -230,5 +233,13 @@ func (sh *shell) mergeVars(into, other map[string]variable) {
 		}
 		merged.exported, merged.associative, merged.declared, merged.causes = a.exported || b.exported, a.associative, true, nil
 		into[name] = merged
+	}
+}
+
+// Supply is part of process.Shell.
+func (sh *shell) Supply(name string) {
+	if sh.Value(name) == "" {
+		sh.export(name, process.Given)
+		sh.Note("the script exits unless " + name + " is set; it was followed as if it were")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
@@ -24,18 +25,18 @@ type piece struct {
 
 // seen is what the expansions of the current command have met.
 type seen struct {
-	causes []*cause
+	causes []*process.Cause
 	// empty names the first variable that had no value.
 	empty string
 	// substituted is the status of the last command substitution.
 	substituted *status
 }
 
-func (s seen) withMissing() []*cause {
+func (s seen) withMissing() []*process.Cause {
 	if s.empty == "" || len(s.causes) > 0 {
 		return s.causes
 	}
-	return []*cause{{kind: missingValue, variable: s.empty}}
+	return []*process.Cause{{Kind: process.MissingValue, Variable: s.empty}}
 }
 
 type quoting uint8
@@ -53,7 +54,7 @@ func (sh *shell) pieces(parts []syntax.WordPart, q quoting) []piece {
 	}
 	var all []piece
 	for i, part := range parts {
-		if sh.spent {
+		if sh.Spent {
 			return []piece{{text: unknown}}
 		}
 		start := len(all)
@@ -89,7 +90,7 @@ func (sh *shell) pieces(parts []syntax.WordPart, q quoting) []piece {
 			all = append(all, piece{text: part.Op.String() + part.Pattern.Value + ")"})
 		}
 		for _, p := range all[start:] {
-			sh.spend(1 + len(p.text))
+			sh.Spend(1 + len(p.text))
 		}
 	}
 	return all
@@ -104,10 +105,10 @@ func (sh *shell) tilde(name string) (home string, ok bool) {
 		return value, true
 	}
 	if name == "" {
-		name = sh.user.uid
+		name = sh.User.UID
 	}
-	entry, found := sh.findUser(name)
-	return entry.home, found != text.No
+	entry, found := sh.FindUser(name)
+	return entry.Home, found != text.No
 }
 
 func unescape(s string, q quoting) []piece {
@@ -167,24 +168,24 @@ func (sh *shell) pattern(word *syntax.Word) string {
 }
 
 func (sh *shell) separators() string {
-	if ifs, set := sh.lookup("IFS").get("0"); set && known(ifs) {
-		return ifs[:min(len(ifs), maxQuote)]
+	if ifs, set := sh.lookup("IFS").get("0"); set && text.Known(ifs) {
+		return ifs[:min(len(ifs), process.MaxQuote)]
 	}
 	return " \t\n"
 }
 
 // fields expands words to arguments. A failure inside them does not fail the command.
 func (sh *shell) fields(words []*syntax.Word) []string {
-	previous := sh.stakes
-	sh.stakes = min(previous, ignored)
-	defer func() { sh.stakes = previous }()
+	previous := sh.Handling
+	sh.Handling = min(previous, process.Ignored)
+	defer func() { sh.Handling = previous }()
 	var all []string
 	for _, word := range words {
 		for _, w := range sh.braces(word) {
 			for _, field := range split(sh.pieces(w.Parts, unquoted), sh.separators()) {
-				if all = append(all, sh.globField(field)...); len(all) > maxFields {
-					sh.gap("this command has too many words to be followed")
-					return append(all[:maxFields], unknown)
+				if all = append(all, sh.globField(field)...); len(all) > process.MaxFields {
+					sh.Gap("this command has too many words to be followed")
+					return append(all[:process.MaxFields], unknown)
 				}
 			}
 		}
@@ -202,14 +203,14 @@ func (sh *shell) braces(word *syntax.Word) []*syntax.Word {
 	}
 	copied := *word
 	if sh.dialect == bash && opened > maxBraces {
-		sh.gap("a word here has too many braces to be expanded")
+		sh.Gap("a word here has too many braces to be expanded")
 	}
 	if sh.dialect != bash || opened == 0 || opened > maxBraces || !syntax.SplitBraces(&copied) {
 		return []*syntax.Word{word}
 	}
 	var words []*syntax.Word
 	for w, err := range expand.BracesSeq(&expand.Config{}, &copied) {
-		if err != nil || len(words) == maxRounds || !sh.spend(statementCost+len(w.Parts)) {
+		if err != nil || len(words) == process.MaxRounds || !sh.Spend(process.StatementCost+len(w.Parts)) {
 			return append(words, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: unknown}}})
 		}
 		words = append(words, w)
@@ -230,7 +231,7 @@ func split(pieces []piece, separators string) [][]piece {
 		case p.breaks:
 			end()
 		case p.loose:
-			for rest := p.text; rest != "" && len(fields) <= maxFields; {
+			for rest := p.text; rest != "" && len(fields) <= process.MaxFields; {
 				i := strings.IndexAny(rest, separators)
 				if i < 0 {
 					current = append(current, piece{text: rest})
@@ -253,31 +254,31 @@ func split(pieces []piece, separators string) [][]piece {
 // substitute gives the output of a command substitution.
 func (sh *shell) substitute(stmts []*syntax.Stmt) string {
 	child := sh.subshell()
-	child.stdout = &output{}
+	child.Stdout = &process.Output{}
 	if sh.dialect != dash && !sh.options["inherit_errexit"] {
 		delete(child.options, "errexit")
 	}
 	if len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 && stmts[0].Redirs[0].Op == syntax.RdrIn {
-		content, result := child.read(child.literal(stmts[0].Redirs[0].Word))
+		content, result := child.Read(child.literal(stmts[0].Redirs[0].Word))
 		sh.seen.substituted = &result
 		return strings.TrimRight(content, "\n")
 	}
 	result := child.finish(child.list(stmts))
 	sh.seen.substituted = &result
-	if result.ok == text.No {
-		sh.seen.causes = append(slices.Clip(sh.seen.causes), result.causes...)
+	if result.OK == text.No {
+		sh.seen.causes = append(slices.Clip(sh.seen.causes), result.Causes...)
 	}
-	return strings.TrimRight(child.stdout.String(), "\n")
+	return strings.TrimRight(child.Stdout.String(), "\n")
 }
 
 func (sh *shell) processSubstitution(p *syntax.ProcSubst) string {
 	child := sh.subshell()
-	child.stdin, child.stdout, child.outer = &input{unknown}, &output{}, min(child.outer, ignored)
+	child.Stdin, child.Stdout, child.ParentHandling = &process.Input{Rest: unknown}, &process.Output{}, min(child.ParentHandling, process.Ignored)
 	child.finish(child.list(p.Stmts))
 	if p.Op == syntax.CmdOut {
 		return "/dev/stdout"
 	}
-	name := "/dev/fd/" + strconv.Itoa(63+len(sh.pipes))
-	sh.pipes[name] = child.stdout.String()
+	name := "/dev/fd/" + strconv.Itoa(63+len(sh.Pipes))
+	sh.Pipes[name] = child.Stdout.String()
 	return name
 }

@@ -21,7 +21,7 @@ func Chown(container *corev1.Container) (runs, only bool) {
 		return false, false
 	}
 	calls, writes := [][]string{argv}, false
-	if slices.Contains([]string{"sh", "bash", "ash", "dash"}, path.Base(argv[0])) {
+	if parse.IsShell(argv[0]) {
 		flag := slices.IndexFunc(argv, func(arg string) bool {
 			return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c")
 		})

@@ -2,6 +2,7 @@ name: git
 match:
   - programs: [git]
 skip: $(has --version|--help)
+setup: $(arg 1) is config
 flags: [-b, --branch, --depth, -m, --message, -o, --origin, --filter, --initial-branch, --work-tree]
 vars:
   here: {value: [$(flag -C), $(cwd)], in: $(cwd)}

@@ -90,3 +90,44 @@ needs:
             tree: true
             level: possible
             why: serves these files
+---
+name: httpd-a2enmod
+match:
+  - programs: [a2enmod, a2ensite, a2enconf, a2dismod, a2dissite, a2disconf]
+setup: $(name)
+vars:
+  kind: {value: $(name), pick: '(mod|site|conf)$'}
+  folder: [{value: conf, if: $(kind) is conf}, $(kind)s]
+  suffix: [{value: load, if: $(kind) is mod}, conf]
+  state: [{value: module, if: $(kind) is mod}, $(kind)]
+  root: [$(env APACHE_CONFDIR), /etc/apache2]
+  markers: [$(env APACHE_STATE_DIRECTORY), /var/lib/apache2]
+needs:
+  - for: {value: $(arg*), pick: '^(.*?)(?:\.conf|\.load)?$'}
+    needs:
+      - replace: $(exists $(root)/$(folder)-enabled/$(it).$(suffix))
+        if: $(name) is a2dis.*
+        why: removes the link that enables it
+        advice: run $(name) when the image is built
+      - if: [$(name) is a2en.*, $(exists $(root)/$(folder)-available/$(it).$(suffix))]
+        unless: $(exists $(root)/$(folder)-enabled/$(it).$(suffix))
+        needs:
+          - create: $(root)/$(folder)-enabled/$(it).$(suffix)
+            fresh: true
+            why: makes the link that enables it
+            advice: run $(name) when the image is built
+          - makes: $(root)/$(folder)-enabled/$(it).$(suffix)
+            content: $(content $(root)/$(folder)-available/$(it).$(suffix))
+          - write-dir: $(exists $(markers)/$(state))/enabled_by_admin
+            why: notes what it has enabled
+---
+name: httpd-htpasswd
+match:
+  - programs: [htpasswd]
+skip: $(has -n|-v)
+setup: $(name)
+flags: [-C, -r]
+switches: [-b, -c, -i, -m, -B, -d, -s, -p, -D]
+needs:
+  - write: $(arg 1)
+    why: writes the password file

@@ -66,3 +66,12 @@ needs:
     tree: true
     level: likely
     why: writes what it builds
+---
+name: jvm-keytool
+match:
+  - programs: [keytool]
+setup: $(name)
+needs:
+  - write: $(flag -keystore)
+    if: $(has -import|-importcert|-genkey|-genkeypair|-delete)
+    why: changes the key store

@@ -3,6 +3,7 @@ match:
   - programs: [npm, npx, yarn, yarnpkg, pnpm]
     script: true
 skip: $(word 1) is -v|--version|-h|--help
+setup: $(arg 1) is config
 flags: [--loglevel, -w, --workspace]
 vars:
   project: {value: [$(flag --prefix|--cwd|--dir|-C), $(cwd)], in: $(cwd)}

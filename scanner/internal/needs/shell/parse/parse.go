@@ -5,7 +5,9 @@ package parse
 import (
 	"errors"
 	"io"
+	"path"
 	"runtime"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -61,4 +63,9 @@ func tooHigh(stmt *syntax.Stmt) (found bool) {
 		return !found
 	})
 	return found
+}
+
+// IsShell says whether a program, by its name or path, is a shell whose text this package reads.
+func IsShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "ash", "ksh", "mksh", "zsh"}, path.Base(program))
 }

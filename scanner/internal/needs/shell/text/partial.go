@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -84,4 +85,9 @@ func Bounded(s string) string {
 func Binary(content string) bool {
 	first, _, _ := strings.Cut(content, "\n")
 	return strings.ContainsRune(first, 0) || strings.HasPrefix(first, "\x7f") || !utf8.ValidString(first)
+}
+
+// Known says whether no text has an unknown part.
+func Known(texts ...string) bool {
+	return !slices.ContainsFunc(texts, func(s string) bool { return !startup.Known(s) })
 }

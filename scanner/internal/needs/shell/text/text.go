@@ -131,3 +131,16 @@ var bracket = regexp.MustCompile(`^\[\^?\]?(\[:[a-z]+:\]|[^\]])*\]`)
 func bracketEnd(s string, start int) int {
 	return start + max(1, len(bracket.FindString(s[start:])))
 }
+
+// Among says whether word is one of a list that is separated by spaces.
+func Among(word, list string) bool {
+	for item := range strings.SplitSeq(list, " ") {
+		if item == word {
+			return word != ""
+		}
+	}
+	return false
+}
+
+// IsNumber says whether s is all digits.
+func IsNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

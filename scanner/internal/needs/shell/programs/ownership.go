@@ -1,4 +1,4 @@
-package shell
+package programs
 
 import (
 	"regexp"
@@ -8,22 +8,23 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
 // own does what only a path's owner may.
-func (sh *shell) own(name, why string) status {
-	sh.mustMakeItself(sh.resolve(name))
-	return sh.reach(startup.Need{Op: startup.Own, Path: name, Why: why, Advice: "do it when the image is built, or only under: if [ -O PATH ]"}, nil)
+func (p proc) own(name, why string) status {
+	p.MustMakeItself(p.Resolve(name))
+	return p.AttemptExisting(startup.Need{Op: startup.Own, Path: name, Why: why, Advice: "do it when the image is built, or only under: if [ -O PATH ]"}, nil)
 }
 
 // ownAll is own for the first path at or below name that is another's.
-func (sh *shell) ownAll(name string, recursive bool, why string) status {
+func (p proc) ownAll(name string, recursive bool, why string) status {
 	first := ""
 	if recursive {
-		sh.walk(name, func(inner string, entry *rootfs.Entry) bool {
-			if first == "" && entry.Type != rootfs.Symlink && !sh.run.Container.Identity.Owns(entry) {
+		p.Walk(name, func(inner string, entry *rootfs.Entry) bool {
+			if first == "" && entry.Type != rootfs.Symlink && !p.Run.Container.Identity.Owns(entry) {
 				first = inner
 			}
 			return first == ""
@@ -32,7 +33,7 @@ func (sh *shell) ownAll(name string, recursive bool, why string) status {
 	if first == "" {
 		first = name
 	}
-	return sh.own(first, why)
+	return p.own(first, why)
 }
 
 var (
@@ -40,7 +41,7 @@ var (
 	modeClause   = regexp.MustCompile(`^([ugoa]*)([-+=])([rwxX]*)$`)
 )
 
-func (sh *shell) chmod(args []string) status {
+func (p proc) chmod(args []string) status {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if modeAsOption.MatchString(arg) && args[0] == "chmod" {
@@ -52,15 +53,15 @@ func (sh *shell) chmod(args []string) status {
 	if args[0] != "chmod" || o.Has("reference") {
 		mode, names = "", o.Operands
 	}
-	return each(names, func(name string) status {
-		result := sh.ownAll(name, o.Has("R recursive"), "changes its mode with "+args[0])
-		if entry, _ := sh.stat(name); entry != nil && result.ok == text.Yes {
+	return process.Each(names, func(name string) status {
+		result := p.ownAll(name, o.Has("R recursive"), "changes its mode with "+args[0])
+		if entry, _ := p.Stat(name); entry != nil && result.OK == text.Yes {
 			// The mode of another's file may widen, as if the call had worked, but not narrow: that would raise false alarms.
 			changed := changeMode(entry.Mode, mode)
-			if !sh.run.Container.Identity.Owns(entry) {
+			if !p.Run.Container.Identity.Owns(entry) {
 				changed = entry.Mode | changed&0o111
 			}
-			sh.run.SetMode(sh.abs(name), changed)
+			p.Run.SetMode(p.Abs(name), changed)
 		}
 		return result
 	})
@@ -96,53 +97,53 @@ func changeMode(mode uint32, spec string) uint32 {
 	return mode
 }
 
-func (sh *shell) chown(args []string) status {
+func (p proc) chown(args []string) status {
 	o := options.Parse(args[1:], "from reference")
 	if o.Has("from reference") {
 		return presumed
 	}
 	user, group, hasGroup := strings.Cut(o.Operand(0), ":")
-	if _, found := sh.findUser(user); !hasGroup && found == text.No {
+	if _, found := p.FindUser(user); !hasGroup && found == text.No {
 		user, group, _ = strings.Cut(user, ".")
 	}
 	if args[0] == "chgrp" {
 		user, group = "", o.Operand(0)
 	}
-	return sh.giveAway(user, group, o.After(1), o.Has("R recursive"))
+	return p.changeOwner(user, group, o.After(1), o.Has("R recursive"))
 }
 
-// giveAway changes the owner or group of files. The owner may choose among its own groups; all else is for root.
-func (sh *shell) giveAway(user, group string, names []string, recursive bool) status {
+// changeOwner changes the owner or group of files. The owner may choose among its own groups; all else is for root.
+func (p proc) changeOwner(user, group string, names []string, recursive bool) status {
 	if user == "" && group == "" {
 		return success
 	}
 	toSelf, toOwnGroup := text.Yes, text.Yes
 	if user != "" {
-		toSelf = text.Equal(idOf(user, sh.findUser), sh.containerAccount().uid)
+		toSelf = text.Equal(process.IDOf(user, p.FindUser), p.ContainerAccount().UID)
 	}
 	if group != "" {
-		toOwnGroup = sh.inGroup(group)
+		toOwnGroup = p.inGroup(group)
 	}
-	need := startup.Need{Op: startup.Root, Capability: "CHOWN", Advice: "drop the change of owner, or " + onlyAsRoot}
-	receiver := sh.describeUser(user)
+	need := startup.Need{Op: startup.Root, Capability: "CHOWN", Advice: "drop the change of owner, or " + process.OnlyAsRoot}
+	receiver := p.describeUser(user)
 	switch {
-	case toSelf != text.No && toOwnGroup != text.No && !sh.run.Container.Has("CHOWN"):
-		return each(names, func(name string) status { return sh.ownAll(name, recursive, "changes its owner or group") })
+	case toSelf != text.No && toOwnGroup != text.No && !p.Run.Container.Has("CHOWN"):
+		return process.Each(names, func(name string) status { return p.ownAll(name, recursive, "changes its owner or group") })
 	case toSelf != text.No:
 		receiver = "a group that it is not in"
 	}
 	asked := false
-	return each(names, func(name string) status {
-		if _, exists := sh.lstat(name); exists == text.No {
-			return sh.missing(name)
+	return process.Each(names, func(name string) status {
+		if _, exists := p.Lstat(name); exists == text.No {
+			return p.Missing(name)
 		}
 		if asked {
 			return success
 		}
 		asked, need.Why = true, "gives a file to "+receiver
-		if known(name) && sh.run.Container.Tree.Resolve(sh.abs(name)).Node != nil {
-			need.Why = "gives " + sh.resolve(name) + " to " + receiver
+		if text.Known(name) && p.Run.Container.Tree.Resolve(p.Abs(name)).Node != nil {
+			need.Why = "gives " + p.Resolve(name) + " to " + receiver
 		}
-		return sh.attempt(need, nil)
+		return p.Attempt(need, nil)
 	})
 }

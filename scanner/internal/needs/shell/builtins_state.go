@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
 var optionLetters = map[rune]string{'e': "errexit", 'E': "errtrace", 'u': "nounset", 'f': "noglob", 'a': "allexport", 'c': "command", 's': "stdin", 'l': "login", 'n': "noexec", 'C': "noclobber"}
@@ -40,7 +41,7 @@ func (sh *shell) setOptions(args []string) []string {
 
 func (sh *shell) setBuiltin(args []string) status {
 	if len(args) == 1 {
-		return sh.opaqueOutput(nil)
+		return sh.OpaqueOutput()
 	}
 	if params := sh.setOptions(args[1:]); params != nil {
 		sh.params = params
@@ -51,7 +52,7 @@ func (sh *shell) setBuiltin(args []string) status {
 func (sh *shell) shopt(args []string) status {
 	o := options.Leading(args[1:], "")
 	if !o.Has("s u") {
-		sh.print(unknown)
+		sh.Print(unknown)
 		return undecided
 	}
 	for _, name := range o.Operands {
@@ -109,10 +110,10 @@ func quotedWord(s string) *syntax.Word {
 
 func (sh *shell) setUmask(args []string) status {
 	if len(args) == 1 {
-		return sh.println(fmt.Sprintf("%04o", sh.umask))
+		return sh.Println(fmt.Sprintf("%04o", sh.Umask))
 	}
 	if mask, err := strconv.ParseUint(args[1], 8, 9); err == nil {
-		sh.umask = uint32(mask)
+		sh.Umask = uint32(mask)
 	}
 	return success
 }
@@ -125,9 +126,9 @@ func (sh *shell) getopts(args []string) status {
 	if len(words) == 0 {
 		words = sh.params
 	}
-	index, _ := strconv.Atoi(sh.value("OPTIND"))
+	index, _ := strconv.Atoi(sh.Value("OPTIND"))
 	words = words[min(max(index, 1)-1, len(words)):]
-	if len(words) > 0 && !known(words[0]) {
+	if len(words) > 0 && !text.Known(words[0]) {
 		sh.set(name, unknown)
 		sh.set("OPTARG", unknown)
 		return undecided

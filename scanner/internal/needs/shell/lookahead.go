@@ -1,10 +1,12 @@
 package shell
 
 import (
-	"path"
 	"regexp"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/programs"
 )
 
 // This file tells from their syntax alone how statements will end.
@@ -47,7 +49,7 @@ func (sh *shell) dies(stmts []*syntax.Stmt) bool {
 			stmts = []*syntax.Stmt{f.body}
 			continue
 		}
-		fatalReturn := name == "return" && calls == 0 && len(sh.frames) > 0 && sh.frames[len(sh.frames)-1].stakes >= checked
+		fatalReturn := name == "return" && calls == 0 && len(sh.frames) > 0 && sh.frames[len(sh.frames)-1].handling >= process.Checked
 		switch {
 		case name != "exit" && !fatalReturn:
 			return false
@@ -86,7 +88,7 @@ func (sh *shell) mentions(stmts []*syntax.Stmt, re *regexp.Regexp) (found bool) 
 			case *syntax.SglQuoted:
 				found = found || re.MatchString(node.Value)
 			}
-			return sh.spend(4) && !found
+			return sh.Spend(4) && !found
 		})
 	}
 	return found
@@ -99,17 +101,17 @@ var (
 
 func (sh *shell) complains(stmts []*syntax.Stmt) bool { return sh.mentions(stmts, complaint) }
 
-// isChore says whether a statement only calls utilities, and does not loop.
-func (sh *shell) isChore(stmt *syntax.Stmt) bool {
-	chore := true
+// callsOnlyUtilities says whether a statement only calls utilities, and does not loop.
+func (sh *shell) callsOnlyUtilities(stmt *syntax.Stmt) bool {
+	only := true
 	syntax.Walk(stmt, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.WhileClause:
-			chore = false
+			only = false
 		case *syntax.CallExpr:
-			chore = chore && (len(node.Args) == 0 || utility(path.Base(node.Args[0].Lit())) != nil)
+			only = only && (len(node.Args) == 0 || programs.IsUtility(node.Args[0].Lit()))
 		}
-		return sh.spend(4) && chore
+		return sh.Spend(4) && only
 	})
-	return chore
+	return only
 }

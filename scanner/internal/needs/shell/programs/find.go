@@ -1,4 +1,4 @@
-package shell
+package programs
 
 import (
 	"path"
@@ -6,7 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"mvdan.cc/sh/v3/pattern"
+
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
@@ -28,7 +31,7 @@ type found struct {
 
 // finder evaluates the expression of one find, file by file.
 type finder struct {
-	sh              *shell
+	p               proc
 	words           []string
 	at              int
 	name            string
@@ -37,30 +40,30 @@ type finder struct {
 	found           []found
 }
 
-func (sh *shell) find(args []string) status {
+func (p proc) find(args []string) status {
 	follows := slices.Contains(args, "-L") || slices.Contains(args, "-follow")
-	args = slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return among(arg, "-L -H -P") })
+	args = slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return text.Among(arg, "-L -H -P") })
 	n := slices.IndexFunc(append(slices.Clip(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
-	tops, f := args[:n], finder{sh: sh, words: args[n:]}
+	tops, f := args[:n], finder{p: p, words: args[n:]}
 	if n == 0 {
 		tops = []string{"."}
 	}
-	if !slices.ContainsFunc(f.words, func(word string) bool { return among(word, "-print -print0 -printf -exec -execdir -delete") }) {
+	if !slices.ContainsFunc(f.words, func(word string) bool { return text.Among(word, "-print -print0 -printf -exec -execdir -delete") }) {
 		f.words = slices.Concat([]string{"(", "-true"}, f.words, []string{")", "-print"})
 	}
-	result := each(tops, func(top string) status {
-		if _, complete := sh.entries(top); !complete {
-			sh.println(unknown)
+	result := process.Each(tops, func(top string) status {
+		if _, complete := p.Entries(top); !complete {
+			p.Println(unknown)
 		}
-		return sh.reach(startup.Need{Op: startup.Read, Path: top, Dir: sh.isDir(top)}, nil).then(func() status {
+		return p.AttemptExisting(startup.Need{Op: startup.Read, Path: top, Dir: p.IsDir(top)}, nil).Then(func() status {
 			// It goes on past a closed directory, so only a script that checks its status is hurt.
-			if closed := f.search(top, follows); closed != "" && sh.atStake() >= checked {
-				return sh.attempt(startup.Need{Op: startup.Read, Path: closed, Dir: true}, nil)
+			if closed := f.search(top, follows); closed != "" && p.Impact() >= process.Checked {
+				return p.Attempt(startup.Need{Op: startup.Read, Path: closed, Dir: true}, nil)
 			}
 			return success
 		})
 	})
-	return result.and(f.act())
+	return result.And(f.act())
 }
 
 func (f *finder) number(primary string, fallback int) int {
@@ -74,18 +77,18 @@ func (f *finder) number(primary string, fallback int) int {
 
 // search gives the first directory that it may not read, if any.
 func (f *finder) search(top string, follows bool) (closed string) {
-	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", maxPath)
-	f.sh.walk(top, func(name string, entry *rootfs.Entry) bool {
+	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", process.MaxPath)
+	f.p.Walk(top, func(name string, entry *rootfs.Entry) bool {
 		depth := strings.Count(strings.TrimPrefix(strings.TrimSuffix(name, "/"), strings.TrimSuffix(top, "/")), "/")
 		if !f.stopped && len(f.found) >= 2*maxFound {
-			f.sh.gap("find acts on too many files to be followed to its end")
+			f.p.Gap("find acts on too many files to be followed to its end")
 			f.stopped = true
 		}
-		if f.stopped = f.stopped || !f.sh.spend(len(f.words)); f.stopped {
+		if f.stopped = f.stopped || !f.p.Spend(len(f.words)); f.stopped {
 			return false
 		}
 		if follows && entry.Type == rootfs.Symlink {
-			if target, _ := f.sh.stat(name); target != nil {
+			if target, _ := f.p.Stat(name); target != nil {
 				entry = target
 			}
 		}
@@ -95,7 +98,7 @@ func (f *finder) search(top string, follows bool) (closed string) {
 		if depth >= maxDepth || f.pruned || entry.Type != rootfs.Dir {
 			return false
 		}
-		open := f.sh.run.Container.Identity.Access(entry).Has(rootfs.Read | rootfs.Execute)
+		open := f.p.Run.Container.Identity.Access(entry).Has(rootfs.Read | rootfs.Execute)
 		if !open && closed == "" {
 			closed = name
 		}
@@ -122,14 +125,14 @@ func (f *finder) next() string {
 	return word
 }
 
-func both(a, b text.Truth) text.Truth { return status{ok: a}.and(status{ok: b}).ok }
+func both(a, b text.Truth) text.Truth { return status{OK: a}.And(status{OK: b}).OK }
 
 // alternatives evaluates up to a closing bracket. reached says whether find gets this far for the file.
 func (f *finder) alternatives(reached text.Truth) text.Truth {
 	none := text.Yes
 	for {
 		all := text.Yes
-		for !among(f.peek(), ") -o -or") {
+		for !text.Among(f.peek(), ") -o -or") {
 			all = both(all, f.primary(both(both(reached, none), all)))
 		}
 		if none = both(none, all.Not()); f.next() == ")" {
@@ -141,7 +144,7 @@ func (f *finder) alternatives(reached text.Truth) text.Truth {
 func (f *finder) primary(reached text.Truth) text.Truth {
 	start := f.at
 	word, value := f.next(), ""
-	if among(word, findValued) {
+	if text.Among(word, findValued) {
 		value = f.next()
 	}
 	switch word {
@@ -175,21 +178,21 @@ func (f *finder) primary(reached text.Truth) text.Truth {
 func (f *finder) test(primary, value string) text.Truth {
 	switch primary {
 	case "-name":
-		return f.sh.match(value, path.Base(f.name))
+		return f.p.Match(value, path.Base(f.name), 0)
 	case "-iname":
-		return f.sh.match(strings.ToLower(value), strings.ToLower(path.Base(f.name)))
+		return f.p.Match(value, path.Base(f.name), pattern.NoGlobCase)
 	case "-path", "-wholename":
-		return f.sh.match(value, f.name)
+		return f.p.Match(value, f.name, 0)
 	case "-type":
 		letter := map[rootfs.Type]string{rootfs.File: "f", rootfs.Dir: "d", rootfs.Symlink: "l"}[f.entry.Type]
 		return text.Is(letter != "" && strings.Contains(value, letter))
 	case "-user", "-uid":
-		return text.Equal(idOf(value, f.sh.findUser), decimal(f.entry.UID))
+		return text.Equal(process.IDOf(value, f.p.FindUser), process.Decimal(f.entry.UID))
 	case "-group", "-gid":
-		return text.Equal(idOf(value, f.sh.findGroup), decimal(f.entry.GID))
+		return text.Equal(process.IDOf(value, f.p.FindGroup), process.Decimal(f.entry.GID))
 	case "-executable", "-writable", "-readable":
 		access := map[string]rootfs.Access{"-executable": rootfs.Execute, "-writable": rootfs.Write, "-readable": rootfs.Read}
-		return text.Is(f.sh.run.Can(f.sh.abs(f.name), access[primary]))
+		return text.Is(f.p.Run.Can(f.p.Abs(f.name), access[primary]))
 	}
 	return text.Maybe
 }
@@ -206,29 +209,29 @@ func (f *finder) command(exec int) []string {
 func (f *finder) act() status {
 	result := success
 	for _, hit := range f.found {
-		child := *f.sh
+		child := f.p.child()
 		if !hit.sure {
-			child.limit = min(child.limit, startup.Possible)
+			child.Limit = min(child.Limit, startup.Possible)
 		}
 		switch action := f.words[hit.action]; {
 		case action == "-delete":
-			result = result.and(child.remove(hit.name, hit.entry))
+			result = result.And(child.remove(hit.name, hit.entry))
 		case action == "-exec" || action == "-execdir":
 			command := f.command(hit.action)
 			// Only with + does a failure of the command fail find.
 			batched := slices.Index(f.words[hit.action:], "+") == len(command)+1
 			if !batched {
-				child.stakes = min(child.stakes, ignored)
+				child.Handling = min(child.Handling, process.Ignored)
 			}
 			if ran := child.launch(child.fillIn(command, "{}", hit.name)); batched {
-				result = result.and(ran)
+				result = result.And(ran)
 			}
 		case action == "-printf" || !hit.sure:
-			f.sh.println(unknown)
+			f.p.Println(unknown)
 		case action == "-print0":
-			f.sh.print(hit.name + "\x00")
+			f.p.Print(hit.name + "\x00")
 		default:
-			f.sh.println(hit.name)
+			f.p.Println(hit.name)
 		}
 	}
 	return result

@@ -1,0 +1,17 @@
+files:
+  /usr/sbin/update-ca-certificates: "#!/bin/sh\n"
+  /usr/sbin/ldconfig: program
+  /etc/ssl/certs/:
+  /etc/ld.so.cache: cache
+cases:
+  - name: certificates
+    run: update-ca-certificates
+    denied: [write /etc/ssl/certs]
+  - name: a setup step that nobody checks is a warning
+    run: sh -c "update-ca-certificates; sleep 9"
+    denied: [possible write /etc/ssl/certs]
+  - name: library cache
+    run: ldconfig
+    denied: [root CMD]
+  - name: listing libraries
+    run: ldconfig -p
