@@ -3,6 +3,7 @@ package fixups
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +49,9 @@ func RepairAll(ctx context.Context, client *layers.Client, jobs []Job, options O
 			var err error
 			if results[i], err = r.run(ctx, job); err != nil {
 				for _, target := range job.Targets {
-					results[i].Images = append(results[i].Images, target.Unreadable(err))
+					if !target.Listed || !errors.Is(err, layers.ErrNotImage) {
+						results[i].Images = append(results[i].Images, target.Unreadable(err))
+					}
 				}
 			}
 			advance()

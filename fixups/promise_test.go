@@ -1,6 +1,7 @@
 package fixups_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -73,15 +74,17 @@ func TestWhatARepairAddsNeedsNoSecondRepair(t *testing.T) {
 	repair(t, seeded, options).wantLayer(t, "data/ 775 1500:0", "data/seed.db 664 1500:0 new")
 }
 
-func TestARefusedPushNamesTheDestinationsFlag(t *testing.T) {
+func TestARefusedPushGetsAdviceOnTheDestination(t *testing.T) {
 	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 		w.WriteHeader(http.StatusUnauthorized)
 	}))
 	defer registry.Close()
 	job := fixups.Job{Targets: []scanner.Target{{Reference: app().Layout(t)}}, Destination: registry.Listener.Addr().String() + "/app:1"}
-	client := layers.NewClient(layers.Options{AuthFile: hostFile(t, "auth.json", "{}")})
-	if _, err := fixups.Repair(t.Context(), client, job, fixups.Options{}); err == nil || !strings.Contains(err.Error(), "pass --dest-authfile") {
+	client := layers.NewClient(layers.Options{AuthFile: hostFile(t, "auth.json", "{}"), Advise: func(obstacle layers.Obstacle, pushing bool) string {
+		return fmt.Sprint("advice: ", obstacle == layers.NeedsLogin, pushing)
+	}})
+	if _, err := fixups.Repair(t.Context(), client, job, fixups.Options{}); err == nil || !strings.Contains(err.Error(), "advice: true true") {
 		t.Errorf("got %v", err)
 	}
 }

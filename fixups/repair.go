@@ -96,20 +96,11 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 	}
 	if !r.options.DryRun {
 		if digest, err = r.writer().Write(ctx, done.source, job.Destination); err != nil {
-			return Result{}, destinationError{err}
+			return Result{}, err
 		}
 	}
 	return done.result(job, source, digest, r.options.DryRun), nil
 }
-
-// destinationError advises the flags for the destination. Those for the source may be overridden there,
-// and would loosen the checks on a registry that is not at fault.
-type destinationError struct{ error }
-
-var destinationFlags = strings.NewReplacer("--authfile", "--dest-authfile", "--cert-dir", "--dest-cert-dir", "--tls-verify", "--dest-tls-verify")
-
-func (e destinationError) Error() string { return destinationFlags.Replace(e.error.Error()) }
-func (e destinationError) Unwrap() error { return e.error }
 
 func (r repairer) writer() *layers.Client { return cmp.Or(r.options.Writer, r.client) }
 

@@ -64,7 +64,9 @@ func TestAmendKeepsTheFamily(t *testing.T) {
 		if strings.Count(string(raw), "application/"+vendor) != strings.Count(string(raw), "mediaType") {
 			t.Errorf("families are mixed: %s", raw)
 		}
-		checkContains(t, string(raw), `base.name":"`+source)
+		if strings.Contains(string(raw), "annotations") == docker || !docker && !strings.Contains(string(raw), `base.name":"`+source) {
+			t.Errorf("the base belongs in the annotations of OCI manifests alone: %s", raw)
+		}
 	}
 }
 
@@ -101,7 +103,7 @@ func TestAmendIndex(t *testing.T) {
 	}
 	out.read(digestOf(`{"about":1}`))
 
-	checkSays(t, src.CheckDestination("docker-archive:out.tar"), "one platform", "--platform")
+	checkSays(t, src.CheckDestination("docker-archive:out.tar"), "choose one platform")
 	one := openOne(t, layout, "linux/arm64")
 	if got := write(t, one, "oci:"+t.TempDir()); got != one.Images[0].Digest {
 		t.Errorf("one platform was written as %s, want its manifest", got)

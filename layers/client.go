@@ -1,6 +1,10 @@
 package layers
 
-import "github.com/uidready/uidready/layers/internal/registry"
+import (
+	"time"
+
+	"github.com/uidready/uidready/layers/internal/registry"
+)
 
 // Options configure a Client. The zero value uses the user's logins and no cache.
 type Options struct {
@@ -17,7 +21,22 @@ type Options struct {
 	Jobs int
 	// Progress, unless nil, is told how far the reading of layers has come.
 	Progress func(Progress)
+	// Waiting, unless nil, is told that a registry is slow to begin a blob, as a pull-through proxy is,
+	// and how long it will be waited for. Calls may overlap.
+	Waiting func(host string, limit time.Duration)
+	// Advise, unless nil, gives the next step to add to an error, such as the flag that sets one of these options.
+	Advise func(obstacle Obstacle, pushing bool) string
 }
+
+// Obstacle is a failure to use a registry that one of the Options can lift.
+type Obstacle = registry.Obstacle
+
+// The obstacles.
+const (
+	NeedsLogin           = registry.NeedsLogin
+	UntrustedCertificate = registry.UntrustedCertificate
+	PlainHTTP            = registry.PlainHTTP
+)
 
 // Client opens and writes images. It is safe for concurrent use.
 type Client struct {
@@ -28,7 +47,10 @@ type Client struct {
 // NewClient returns a client. It reads no file and asks no server until it is used.
 func NewClient(options Options) *Client {
 	return &Client{
-		indexer:  newIndexer(options.CacheDir, options.Jobs, options.Progress),
-		registry: registry.NewClient(registry.Options{AuthFile: options.AuthFile, CertDir: options.CertDir, SkipTLSVerify: options.SkipTLSVerify}),
+		indexer: newIndexer(options.CacheDir, options.Jobs, options.Progress),
+		registry: registry.NewClient(registry.Options{
+			AuthFile: options.AuthFile, CertDir: options.CertDir, SkipTLSVerify: options.SkipTLSVerify,
+			Advise: options.Advise, Waiting: options.Waiting,
+		}),
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/uidready/uidready/layers/engine"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -66,7 +66,7 @@ func (img *Image) loadOver(ctx context.Context, client engine.Client, out *outgo
 		blobs = append(blobs, layer, config)
 	}
 	return client.Load(ctx, func(ctx context.Context, w io.Writer) error {
-		return local.WriteDockerArchive(ctx, w, out.store, blobs, manifests)
+		return imagefile.WriteDockerArchive(ctx, w, out.store, blobs, manifests)
 	})
 }
 

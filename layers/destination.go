@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 )
 
 // Paths returns the files and directories of this machine that make up an image's archive or layout, if it has one.
@@ -13,7 +13,7 @@ func Paths(image string) []string {
 	case err != nil || ref.Path == "":
 		return nil
 	case ref.Transport == imageref.Layout:
-		return local.LayoutPaths(ref.Path)
+		return imagefile.LayoutPaths(ref.Path)
 	default:
 		return []string{ref.Path}
 	}
@@ -26,9 +26,9 @@ func CheckReplaceable(ctx context.Context, destination string) error {
 	switch {
 	case err != nil || ref.Path == "":
 	case ref.Transport == imageref.Layout:
-		err = local.CheckLayout(ref.Path)
+		err = imagefile.CheckLayout(ref.Path)
 	default:
-		err = local.CheckArchive(ctx, ref.Path)
+		err = imagefile.CheckArchive(ctx, ref.Path)
 	}
 	return failed("writing", destination, err)
 }

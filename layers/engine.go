@@ -9,7 +9,7 @@ import (
 
 	"github.com/uidready/uidready/layers/engine"
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -24,7 +24,7 @@ func (c *Client) openEngine(ctx context.Context, ref imageref.Reference, choice 
 	}
 	defer func() { shareFiles(files, sources) }()
 
-	entries, _, err := local.List(ctx, files, transport)
+	entries, _, err := imagefile.List(ctx, files, transport)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (c *Client) openEngine(ctx context.Context, ref imageref.Reference, choice 
 	return []*Source{src}, nil
 }
 
-func saveDocker(ctx context.Context, name string) (local.Files, imageref.Transport, error) {
+func saveDocker(ctx context.Context, name string) (imagefile.Files, imageref.Transport, error) {
 	// For a name without a tag Docker would save every tag.
 	if tagged, err := imageref.Tagged(name); err == nil && !isImageID(name) {
 		name = tagged
@@ -51,9 +51,9 @@ func isImageID(name string) bool {
 	return len(name) >= shortID && strings.Trim(name, "0123456789abcdef") == ""
 }
 
-func saveArchive(ctx context.Context, client engine.Client, image string) (files local.Files, _ imageref.Transport, err error) {
+func saveArchive(ctx context.Context, client engine.Client, image string) (files imagefile.Files, _ imageref.Transport, err error) {
 	err = client.Save(ctx, image, func(ctx context.Context, r io.Reader) (err error) {
-		files, err = local.SpoolArchive(ctx, r)
+		files, err = imagefile.SpoolArchive(ctx, r)
 		return err
 	})
 	if err != nil && files != nil {
@@ -70,6 +70,6 @@ func loadIntoEngine(ctx context.Context, out *outgoing, ref imageref.Reference) 
 	// podman keeps the family of the archive that it is given.
 	asOCI := ref.Transport == imageref.Storage && out.root.MediaType == types.OCIManifestSchema1
 	return client.Load(ctx, func(ctx context.Context, w io.Writer) error {
-		return out.stream(ctx, w, name, local.Style{OCI: asOCI, Docker: !asOCI})
+		return out.stream(ctx, w, name, imagefile.Style{OCI: asOCI, Docker: !asOCI})
 	})
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/uidready/uidready/layers/engine"
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 )
 
 // savePodman copies an image out of podman's storage, in the family that it has there, since a conversion
 // would lose its health check or annotations. It returns the transport that reads the copy.
-func savePodman(ctx context.Context, image string) (local.Files, imageref.Transport, error) {
+func savePodman(ctx context.Context, image string) (imagefile.Files, imageref.Transport, error) {
 	podman, name := podmanFor(image)
 	// Every other command takes a manifest list for its image of this machine's platform.
 	if podman.Run(ctx, nil, nil, "manifest", "exists", "--", name) == nil {
@@ -36,7 +36,7 @@ func savePodman(ctx context.Context, image string) (local.Files, imageref.Transp
 	})
 }
 
-func saveLayout(save func(dir string) error) (local.Files, imageref.Transport, error) {
+func saveLayout(save func(dir string) error) (imagefile.Files, imageref.Transport, error) {
 	dir, err := os.MkdirTemp("", "uidready-")
 	if err != nil {
 		return nil, "", err
@@ -45,7 +45,7 @@ func saveLayout(save func(dir string) error) (local.Files, imageref.Transport, e
 	if err := save(dir); err != nil {
 		return nil, "", err
 	}
-	files, err := local.Adopt(dir)
+	files, err := imagefile.Adopt(dir)
 	return files, imageref.Layout, err
 }
 

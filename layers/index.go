@@ -166,12 +166,14 @@ func (r *imageRead) stream(ctx context.Context, layer Layer, use func(*stream.Ta
 	}
 	defer r.streams.Release(1)
 	stamp, _ := r.image.blobs.stamp(layer)
-	stored, err := r.image.blobs.open(ctx, layer)
+	sourceCtx, abort := context.WithCancel(ctx)
+	defer abort()
+	stored, err := r.image.blobs.open(sourceCtx, layer)
 	if err != nil {
 		return err
 	}
 	defer stored.Close()
-	blob := stream.Blob{Digest: layer.Digest, DiffID: layer.DiffID, Size: layer.Size, Progress: r.meter.add}
+	blob := stream.Blob{Digest: layer.Digest, DiffID: layer.DiffID, Size: layer.Size, Progress: r.meter.add, Abort: abort}
 	if err := stream.Read(ctx, stored, blob, r.budget, use); err != nil {
 		return err
 	}

@@ -10,9 +10,12 @@ import (
 	"sync/atomic"
 
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
+
+// ErrNotImage is the cause when a name stands for something else, such as a chart, a build cache or a signature.
+var ErrNotImage = oci.ErrNotImage
 
 // Open reads the manifests and configs of an image, spelled as podman and skopeo spell it.
 // It returns one Source, or several for a layout or archive of several images of which none is named.
@@ -48,22 +51,22 @@ const (
 )
 
 func (c *Client) openPath(ctx context.Context, ref imageref.Reference, choice oci.Choice) (sources []*Source, err error) {
-	var files local.Files
+	var files imagefile.Files
 	if ref.Transport == imageref.Layout {
-		files, err = local.OpenDirectory(ref.Path)
+		files, err = imagefile.OpenDirectory(ref.Path)
 	} else {
-		files, err = local.OpenArchive(ctx, ref.Path)
+		files, err = imagefile.OpenArchive(ctx, ref.Path)
 	}
 	if err != nil {
 		return nil, err
 	}
 	defer func() { shareFiles(files, sources) }()
 
-	all, transport, err := local.List(ctx, files, ref.Transport)
+	all, transport, err := imagefile.List(ctx, files, ref.Transport)
 	if err != nil {
 		return nil, err
 	}
-	picked, err := local.Pick(all, ref.Image)
+	picked, err := imagefile.Pick(all, ref.Image)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +80,9 @@ func (c *Client) openPath(ctx context.Context, ref imageref.Reference, choice oc
 		src, err := c.openEntry(ctx, entry, from, choice)
 		switch {
 		case err == nil:
+			for _, ref.Image = range entry.Aliases {
+				src.Aliases = append(src.Aliases, ref.String())
+			}
 			sources = append(sources, src)
 		case len(picked) == 1 || ctx.Err() != nil:
 			return nil, err
@@ -94,7 +100,7 @@ func (c *Client) openPath(ctx context.Context, ref imageref.Reference, choice oc
 	return sources, nil
 }
 
-func (c *Client) openEntry(ctx context.Context, entry local.Entry, from *origin, choice oci.Choice) (_ *Source, err error) {
+func (c *Client) openEntry(ctx context.Context, entry imagefile.Entry, from *origin, choice oci.Choice) (_ *Source, err error) {
 	from.indexer = c.indexer
 	if from.Stored, err = entry.Open(ctx); err != nil {
 		return nil, err
@@ -103,7 +109,7 @@ func (c *Client) openEntry(ctx context.Context, entry local.Entry, from *origin,
 }
 
 // shareFiles has files closed with the last of the sources, or at once if there are none.
-func shareFiles(files local.Files, sources []*Source) {
+func shareFiles(files imagefile.Files, sources []*Source) {
 	if len(sources) == 0 {
 		files.Close()
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -25,7 +25,7 @@ func (c *Client) openRegistry(ctx context.Context, ref imageref.Reference, spell
 		return nil, err
 	}
 	src, err := newSource(ctx, &origin{
-		Stored:     local.Stored{Root: root, Store: repository},
+		Stored:     imagefile.Stored{Root: root, Store: repository},
 		ref:        ref,
 		indexer:    c.indexer,
 		baseName:   ref.String(),
@@ -38,8 +38,13 @@ func (c *Client) openRegistry(ctx context.Context, ref imageref.Reference, spell
 }
 
 func (c *Client) push(ctx context.Context, from *origin, out *outgoing, to imageref.Name) error {
-	if from.Exported { // engines export plain tars, which every node would have to pull
-		if err := out.gzip(ctx, types.DockerUncompressedLayer, types.OCIUncompressedLayer); err != nil {
+	// Engines export plain tars, which every node would have to pull. Quay refuses them in a Docker manifest.
+	plain := []types.MediaType{types.DockerUncompressedLayer}
+	if from.Exported {
+		plain = append(plain, types.OCIUncompressedLayer)
+	}
+	if from.ref.Transport != imageref.Registry {
+		if err := out.gzip(ctx, plain...); err != nil {
 			return err
 		}
 	}

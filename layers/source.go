@@ -11,7 +11,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -19,6 +19,8 @@ import (
 type Source struct {
 	// Reference is the resolved name, in a form that Open accepts.
 	Reference string
+	// Aliases are the other names of the same image, in a layout or archive of which none was named.
+	Aliases []string
 	// Digest names the index. It is empty for an image that has none.
 	Digest string
 	Images []*Image
@@ -36,7 +38,7 @@ type Source struct {
 
 // origin is what a Source and those amended from it have in common.
 type origin struct {
-	local.Stored
+	imagefile.Stored
 	ref     imageref.Reference
 	indexer *indexer
 	// baseName is recorded in amended images. It leaves out what differs between machines.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/layers/internal/local"
+	"github.com/uidready/uidready/layers/internal/imagefile"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -34,7 +34,7 @@ func (c *Client) Write(ctx context.Context, src *Source, destination string) (di
 		err = loadIntoEngine(ctx, out, ref)
 	case imageref.DockerArchive:
 		out.root = src.Images[0].stored.Node
-		err = out.writeArchive(ctx, ref, local.Style{OCI: true, Docker: true})
+		err = out.writeArchive(ctx, ref, imagefile.Style{OCI: true, Docker: true})
 	default:
 		err = out.writeOCI(ctx, ref, src.origin.Exported)
 	}
@@ -68,10 +68,10 @@ func (s *Source) destination(spelled string) (imageref.Reference, error) {
 	case imageref.Registry:
 		return ref, nil
 	case imageref.Layout, imageref.OCIArchive:
-		return ref, local.CheckTag(ref.Image)
+		return ref, imagefile.CheckTag(ref.Image)
 	}
 	if len(s.Images) > 1 {
-		return ref, fmt.Errorf("%s: holds one platform, and the image has %d; choose one with --platform, or write to a registry, oci:DIR or oci-archive:FILE", ref.Transport, len(s.Images))
+		return ref, fmt.Errorf("%s: holds one platform, and the image has %d; choose one platform, or write to a registry, oci:DIR or oci-archive:FILE", ref.Transport, len(s.Images))
 	}
 	if ref.Image != "" {
 		store, name := imageref.SplitStore(ref.Image)
@@ -114,7 +114,7 @@ func (o *outgoing) gzip(ctx context.Context, from ...types.MediaType) (err error
 }
 
 // stream writes an archive for an engine to load.
-func (o *outgoing) stream(ctx context.Context, w io.Writer, name string, style local.Style) error {
+func (o *outgoing) stream(ctx context.Context, w io.Writer, name string, style imagefile.Style) error {
 	if style.Docker { // Docker before 23 cannot load zstd
 		if err := o.gzip(ctx, types.OCILayerZStd); err != nil {
 			return err
@@ -124,15 +124,15 @@ func (o *outgoing) stream(ctx context.Context, w io.Writer, name string, style l
 	if err != nil {
 		return err
 	}
-	return local.WriteArchive(ctx, w, name, bundle, style)
+	return imagefile.WriteArchive(ctx, w, name, bundle, style)
 }
 
-func (o *outgoing) writeArchive(ctx context.Context, ref imageref.Reference, style local.Style) error {
+func (o *outgoing) writeArchive(ctx context.Context, ref imageref.Reference, style imagefile.Style) error {
 	bundle, err := oci.Collect(ctx, o.store, o.root)
 	if err != nil {
 		return err
 	}
-	return local.ReplaceArchive(ctx, ref.Path, func(w io.Writer) error { return local.WriteArchive(ctx, w, ref.Image, bundle, style) })
+	return imagefile.ReplaceArchive(ctx, ref.Path, func(w io.Writer) error { return imagefile.WriteArchive(ctx, w, ref.Image, bundle, style) })
 }
 
 func (o *outgoing) writeOCI(ctx context.Context, ref imageref.Reference, exported bool) (err error) {
@@ -142,11 +142,11 @@ func (o *outgoing) writeOCI(ctx context.Context, ref imageref.Reference, exporte
 		}
 	}
 	if ref.Transport == imageref.OCIArchive {
-		return o.writeArchive(ctx, ref, local.Style{OCI: true})
+		return o.writeArchive(ctx, ref, imagefile.Style{OCI: true})
 	}
 	bundle, err := oci.Collect(ctx, o.store, o.root)
 	if err != nil {
 		return err
 	}
-	return local.WriteLayout(ctx, ref.Path, ref.Image, bundle)
+	return imagefile.WriteLayout(ctx, ref.Path, ref.Image, bundle)
 }

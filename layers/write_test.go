@@ -164,3 +164,29 @@ func TestBaseLayersStayInTheRegistry(t *testing.T) {
 		t.Errorf("%d blobs read, %d uploaded and %d mounted", gets.Load(), uploads.Load(), mounts.Load())
 	}
 }
+
+// Quay's schema for Docker manifests has no plain layers, and containerd saves such manifests.
+func TestPlainDockerLayersAreGzippedForARegistry(t *testing.T) {
+	const docker = "application/vnd.docker."
+	layout := newRawLayout(t)
+	platform := func(arch string) string {
+		layer := layerWith(t, "/"+arch)
+		return layout.add(docker+"distribution.manifest.v2+json", `{"schemaVersion":2,"config":`+layout.add(docker+"container.image.v1+json", configFor(arch, layer))+
+			`,"layers":[`+layout.add(docker+"image.rootfs.diff.tar", layer)+`]}`, `"platform":{"os":"linux","architecture":"`+arch+`"}`)
+	}
+	list := layout.add(docker+"distribution.manifest.list.v2+json", indexOf(platform("amd64"), platform("arm64")))
+	for platforms, want := range map[string]int{"all": 2, "linux/arm64": 1} {
+		name := testimages.Registry(t) + "/app:1"
+		write(t, openOne(t, layout.list(list), platforms), name)
+		pushed := openOne(t, name, "all").Images
+		if len(pushed) != want {
+			t.Fatalf("%d platforms were pushed, want %d", len(pushed), want)
+		}
+		for _, img := range pushed {
+			if layer := img.Layers[0]; layer.Digest == layer.DiffID {
+				t.Errorf("%s has a plain layer", img.Platform)
+			}
+			checkHolds(t, img, strings.TrimPrefix(img.Platform, "linux"))
+		}
+	}
+}

@@ -25,6 +25,8 @@ type Target struct {
 	// Platform is OS/ARCH, "all", or "" for linux/amd64 where there is a choice.
 	Platform string
 	Options  Options
+	// Listed marks a name that a registry listed. It has no result if it proves to be a chart or another artifact.
+	Listed bool
 	// UsedBy lists the containers that run the image. With any, the result records the pod too.
 	UsedBy []report.ContainerRef
 }

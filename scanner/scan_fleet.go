@@ -63,7 +63,9 @@ func (f *fleetScan) scanReference(ctx context.Context, tasks []*task) {
 	sources, err := f.client.Open(ctx, tasks[0].Reference, tasks[0].Platform)
 	if err != nil {
 		for _, task := range tasks {
-			task.results = append(task.results, task.Unreadable(timeoutCause(ctx, err)))
+			if !task.Listed || !errors.Is(err, layers.ErrNotImage) {
+				task.results = append(task.results, task.Unreadable(timeoutCause(ctx, err)))
+			}
 		}
 		return
 	}
@@ -100,9 +102,15 @@ func (f *fleetScan) scanImage(ctx context.Context, source *layers.Source, image 
 		}
 		result.Reference, result.Requested = image.Reference, ""
 		result.Digest, result.Platform, result.OtherPlatforms = image.Digest, image.Platform, source.OtherPlatforms
-		// A waiver marks the findings of one name, not those of the digest's other names.
-		result.Findings = slices.Clone(result.Findings)
-		task.results = append(task.results, task.Label(result))
+		names := []string{image.Reference}
+		if len(task.UsedBy) == 0 { // a container runs its image once
+			names = append(names, source.Aliases...)
+		}
+		for _, result.Reference = range names {
+			// A waiver marks the findings of one name, not those of the digest's other names.
+			result.Findings = slices.Clone(result.Findings)
+			task.results = append(task.results, task.Label(result))
+		}
 	}
 }
 

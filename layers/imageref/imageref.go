@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/uidready/uidready/layers/internal/compression"
 )
 
 // Transport is where an image is kept.
@@ -132,7 +134,7 @@ func looksLikeArchive(path string) bool {
 	defer file.Close()
 	head := make([]byte, 262)
 	n, _ := file.Read(head)
-	return strings.HasPrefix(string(head[:n]), "\x1f\x8b") || string(head[257:]) == "ustar"
+	return compression.Of(head[:n]) != compression.None || string(head[257:]) == "ustar"
 }
 
 // SplitStore separates the "[DRIVER@ROOT+RUNROOT]" that may lead a name in podman's storage.

@@ -13,7 +13,7 @@ func TestParse(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for name, content := range map[string]string{"layout/oci-layout": "{}", "app": "\x7fELF", "saved": "\x1f\x8b", "two.tar": ""} {
+	for name, content := range map[string]string{"layout/oci-layout": "{}", "app": "\x7fELF", "saved": "\x1f\x8b\x08", "two.tar": ""} {
 		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}

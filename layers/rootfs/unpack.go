@@ -109,7 +109,7 @@ func (u *unpacked) add(e *Entry) (failure string) {
 		return "" // Some builders list what a removed directory held.
 	case failure != "":
 		return failure
-	case len(base) > maxName || dir.length+len(base) >= maxPath:
+	case len(base) > MaxName || dir.length+len(base) >= MaxPath:
 		return tooLong
 	case base == opaqueMarker:
 		u.collided = u.collided || u.opaque[dir.node]

@@ -6,10 +6,10 @@ import (
 )
 
 const (
-	// maxName and maxPath are the kernel's NAME_MAX and PATH_MAX. We hold a path to the latter
+	// MaxName and MaxPath are the kernel's NAME_MAX and PATH_MAX. We hold a path to the latter
 	// with its links resolved too, or a few entries could build a tree of any depth.
-	maxName = 255
-	maxPath = 4096
+	MaxName = 255
+	MaxPath = 4096
 
 	// A real entry lies behind a link or two. A hostile one can lie behind 40 links of 2,000 names each.
 	spareLinkSteps    = 1 << 20
@@ -94,7 +94,7 @@ func (d *descent) enter(name string, makeMissing bool) (failure string) {
 	switch {
 	case next.node == nil && !makeMissing:
 		return brokenLink
-	case len(name) > maxName || next.length >= maxPath:
+	case len(name) > MaxName || next.length >= MaxPath:
 		return tooLong
 	case next.node == nil:
 		next.node = &Node{Entry: impliedEntry, Layer: d.layer, name: name}

@@ -100,18 +100,17 @@ func (g *Guards) Handover(name string, n *rootfs.Node) bool {
 
 // Storable refuses a path that a layer cannot set.
 func Storable(name string) *Refusal {
-	const maxName, maxPath = 255, 4095
 	if name == "/" {
 		return refuseTree("it is the root directory")
 	}
-	if len(name) > maxPath || strings.ContainsRune(name, 0) {
+	if len(name) >= rootfs.MaxPath || strings.ContainsRune(name, 0) {
 		return refuseTree("it is not a valid path")
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		switch {
 		case strings.HasPrefix(part, ".wh."):
 			return refuseTree(`in a layer, a name that starts with ".wh." deletes a file`)
-		case len(part) > maxName:
+		case len(part) > rootfs.MaxName:
 			return refuseTree("it is not a valid path")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ func (b *bench) bigImage() error {
 	}
 	costs, err := b.race(
 		b.coldScan(fmt.Sprintf("uidready, cold (%d layers, %d MB)", len(big.layers), size/1e6), big.reference),
-		b.igzip(dir, big.layers), b.trivy(big.reference), b.dockle(big.reference),
+		b.igzip("igzip, two at a time, inflate only", layerFiles(dir, big.layers)...), b.trivy(big.reference), b.dockle(big.reference),
 	)
 	if err != nil {
 		return err
@@ -47,7 +48,35 @@ func (b *bench) bigImage() error {
 	b.results.target("A cold scan takes at most 2.0 times igzip's time", fmt.Sprintf("%.2f times", cold.seconds/igzip), cold.seconds <= 2*igzip)
 	b.results.target("It is at least 2.3 times as fast as the fastest peer", fmt.Sprintf("%.2f times", peer/cold.seconds), peer >= 2.3*cold.seconds)
 	b.results.target("It peaks under 120 MB", fmt.Sprintf("%.0f MB", cold.peakMB), cold.peakMB < 120)
-	return b.warmScan(big, cold)
+	if err := b.warmScan(big, cold); err != nil {
+		return err
+	}
+	return b.oneLayer(img)
+}
+
+// oneLayer measures the big image squashed, as model servers and squashed builds are.
+func (b *bench) oneLayer(img v1.Image) error {
+	file := filepath.Join(b.scratch, "squashed.tar.gz")
+	defer os.Remove(file)
+	img, err := squash(img, file)
+	if err != nil {
+		return fmt.Errorf("squash %s: %w", b.image, err)
+	}
+	one, err := b.registry.push(b.ctx, "squashed", img)
+	if err != nil {
+		return err
+	}
+	costs, err := b.race(
+		b.coldScan(fmt.Sprintf("uidready, cold (1 layer, %d MB)", one.layers[len(one.layers)-1].Size/1e6), one.reference),
+		b.igzip("igzip, that layer, inflate only", file),
+	)
+	if err != nil {
+		return err
+	}
+	cold, igzip := costs[0], costs[1].seconds
+	b.results.target("Of one large layer, it takes under 1.5 times igzip's time", fmt.Sprintf("%.2f times", cold.seconds/igzip), cold.seconds < 1.5*igzip)
+	b.results.target("That peaks under 120 MB", fmt.Sprintf("%.0f MB", cold.peakMB), cold.peakMB < 120)
+	return nil
 }
 
 func (b *bench) warmScan(big pushed, cold cost) error {
@@ -71,17 +100,24 @@ func (b *bench) warmScan(big pushed, cold cost) error {
 	return nil
 }
 
-// igzip only inflates the layers' files, two at a time and the largest first.
-func (b *bench) igzip(layoutDir string, layers []v1.Descriptor) contestant {
-	layers = slices.SortedFunc(slices.Values(layers), func(a, b v1.Descriptor) int { return cmp.Compare(b.Size, a.Size) })
-	return contestant{"igzip, two at a time, inflate only", func(dir string) (sum cost, err error) {
+// layerFiles lists the files of a layout's layers, the largest first.
+func layerFiles(layoutDir string, layers []v1.Descriptor) (files []string) {
+	for _, layer := range slices.SortedFunc(slices.Values(layers), func(a, b v1.Descriptor) int { return cmp.Compare(b.Size, a.Size) }) {
+		files = append(files, filepath.Join(layoutDir, "blobs", layer.Digest.Algorithm, layer.Digest.Hex))
+	}
+	return files
+}
+
+// igzip only inflates the files, two at a time.
+func (b *bench) igzip(name string, files ...string) contestant {
+	return contestant{name, func(dir string) (sum cost, err error) {
 		var mu sync.Mutex
 		var group errgroup.Group
 		group.SetLimit(2)
 		start := time.Now()
-		for _, layer := range layers {
+		for _, file := range files {
 			group.Go(func() error {
-				took, err := b.measure(dir, "igzip", "-dc", filepath.Join(layoutDir, "blobs", layer.Digest.Algorithm, layer.Digest.Hex))
+				took, err := b.measure(dir, "igzip", "-dc", file)
 				mu.Lock()
 				defer mu.Unlock()
 				sum.cpuSeconds, sum.peakMB = sum.cpuSeconds+took.cpuSeconds, max(sum.peakMB, took.peakMB)

@@ -99,5 +99,6 @@ func (f *fixFlags) writer(s *shared) (*layers.Client, error) {
 	if ownTLS {
 		options.SkipTLSVerify = !f.destTLSVerify
 	}
+	options.Advise = func(obstacle layers.Obstacle, _ bool) string { return adviseFlag(obstacle, true) }
 	return layers.NewClient(options), nil
 }

@@ -74,12 +74,28 @@ func (f *registryFlags) chosenCacheDir() (string, error) {
 }
 
 func (f *registryFlags) options() layers.Options {
-	options := layers.Options{AuthFile: f.authFile, CertDir: f.certDir, SkipTLSVerify: !f.tlsVerify, Jobs: f.jobs}
+	options := layers.Options{AuthFile: f.authFile, CertDir: f.certDir, SkipTLSVerify: !f.tlsVerify, Jobs: f.jobs, Advise: adviseFlag}
 	// With no home directory there is no cache, which costs only time.
 	if dir, err := f.chosenCacheDir(); err == nil && !f.noCache {
 		options.CacheDir = dir
 	}
 	return options
+}
+
+// adviseFlag names the destination's flags for a push. Those for the source may be overridden there,
+// and would loosen the checks on a registry that is not at fault.
+func adviseFlag(obstacle layers.Obstacle, pushing bool) string {
+	prefix := "--"
+	if pushing {
+		prefix = "--dest-"
+	}
+	switch obstacle {
+	case layers.NeedsLogin:
+		return "or pass " + prefix + "authfile"
+	case layers.UntrustedCertificate:
+		return "give its CA with " + prefix + "cert-dir, or pass " + prefix + "tls-verify=false"
+	}
+	return "to allow it, pass " + prefix + "tls-verify=false"
 }
 
 // fileError says that the file given to a flag cannot be read.

@@ -16,10 +16,11 @@ import (
 
 const redrawEvery = 100 * time.Millisecond
 
-// progress keeps one line on a terminal up to date. Anywhere else it writes nothing.
+// progress keeps one line on a terminal up to date. Anywhere else it tells only of long waits.
 type progress struct {
 	mu          sync.Mutex
 	terminal    *os.File
+	log         io.Writer
 	done, total int
 	activity    string
 	drawn       time.Time
@@ -27,7 +28,7 @@ type progress struct {
 
 func newProgress(stderr io.Writer) *progress {
 	if !isTerminal(stderr) {
-		return &progress{}
+		return &progress{log: stderr}
 	}
 	return &progress{terminal: stderr.(*os.File)}
 }
@@ -50,6 +51,16 @@ func (p *progress) layers(read layers.Progress) {
 	p.update(func() {
 		p.activity = fmt.Sprintf("Reading %s of %s  %s", render.Size(read.Done), render.Size(read.Total), read.Reference)
 	})
+}
+
+func (p *progress) waiting(host string, limit time.Duration) {
+	line := fmt.Sprintf("Waiting up to %s for %s, which may still be fetching a layer", limit, render.Printable(host))
+	p.say(line)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.log != nil {
+		fmt.Fprintln(p.log, line)
+	}
 }
 
 func (p *progress) update(change func()) {

@@ -120,7 +120,7 @@ func (s *shared) prepare(cmd *cobra.Command, args []string) error {
 // layerOptions returns the options of client, for a command that needs a second one like it.
 func (s *shared) layerOptions() layers.Options {
 	options := s.registry.options()
-	options.Progress = s.progress.layers
+	options.Progress, options.Waiting = s.progress.layers, s.progress.waiting
 	return options
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidready/uidready/cmd/internal/imagelist"
 	"github.com/uidready/uidready/cmd/internal/relocate"
+	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -38,7 +39,9 @@ func (s *shared) targets(ctx context.Context, args []string) ([]scanner.Target, 
 	for _, name := range s.withListedTags(ctx, names) {
 		if !seen[name] {
 			seen[name] = true
-			targets = append(targets, s.target(name))
+			target := s.target(name)
+			target.Listed = !slices.Contains(names, name)
+			targets = append(targets, target)
 		}
 	}
 	targets = append(targets, reported...)
@@ -82,15 +85,19 @@ func (s *shared) withListedTags(ctx context.Context, names []string) []string {
 	defer cancel()
 	var images []string
 	add := func(origin string, lists ...imagelist.Tagged) {
-		before := len(images) + len(s.unlisted)
+		listed, failed := len(images), len(s.unlisted)
 		for _, list := range lists {
 			if list.Err != nil {
 				s.unlisted = append(s.unlisted, s.target(list.Repository).Unreadable(list.Err))
 			}
 			images = append(images, list.Images...)
 		}
-		if len(images)+len(s.unlisted) == before {
+		switch {
+		case len(s.unlisted) > failed:
+		case len(images) == listed:
 			s.unlisted = append(s.unlisted, s.target(origin).Unreadable(s.noTagsError()))
+		case !slices.ContainsFunc(images[listed:], func(name string) bool { return s.mayBeImage(ctx, name) }):
+			s.unlisted = append(s.unlisted, s.target(origin).Unreadable(errors.New("it holds only charts or other artifacts, and no container image")))
 		}
 	}
 	if s.images.allTags {
@@ -112,6 +119,15 @@ func (s *shared) withListedTags(ctx context.Context, names []string) []string {
 		add(prefix, imagelist.Tags(ctx, s.client, repositories, s.registry.mapping, s.images.filter)...)
 	}
 	return append(names, images...)
+}
+
+func (s *shared) mayBeImage(ctx context.Context, name string) bool {
+	target := s.target(name)
+	sources, err := s.client.Open(ctx, target.Reference, target.Platform)
+	for _, source := range sources {
+		_ = source.Close() // It was only read.
+	}
+	return !errors.Is(err, layers.ErrNotImage)
 }
 
 func (s *shared) noTagsError() error {

@@ -6,6 +6,9 @@ import (
 	"io"
 )
 
+// Magic is how a member begins.
+const Magic = "\x1f\x8b\x08"
+
 // The flags of a member's header (RFC 1952).
 const (
 	flagHeaderCRC = 1 << (iota + 1)
@@ -45,7 +48,7 @@ func (h *headerReader) require(holds bool) {
 func (z *Reader) memberHeader() error {
 	h := headerReader{z: z}
 	fixed := h.read(10)
-	h.require(string(fixed[:3]) == "\x1f\x8b\x08")
+	h.require(string(fixed[:3]) == Magic)
 	flags := fixed[3]
 	if flags&flagExtra != 0 {
 		h.read(int(binary.LittleEndian.Uint16(h.read(2))))

@@ -12,8 +12,6 @@ const (
 	Layers = 500
 	// StoredBytes bounds one layer as it is stored.
 	StoredBytes = 256 << 30
-	// PathBytes is the kernel's PATH_MAX, for a name and for a link's target.
-	PathBytes = 4096
 	// HeaderBytes bounds all the tar headers of one entry.
 	HeaderBytes = 4 << 20
 	// ZstdWindow is what the zstd command accepts by default.

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -103,11 +105,26 @@ func (f file) helperFor(host string) string {
 	return f.CredsStore
 }
 
-// secretFor picks the entry for the longest part of the repository's name.
+// covers tells whether a key's scope holds a repository. As for the kubelet, each label of its host is a glob.
+func covers(scope, repository string) bool {
+	labels := func(name string) (host, port, rest string) {
+		host, rest, _ = strings.Cut(name+"/", "/")
+		address := url.URL{Host: host}
+		return strings.ReplaceAll(address.Hostname(), ".", "/"), address.Port(), rest
+	}
+	pattern, wantPort, prefix := labels(scope)
+	host, port, rest := labels(repository)
+	matches, _ := path.Match(pattern, host)
+	return matches && port == wantPort && strings.HasPrefix(rest, prefix)
+}
+
+// secretFor picks the entry for the longest part of the repository's name. One with a wildcard comes after the others.
 func (f file) secretFor(repository string) (authn.AuthConfig, error) {
 	best := ""
 	for _, key := range slices.Sorted(maps.Keys(f.Auths)) {
-		if s := scope(key); strings.HasPrefix(repository+"/", s+"/") && len(s) > len(scope(best)) && f.Auths[key] != (entry{}) {
+		s, b := scope(key), scope(best)
+		better := best == "" || cmp.Or(strings.Count(b, "*")-strings.Count(s, "*"), len(s)-len(b)) > 0
+		if better && covers(s, repository) && f.Auths[key] != (entry{}) {
 			best = key
 		}
 	}

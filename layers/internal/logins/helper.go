@@ -1,15 +1,15 @@
 package logins
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
-	"strings"
 	"time"
 
+	"github.com/docker/docker-credential-helpers/client"
+	"github.com/docker/docker-credential-helpers/credentials"
 	"github.com/google/go-containerregistry/pkg/authn"
 
 	"github.com/uidready/uidready/layers/imageref"
@@ -46,25 +46,34 @@ func (k *Keychain) ask(ctx context.Context, helper, host string) (authn.AuthConf
 	return a.secret, a.err
 }
 
+// program is a helper that can be cancelled and keeps off our stderr, unlike the library's.
+type program struct{ *exec.Cmd }
+
+func (p program) Input(in io.Reader) { p.Stdin = in }
+
 func runHelper(ctx context.Context, helper, host string) (authn.AuthConfig, error) {
 	if host == imageref.DockerHub {
 		host = authn.DefaultAuthKey
 	}
 	ctx, cancel := context.WithTimeout(ctx, helperPatience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, helperPrefix+helper, "get")
-	cmd.Stdin, cmd.WaitDelay = strings.NewReader(host), time.Second
-	output, err := cmd.Output()
+	var cmd *exec.Cmd
+	reply, err := client.Get(func(args ...string) client.Program {
+		cmd = exec.CommandContext(ctx, helperPrefix+helper, args...)
+		cmd.WaitDelay = time.Second
+		return program{cmd}
+	}, host)
+	// The library's errors quote the helper's output, which may hold the secret.
 	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return authn.AuthConfig{}, errors.New("it is not on PATH")
-	case err != nil && bytes.Contains(output, []byte("credentials not found")): // the protocol's own words
+	case credentials.IsErrCredentialsNotFound(err):
 		return authn.AuthConfig{}, nil
-	case err != nil: // its output is not shown, as it may hold the secret
-		return authn.AuthConfig{}, fmt.Errorf("it failed (%w); run it by hand to see why", err)
-	}
-	var reply struct{ Username, Secret string }
-	if json.Unmarshal(output, &reply) != nil {
+	case errors.Is(cmd.Err, exec.ErrNotFound):
+		return authn.AuthConfig{}, errors.New("it is not on PATH")
+	case err != nil && cmd.ProcessState == nil:
+		return authn.AuthConfig{}, errors.New("it could not be started; run it by hand to see why")
+	case err != nil && !cmd.ProcessState.Success():
+		return authn.AuthConfig{}, fmt.Errorf("it failed (%s); run it by hand to see why", cmd.ProcessState)
+	case err != nil:
 		return authn.AuthConfig{}, errors.New("its answer is not JSON")
 	}
 	if reply.Username == tokenUser {

@@ -42,6 +42,24 @@ type Found struct {
 	Problems []string
 }
 
+// String says which logins there are to try, and what could not be read.
+func (f Found) String() string {
+	var tried []string
+	for _, login := range f.Logins {
+		tried = append(tried, login.String())
+	}
+	var text string
+	switch {
+	case len(tried) > 0:
+		text = "tried " + strings.Join(tried, ", then ")
+	case len(f.Searched) > 0:
+		text = "tried anonymously, as there is no login for it in " + strings.Join(f.Searched, " or ")
+	default:
+		text = "tried anonymously, as no file of logins was found"
+	}
+	return strings.Join(append([]string{text}, f.Problems...), "; could not use ")
+}
+
 // Keychain is safe for concurrent use.
 type Keychain struct {
 	files func() []file
@@ -58,9 +76,20 @@ func New(only string) *Keychain {
 			if only != "" {
 				return readFiles([]string{only})
 			}
-			return readFiles(usualPaths())
+			return append(fromVariable(), readFiles(usualPaths())...)
 		}),
 	}
+}
+
+// fromVariable reads the logins that the docker command and GitLab's runner take from the environment.
+func fromVariable() []file {
+	text := os.Getenv("DOCKER_AUTH_CONFIG")
+	if text == "" {
+		return nil
+	}
+	f, err := parseFile([]byte(strings.TrimPrefix(text, "\ufeff")))
+	f.path, f.err = "$DOCKER_AUTH_CONFIG", err
+	return []file{f}
 }
 
 func usualPaths() []string {

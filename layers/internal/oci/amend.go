@@ -46,7 +46,7 @@ func Amend(img *Image, change Change) (manifest *Node, config Document, err erro
 			added := v1.Descriptor{MediaType: layerType, Digest: change.Layer.Digest, Size: change.Layer.Size}
 			return append(layers, object{}.pointedAt(added)), nil
 		}),
-		recordBase(o, change.BaseName, img.Node.Digest),
+		recordBase(o, img.Node.MediaType, change.BaseName, img.Node.Digest),
 	)
 	return img.Node.replaced(img.Node.MediaType, o), config, err
 }
@@ -123,7 +123,10 @@ func withHistory(history []object, img *Image, change Change, created string) []
 	return append(history, step)
 }
 
-func recordBase(o object, name string, digest v1.Hash) error {
+func recordBase(o object, t types.MediaType, name string, digest v1.Hash) error {
+	if name == "" || t == types.DockerManifestSchema2 || t == types.DockerManifestList {
+		return nil // Docker's schema has no annotations, and gcr.io refuses them
+	}
 	return edit(o, "annotations", func(annotations object) (object, error) {
 		annotations = annotations.orEmpty()
 		set(annotations, "org.opencontainers.image.base.name", name)
@@ -133,7 +136,7 @@ func recordBase(o object, name string, digest v1.Hash) error {
 }
 
 // Replace returns the tree at n with some manifests exchanged, and without the attestations of those.
-// Where nothing below a node changes, the node itself is returned.
+// Where nothing below a node changes, the node itself is returned. An empty baseName records no base.
 func Replace(n *Node, replacements map[*Node]*Node, baseName string) (*Node, error) {
 	if !n.MediaType.IsIndex() {
 		return cmp.Or(replacements[n], n), nil
@@ -153,7 +156,7 @@ func Replace(n *Node, replacements map[*Node]*Node, baseName string) (*Node, err
 		return nil, err
 	}
 	var kept []*Node
-	err = cmp.Or(recordBase(o, baseName, n.Digest), edit(o, "manifests", func(entries []object) ([]object, error) {
+	err = cmp.Or(recordBase(o, n.MediaType, baseName, n.Digest), edit(o, "manifests", func(entries []object) ([]object, error) {
 		if len(entries) != len(children) {
 			return nil, errAmbiguous
 		}

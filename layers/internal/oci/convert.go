@@ -8,12 +8,14 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/uidready/uidready/layers/internal/compression"
 )
 
 var ociTypes = map[types.MediaType]types.MediaType{
@@ -46,9 +48,26 @@ func AsOCI(node *Node) (*Node, error) {
 	return node.replaced(types.OCIManifestSchema1, o), err
 }
 
-// Gzip returns the manifest at node with the layers of the given types gzipped.
+// Gzip returns the tree at node with the layers of the given types gzipped.
 // It keeps them in dir, and adds them to store.
 func Gzip(ctx context.Context, store *Overlay, node *Node, dir string, from ...types.MediaType) (*Node, error) {
+	if node.MediaType.IsIndex() {
+		replacements := map[*Node]*Node{}
+		for _, image := range node.Images() {
+			loaded := *image // the tree may be shared
+			if err := (&Loader{Store: store}).load(ctx, &loaded); err != nil {
+				return nil, err
+			}
+			recoded, err := Gzip(ctx, store, &loaded, dir, from...)
+			if err != nil {
+				return nil, err
+			}
+			if recoded != &loaded {
+				replacements[image] = recoded
+			}
+		}
+		return Replace(node, replacements, "")
+	}
 	manifest, err := parseManifest(node.Document)
 	if err != nil {
 		return nil, err
@@ -58,14 +77,12 @@ func Gzip(ctx context.Context, store *Overlay, node *Node, dir string, from ...t
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	changed := false
 	for i, layer := range manifest.Layers {
-		for _, t := range from {
-			if layer.MediaType == t {
-				changed = true
-				group.Go(func() (err error) {
-					recoded[i], err = gzipLayer(ctx, store, layer, dir)
-					return err
-				})
-			}
+		if slices.Contains(from, layer.MediaType) {
+			changed = true
+			group.Go(func() (err error) {
+				recoded[i], err = gzipLayer(ctx, store, layer, dir)
+				return err
+			})
 		}
 	}
 	if err := group.Wait(); err != nil || !changed {
@@ -100,33 +117,17 @@ type gzipped struct {
 	size   int64
 }
 
-// maxZstdWindow is the largest window that the zstd program itself decodes unasked.
-const maxZstdWindow = 128 << 20
-
-// NewZstdReader decodes r within a bound on memory.
-func NewZstdReader(r io.Reader) (io.ReadCloser, error) {
-	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-	if err != nil {
-		return nil, err
-	}
-	return decoder.IOReadCloser(), nil
-}
-
 func gzipLayer(ctx context.Context, store Store, layer v1.Descriptor, dir string) (*gzipped, error) {
 	blob, err := store.Open(ctx, layer)
 	if err != nil {
 		return nil, err
 	}
 	defer blob.Close()
-	plain := Verified(ctx, blob, layer)
-	if layer.MediaType == types.OCILayerZStd {
-		decoder, err := NewZstdReader(plain)
-		if err != nil {
-			return nil, err
-		}
-		defer decoder.Close()
-		plain = decoder
+	plain, err := compression.NewReader(Verified(ctx, blob, layer))
+	if err != nil {
+		return nil, err
 	}
+	defer plain.Close()
 	file, err := os.CreateTemp(dir, "layer")
 	if err != nil {
 		return nil, err

@@ -14,15 +14,12 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
-
-	"github.com/uidready/uidready/layers/internal/limits"
 )
 
 // Limits on what an image may bring. docs/images.md lists them.
 const (
 	MaxManifestSize = 4 << 20
 	MaxConfigSize   = 8 << 20
-	MaxLayers       = limits.Layers
 
 	// maxObjects stops a document of a million "{}" from growing a hundredfold when decoded.
 	maxObjects = 200_000

@@ -12,6 +12,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/uidready/uidready/layers/internal/limits"
+	"github.com/uidready/uidready/layers/rootfs"
 )
 
 // ErrNotImage marks a manifest of something else, such as a chart or a signature.
@@ -63,8 +64,8 @@ func (c *Config) checkLimits() error {
 	switch {
 	case len(strings.Join(paths, " ")) > maxPathsBytes:
 		return limits.Exceeded("the paths of its VOLUMEs take more than %d KiB", maxPathsBytes>>10)
-	case slices.ContainsFunc(paths, func(path string) bool { return len(path) > limits.PathBytes }):
-		return limits.Exceeded("its WORKDIR, HOME or a VOLUME is longer than %d bytes", limits.PathBytes)
+	case slices.ContainsFunc(paths, func(path string) bool { return len(path) > rootfs.MaxPath }):
+		return limits.Exceeded("its WORKDIR, HOME or a VOLUME is longer than %d bytes", rootfs.MaxPath)
 	case len(strings.Join(slices.Concat(settings.Env, settings.Entrypoint, settings.Cmd), " ")) > maxStartBytes:
 		return limits.Exceeded("its environment and command take more than %d MiB", maxStartBytes>>20)
 	}
@@ -105,8 +106,8 @@ func parseManifest(doc Document) (*v1.Manifest, error) {
 	if err != nil {
 		return nil, fmt.Errorf("manifest %s: %w", Short(doc.Digest), err)
 	}
-	if len(manifest.Layers) > MaxLayers {
-		return nil, fmt.Errorf("the image has %d layers, more than the limit of %d", len(manifest.Layers), MaxLayers)
+	if len(manifest.Layers) > limits.Layers {
+		return nil, fmt.Errorf("the image has %d layers, more than the limit of %d", len(manifest.Layers), limits.Layers)
 	}
 	for _, d := range append([]v1.Descriptor{manifest.Config}, manifest.Layers...) {
 		if err := checkDescriptor(d); err != nil {

@@ -79,7 +79,7 @@ func testPrivateCA(t *testing.T, host string, ca authority) {
 		wantError(t, err, want...)
 	}
 	dirWith := func(content string) string { return filepath.Dir(writeFile(t, t.TempDir(), "ca.crt", content)) }
-	try(Options{}, "not trusted", "--cert-dir")
+	try(Options{Advise: adviceOf}, "not trusted", "give a CA")
 	try(Options{CertDir: dirWith(newAuthority(t).certText)}, "not trusted")
 	try(Options{CertDir: dirWith("nonsense")}, "ca.crt holds no certificate")
 	try(Options{CertDir: filepath.Join(home, "absent")}, "certificate directory", "absent")
@@ -111,9 +111,9 @@ func dialOnly(address string) func(context.Context, string, string) (net.Conn, e
 func TestPlainHTTPNeedsConsent(t *testing.T) {
 	home := newHome(t)
 	p := newProxy(t, registryWithImage(t), nil)
-	options := Options{Dial: dialOnly(p.host)}
+	options := Options{Dial: dialOnly(p.host), Advise: adviceOf}
 	_, err := pull(t, NewClient(options), "registry.test/shop/web:1")
-	wantError(t, err, "plain HTTP", "--tls-verify=false")
+	wantError(t, err, "plain HTTP", "allow HTTP")
 	if n := p.count(is("GET", "/")); n > 0 {
 		t.Errorf("%d requests were sent in the clear", n)
 	}
@@ -160,7 +160,7 @@ func TestWhereARegistryMaySendUs(t *testing.T) {
 	for _, tt := range tests {
 		target, err := url.Parse(tt.target)
 		must(t, err)
-		if err := (&host{name: tt.registry}).permits(target); (err == nil) != tt.want {
+		if err := (&host{hostKey: hostKey{name: tt.registry}}).permits(target); (err == nil) != tt.want {
 			t.Errorf("%s to %s: %v", tt.registry, tt.target, err)
 		}
 	}

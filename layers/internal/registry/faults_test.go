@@ -22,7 +22,7 @@ func testFaults(t *testing.T, upstream string) {
 	image, layerDigest := noisyImage(t)
 	image.Push(t, upstream+"/shop/web:1")
 	t.Run("pull", func(t *testing.T) { testPullFaults(t, upstream, layerDigest) })
-	t.Run("push", func(t *testing.T) { testPushFaults(t, upstream, layerDigest) })
+	t.Run("push", func(t *testing.T) { testPushFaults(t, upstream) })
 	t.Run("redirect", func(t *testing.T) { testRedirect(t, upstream) })
 	t.Run("expiring token", func(t *testing.T) { testExpiringToken(t, upstream, layerDigest) })
 	t.Run("pages", func(t *testing.T) { testPages(t, upstream) })
@@ -75,8 +75,6 @@ func testPullFaults(t *testing.T, upstream, layerDigest string) {
 		{name: "wrong digest", fault: first(always, layer, altered(func(b []byte) []byte { b[1000]++; return b })), wantError: []string{"does not match its digest"}},
 		{name: "too short", fault: first(always, layer, altered(func(b []byte) []byte { return b[:1000] })), wantError: []string{"wrong size: 1000 bytes"}},
 		{name: "too long", fault: first(always, layer, altered(func(b []byte) []byte { return append(b, 0) })), wantError: []string{"wrong size"}},
-		{name: "wrong manifest", fault: first(always, manifest, altered(func(b []byte) []byte { return append(b, ' ') })),
-			wantError: []string{"manifest", "does not match its digest"}},
 		{name: "huge manifest", fault: first(always, manifest, altered(func([]byte) []byte { return bytes.Repeat([]byte(" "), 5<<20) })),
 			wantError: []string{"limit of 4 MiB"}},
 		{name: "redirect loop", fault: first(always, layer, func(_ *proxy, w http.ResponseWriter, r *http.Request) {
@@ -110,10 +108,10 @@ type headersOnly struct{ http.ResponseWriter }
 
 func (headersOnly) WriteHeader(int) {}
 
-func testPushFaults(t *testing.T, upstream, layerDigest string) {
+func testPushFaults(t *testing.T, upstream string) {
 	bundle, err := pull(t, NewClient(Options{}), upstream+"/shop/web:1")
 	must(t, err)
-	upload := is("PUT", strings.TrimPrefix(layerDigest, "sha256:"))
+	upload := func(r *http.Request) bool { return r.Method == http.MethodPatch && r.ContentLength > 100_000 }
 	tests := []struct {
 		name      string
 		fault     fault

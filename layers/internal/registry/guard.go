@@ -12,25 +12,25 @@ import (
 	"time"
 )
 
-// guard stands under every request that a registry causes, those to its token server and blob storage too.
-// It refuses places that a registry must not send us to, ends stalls, and makes errors of passing failures.
-type guard struct {
-	host *host
-	next http.RoundTripper
-}
+// firstByteKey is the context's key for how long a server may take to begin its answer, where that is not the stall limit.
+type firstByteKey struct{}
 
-func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
-	if err := g.host.permits(req.URL); err != nil {
+// RoundTrip stands under every request that a registry causes, those to its token server and blob storage too.
+// It refuses places that a registry must not send us to, ends stalls, and makes errors of passing failures.
+func (h *host) RoundTrip(req *http.Request) (*http.Response, error) {
+	if err := h.permits(req.URL); err != nil {
 		return nil, permanent{err}
 	}
 	ctx, cancel := context.WithCancelCause(req.Context())
-	w := newWatchdog(ctx, cancel, req.URL.Host, g.host.patience.Stall)
+	firstByte, _ := ctx.Value(firstByteKey{}).(time.Duration)
+	w := &watchdog{ctx: ctx, cancel: cancel, host: req.URL.Host, stall: h.patience.Stall, limit: max(firstByte, h.patience.Stall)}
+	w.timer = time.AfterFunc(w.limit, func() { cancel(errStalled) })
 	req = req.Clone(ctx)
 	req.Header.Set("User-Agent", "uidready")
 	if body, isUpload := req.Body.(*uploadBody); isUpload {
 		req.Body = watchedUpload{body, w}
 	}
-	resp, err := g.next.RoundTrip(req)
+	resp, err := h.network.RoundTrip(req)
 	w.timer.Stop()
 	if err != nil {
 		defer cancel(nil)
@@ -38,8 +38,7 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	resp.Body = watchedBody{resp.Body, w}
 	if isPassing(resp.StatusCode) {
-		defer resp.Body.Close()
-		return nil, newStatusError(resp)
+		return nil, refusal(resp)
 	}
 	return resp, nil
 }
@@ -47,7 +46,7 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 // permits decides where this registry's redirects, token realm and links may lead.
 func (h *host) permits(u *url.URL) error {
 	if u.Scheme != "https" && (u.Scheme != "http" || !h.allowsPlainHTTP(u.Host)) {
-		return fmt.Errorf("%s refers to %s://%s, but only a loopback registry may use plain HTTP without --tls-verify=false", h.name, u.Scheme, u.Host)
+		return obstacleError{fmt.Errorf("%s refers to %s://%s, but only a loopback registry may use plain HTTP unasked", h.name, u.Scheme, u.Host), PlainHTTP}
 	}
 	if u.Host == h.address() {
 		return nil
@@ -69,29 +68,22 @@ func isLoopback(hostPort string) bool {
 
 const maxRedirects = 10
 
-// followRedirect keeps the login for the registry alone. Go's own rule would pass it to another port or a subdomain.
+// followRedirect has no login to take off a request, as the authorizer adds that below it, by origin.
 func followRedirect(req *http.Request, via []*http.Request) error {
 	if len(via) >= maxRedirects {
 		return permanent{fmt.Errorf("more than %d redirects", maxRedirects)}
 	}
-	if sameOrigin(req.URL, via[0].URL) {
-		return nil
-	}
-	if req.Method == http.MethodHead {
+	if req.Method == http.MethodHead && req.URL.RawQuery != "" && origin(req.URL) != origin(via[0].URL) {
 		// The redirect is the answer: the blob is there. Storage may have signed the URL for GET only.
 		return http.ErrUseLastResponse
 	}
-	req.Header.Del("Authorization")
 	req.Header.Del("Referer")
 	return nil
 }
 
-func sameOrigin(a, b *url.URL) bool {
-	origin := func(u *url.URL) string {
-		usualPort := map[string]string{"https": ":443", "http": ":80"}[u.Scheme]
-		return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usualPort)
-	}
-	return origin(a) == origin(b)
+func origin(u *url.URL) string {
+	usualPort := map[string]string{"https": ":443", "http": ":80"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usualPort)
 }
 
 // stallError is a server that has gone silent.
@@ -108,17 +100,17 @@ func (e stallError) Error() string {
 type watchdog struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	limit  time.Duration
 	timer  *time.Timer
+	host   string
+	// limit becomes stall with the first byte of the answer's body.
+	limit, stall time.Duration
 }
 
-func newWatchdog(ctx context.Context, cancel context.CancelCauseFunc, host string, limit time.Duration) *watchdog {
-	return &watchdog{ctx, cancel, limit, time.AfterFunc(limit, func() { cancel(stallError{host, limit}) })}
-}
+var errStalled = errors.New("stalled")
 
 func (w *watchdog) explain(err error) error {
-	if stall, ok := errors.AsType[stallError](context.Cause(w.ctx)); ok {
-		return stall
+	if errors.Is(context.Cause(w.ctx), errStalled) {
+		return stallError{w.host, w.limit}
 	}
 	return err
 }
@@ -132,6 +124,9 @@ func (b watchedBody) Read(p []byte) (int, error) {
 	b.timer.Reset(b.limit)
 	n, err := b.ReadCloser.Read(p)
 	b.timer.Stop()
+	if n > 0 {
+		b.limit = b.stall
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = b.explain(err)
 	}
@@ -154,7 +149,7 @@ type watchedUpload struct {
 func (u watchedUpload) Read(p []byte) (int, error) {
 	u.timer.Stop() // the source's slowness is not this server's
 	n, err := u.uploadBody.Read(p)
-	wait := u.limit
+	wait := u.stall
 	if err != nil {
 		wait *= time.Duration(2 + u.blob.Size/storedPerStall)
 	}

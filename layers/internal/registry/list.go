@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,87 +13,63 @@ import (
 )
 
 const (
+	catalogScope = "registry:catalog:*"
+
 	maxPageSize = 32 << 20
 	maxPages    = 20_000
-	maxNames    = 1_000_000
+	maxListSize = 128 << 20
 )
 
 // Tags lists a repository's tags, from the first of its mirrors or its registry that has it.
 func (c *Client) Tags(ctx context.Context, name imageref.Name) (tags []string, err error) {
 	err = c.firstSource(ctx, name, func(r *Repository) (err error) {
-		tags, err = r.list(ctx, r.url("tags", "list"), imageref.IsTag)
-		if hasStatus(err, http.StatusNotFound) {
-			err = fmt.Errorf("repository not found: %w", err)
-		}
-		return err
+		tags, err = r.puller(r.pages()).List(ctx, r.repository)
+		return notFound(err, "repository not found")
 	})
-	return tags, err
+	return sorted(tags, imageref.IsTag), err
 }
 
 // Catalog lists the paths of the repositories at or below prefix, whose own path may be empty.
-func (c *Client) Catalog(ctx context.Context, prefix imageref.Name) ([]string, error) {
-	config, err := c.config()
-	if err != nil {
-		return nil, err
+func (c *Client) Catalog(ctx context.Context, prefix imageref.Name) (paths []string, err error) {
+	s, err := c.direct(ctx, prefix, catalogScope)
+	if err == nil {
+		paths, err = s.puller(s.pages()).Catalog(ctx, s.repository.Registry)
 	}
-	endpoint, err := config.Direct(prefix)
-	if err != nil {
-		return nil, err
-	}
-	s, err := c.session(ctx, endpoint, "registry:catalog:*")
-	if err != nil {
-		return nil, err
-	}
-	paths, err := s.list(ctx, s.base.JoinPath("_catalog"), func(path string) bool {
-		return imageref.IsPath(path) && (prefix.Path == "" || strings.HasPrefix(path+"/", prefix.Path+"/"))
-	})
 	if hasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed) {
-		err = fmt.Errorf("the registry has no catalog, so name its repositories yourself: %w", err)
+		err = fmt.Errorf("the registry has no catalog, so name its repositories yourself: %w", withoutURL(err))
 	}
-	return paths, err
+	return sorted(paths, func(path string) bool {
+		return imageref.IsPath(path) && (prefix.Path == "" || strings.HasPrefix(path+"/", prefix.Path+"/"))
+	}), c.explain(err, false)
 }
 
-var nextLink = regexp.MustCompile(`<([^>]*)>[^<]*\brel="?next\b`)
+func sorted(names []string, wanted func(string) bool) []string {
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !wanted(name) })
+}
 
-// list follows a list's pages, and returns its wanted names in order.
-func (s *session) list(ctx context.Context, page *url.URL, wanted func(string) bool) ([]string, error) {
-	var names []string
-	for seen := map[string]bool{}; page != nil; {
-		if seen[page.String()] || len(seen) == maxPages || len(names) > maxNames {
+// nextLink leaves out the host: behind a proxy, a registry may give its inner address.
+var nextLink = regexp.MustCompile(`<(?:https?://[^/>]*)?([^>]*)>[^<]*\brel="?next\b`)
+
+// pages carries the requests for one list, which the library would follow without end.
+func (s *session) pages() roundTripper {
+	seen, size := map[string]bool{}, 0
+	return func(req *http.Request) (*http.Response, error) {
+		if seen[req.URL.String()] || len(seen) == maxPages || size > maxListSize {
 			return nil, fmt.Errorf("the list of %s does not end: stopped after %d pages", s.host.name, len(seen))
 		}
-		seen[page.String()] = true
-		raw, header, err := s.fetch(ctx, page, "application/json", maxPageSize)
+		seen[req.URL.String()] = true
+		resp, page, err := s.fetch(req, maxPageSize)
 		if err != nil {
 			return nil, err
 		}
-		var content struct{ Tags, Repositories []string }
-		if len(raw) > maxPageSize || json.Unmarshal(raw, &content) != nil {
-			return nil, fmt.Errorf("%s sent no JSON list, or one larger than the limit of %d MiB", s.host.name, maxPageSize>>20)
+		if size += len(page); !json.Valid(page) {
+			return nil, fmt.Errorf("%s sent no JSON list", s.host.name)
 		}
-		for _, name := range slices.Concat(content.Tags, content.Repositories) {
-			if wanted(name) {
-				names = append(names, name)
-			}
+		next := nextLink.FindStringSubmatch(strings.Join(resp.Header.Values("Link"), ","))
+		if resp.Header.Del("Link"); next != nil {
+			resp.Header.Set("Link", "<"+next[1]+">")
 		}
-		if page, err = nextPage(page, header); err != nil {
-			return nil, err
-		}
+		return resp, nil
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
-}
-
-func nextPage(page *url.URL, header http.Header) (*url.URL, error) {
-	match := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
-	if match == nil {
-		return nil, nil
-	}
-	next, err := page.Parse(match[1])
-	if err != nil {
-		return nil, fmt.Errorf("the link to the next page: %w", withoutURL(err))
-	}
-	// Behind a proxy, a registry may give its inner address.
-	next.Scheme, next.Host = page.Scheme, page.Host
-	return next, nil
 }

@@ -10,147 +10,222 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/uidready/uidready/layers/internal/logins"
 )
 
-// grant is an Authorization header, and the login that it came from.
-type grant struct {
-	header string
-	// login is an index into the logins found.
-	login   int
-	expires time.Time
-	// challenge is the one that it answers.
-	challenge challenge
+// authorizer answers challenges with the library's token exchange. The library's own transport knows one login only,
+// heeds no challenge unless the ping had one, and turns down a token server at a private address.
+type authorizer struct {
+	host   *host
+	path   string
+	scopes []string
+	find   func(context.Context) logins.Found
+	// accepted holds, by origin, the attempt that last worked there.
+	accepted sync.Map
+
+	// turn guards tokens. Requests that fail together thus share one renewal.
+	turn   *semaphore.Weighted
+	tokens map[tokenKey]token
 }
 
-// noLogin comes before the first login: the registry has not asked for one.
-const noLogin = -1
+type attempt struct {
+	challenge *transport.Challenge
+	secret    authn.AuthConfig
+}
 
-// errRefused is a token server's no.
-var errRefused = errors.New("the login was refused")
+type tokenKey struct {
+	origin string
+	secret authn.AuthConfig
+}
 
-// authorize returns the grant to use. It makes a new one if there is none, or only one that is stale or
-// from a login before first. Requests that fail together thus share one renewal.
-func (s *session) authorize(ctx context.Context, ch challenge, stale *grant, first int) (*grant, error) {
-	if err := take(ctx, s.turn); err != nil {
-		return nil, err
+type token struct {
+	header  string
+	expires time.Time
+}
+
+func newAuthorizer(h *host, path string, scopes []string, find func(context.Context) logins.Found) *authorizer {
+	a := &authorizer{host: h, path: path, scopes: scopes, find: find, turn: semaphore.NewWeighted(1), tokens: map[tokenKey]token{}}
+	if h.challenge.Scheme != "" {
+		a.accepted.Store(origin(h.base), attempt{challenge: h.challenge})
 	}
-	defer func() { <-s.turn }()
-	if g := s.grant; g != nil {
-		if g != stale && g.login >= first && (g.expires.IsZero() || time.Now().Before(g.expires)) {
-			return g, nil
+	return a
+}
+
+// RoundTrip tries each login in turn. A host that the registry refers to gets none, but may ask for an anonymous token.
+func (a *authorizer) RoundTrip(req *http.Request) (*http.Response, error) {
+	isRegistry := origin(req.URL) == origin(a.host.base)
+	if req.Body != nil {
+		defer req.Body.Close() // each sending has its own
+	}
+	known, _ := a.accepted.Load(origin(req.URL))
+	last, asksForLogin := known.(attempt)
+	if !asksForLogin {
+		resp, err := a.sendWith(req, "")
+		if err != nil || !isDenial(resp) {
+			return resp, err
 		}
-		first = max(first, g.login)
-		if stale == nil {
-			ch = g.challenge
+		if last.challenge = challengeOf(resp); !isRegistry && !isBearer(last.challenge) {
+			return resp, nil
 		}
+		resp.Body.Close()
 	}
-	s.grant = nil // so that a failure has the next request start again from the first login
-	if ch.scheme == "" && stale == nil {
-		s.grant = &grant{login: noLogin}
-		return s.grant, nil
+	var found logins.Found
+	if isRegistry {
+		found = a.find(req.Context())
 	}
-	found := s.keychain.Find(ctx, s.host.name, s.path, s.helpers...)
-	candidates := found.Logins
+	candidates := slices.Clone(found.Logins)
 	if len(candidates) == 0 {
 		candidates = []logins.Login{{}}
 	}
-	for i := max(first, 0); i < len(candidates); i++ {
-		g, err := s.answer(ctx, ch, candidates[i].Secret)
-		if errors.Is(err, errRefused) {
-			continue
+	if i := slices.IndexFunc(candidates, func(l logins.Login) bool { return l.Secret == last.secret }); i > 0 {
+		candidates[0], candidates[i] = candidates[i], candidates[0]
+	}
+	var denial deniedError
+	for _, login := range candidates {
+		resp, err := a.try(req, attempt{last.challenge, login.Secret})
+		var denied bool
+		if denial, denied = errors.AsType[deniedError](err); !denied {
+			return resp, err
 		}
+	}
+	if !isRegistry {
+		return nil, permanent{fmt.Errorf("%s refers to %s, which denied access without a login; name the image there", a.host.name, req.URL.Host)}
+	}
+	err := fmt.Errorf("%s denied access (unauthorized): %s; check the name, and log in with podman login or docker login", a.host.name, found)
+	if hasStatus(denial.error, http.StatusForbidden) {
+		err = fmt.Errorf("%w: %w", denial.error, err)
+	}
+	return nil, permanent{obstacleError{err, NeedsLogin}}
+}
+
+// deniedError is the no of a registry or its token server to one login.
+type deniedError struct{ error }
+
+// maxTokens is above two because the token that another request fetched may itself be about to expire.
+const maxTokens = 4
+
+// try sends a request with one login, and again for as long as a fresh token may help.
+func (a *authorizer) try(req *http.Request, with attempt) (*http.Response, error) {
+	for tokens, stale := 1, ""; ; tokens++ {
+		header, err := a.header(req, with, stale)
 		if err != nil {
 			return nil, err
 		}
-		g.login, g.challenge = i, ch
-		s.grant = g
-		return g, nil
+		resp, err := a.sendWith(req, header)
+		if err != nil {
+			return nil, err
+		}
+		if !isDenial(resp) {
+			a.accepted.Store(origin(req.URL), with)
+			return resp, nil
+		}
+		if challenge := challengeOf(resp); challenge.Scheme != "" {
+			with.challenge = challenge
+		}
+		if denial := refusal(resp); tokens == maxTokens || !isBearer(with.challenge) {
+			return nil, deniedError{denial}
+		}
+		stale = header
 	}
-	return nil, permanent{s.denied(found)}
 }
 
-func (s *session) answer(ctx context.Context, ch challenge, secret authn.AuthConfig) (*grant, error) {
-	switch {
+func (a *authorizer) sendWith(req *http.Request, header string) (_ *http.Response, err error) {
+	req = req.Clone(req.Context())
+	if header != "" {
+		req.Header.Set("Authorization", header)
+	}
+	if req.GetBody != nil {
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	return a.host.RoundTrip(req)
+}
+
+// header gives an Authorization header other than stale.
+func (a *authorizer) header(req *http.Request, with attempt, stale string) (string, error) {
+	switch secret := with.secret; {
 	case secret.RegistryToken != "":
-		return &grant{header: "Bearer " + secret.RegistryToken}, nil
-	case ch.scheme == "bearer":
-		return s.fetchToken(ctx, ch, secret)
-	case secret == authn.AuthConfig{}:
-		return &grant{}, nil
+		return "Bearer " + secret.RegistryToken, nil
+	case !isBearer(with.challenge) && secret == authn.AuthConfig{}:
+		return "", nil
+	case !isBearer(with.challenge):
+		return "Basic " + base64.StdEncoding.EncodeToString([]byte(secret.Username+":"+secret.Password)), nil
 	}
-	return &grant{header: "Basic " + base64.StdEncoding.EncodeToString([]byte(secret.Username+":"+secret.Password))}, nil
+	if err := a.turn.Acquire(req.Context(), 1); err != nil {
+		return "", err
+	}
+	defer a.turn.Release(1)
+	key := tokenKey{origin(req.URL), with.secret}
+	if t := a.tokens[key]; t.header != stale && time.Now().Before(t.expires) {
+		return t.header, nil
+	}
+	scopes := a.scopes
+	if asked := with.challenge.Parameters["scope"]; !strings.Contains(asked, ":"+a.path+":") && !slices.Contains(scopes, asked) {
+		scopes = append(strings.Fields(asked), scopes...) // a proxy may know the repository by another name
+	}
+	t, err := a.exchange(req.Context(), with, scopes)
+	if _, denied := errors.AsType[deniedError](err); denied && a.scopes[0] == catalogScope {
+		t, err = a.exchange(req.Context(), with, nil) // Quay knows no scopes but those of repositories
+	}
+	a.tokens[key] = t
+	return t.header, err
 }
 
-func (s *session) fetchToken(ctx context.Context, ch challenge, secret authn.AuthConfig) (*grant, error) {
-	realm, err := url.Parse(ch.realm)
+// exchange leaves the server's answer out of its errors, as that may hold a secret.
+func (a *authorizer) exchange(ctx context.Context, with attempt, scopes []string) (token, error) {
+	realm, err := url.Parse(with.challenge.Parameters["realm"])
 	if err != nil || realm.Host == "" {
-		return nil, permanent{fmt.Errorf("%s names no valid token server", s.host.name)}
+		return token{}, permanent{fmt.Errorf("%s names no valid token server", a.host.name)}
 	}
-	// The library would turn down any token server at a private address, where those of disconnected
-	// sites are. It is told of the token server alone, and our guard decides where requests may go.
+	// The library is told of the token server alone, and our guard decides where requests may go.
 	server, err := name.NewRegistry(realm.Host)
 	if err != nil {
-		return nil, permanent{err}
+		return token{}, permanent{err}
 	}
-	offer := &transport.Challenge{Scheme: "bearer", Insecure: true, Parameters: map[string]string{"realm": ch.realm, "service": ch.service}}
-	login := authn.Anonymous
-	if secret != (authn.AuthConfig{}) {
-		login = authn.FromConfig(secret)
-	}
-	scopes := s.scopes
-	if ch.scope != "" && !strings.Contains(ch.scope, ":"+s.path+":") && !slices.Contains(scopes, ch.scope) {
-		// A proxy may know the repository by another name.
-		scopes = append(strings.Fields(ch.scope), scopes...)
-	}
+	offer := &transport.Challenge{Scheme: "bearer", Insecure: true, Parameters: with.challenge.Parameters}
 	asked := time.Now()
-	token, err := transport.Exchange(ctx, server, login, s.host.http.Transport, scopes, offer)
+	got, err := transport.Exchange(ctx, server, authn.FromConfig(with.secret), a.host, scopes, offer)
+	if _, unanswered := errors.AsType[*url.Error](err); unanswered {
+		return token{}, fmt.Errorf("asking for a token: %w", withoutURL(err))
+	}
+	if said, ok := errors.AsType[*transport.Error](err); ok {
+		err = fmt.Errorf("asking for a token: %w", &statusError{host: realm.Host, status: said.StatusCode})
+		if hasStatus(err, http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden) {
+			err = deniedError{err}
+		}
+		return token{}, err
+	}
 	if err != nil {
-		return nil, tokenError(realm.Host, err)
+		return token{}, fmt.Errorf("the token server %s gave no token", realm.Host)
 	}
 	// The specification's default and least lifetime is a minute. A token that ends sooner is renewed on the 401.
-	lifetime := time.Duration(min(max(token.ExpiresIn, 60), 3600)) * time.Second
-	return &grant{header: "Bearer " + cmp.Or(token.AccessToken, token.Token), expires: asked.Add(lifetime * 3 / 4)}, nil
+	lifetime := time.Duration(min(max(got.ExpiresIn, 60), 3600)) * time.Second
+	return token{"Bearer " + cmp.Or(got.AccessToken, got.Token), asked.Add(lifetime * 3 / 4)}, nil
 }
 
-// tokenError leaves out the server's answer, which may hold a secret.
-func tokenError(server string, err error) error {
-	if _, unanswered := errors.AsType[*url.Error](err); unanswered {
-		return fmt.Errorf("asking for a token: %w", withoutURL(err))
+// challengeOf has the library read a challenge, which it does only of a ping. Of several, one for a token counts.
+func challengeOf(resp *http.Response) *transport.Challenge {
+	offers := resp.Header.Values("WWW-Authenticate")
+	if i := slices.IndexFunc(offers, func(offer string) bool { return strings.HasPrefix(strings.ToLower(offer), "bearer") }); i > 0 {
+		offers = offers[i:]
 	}
-	answer, ok := errors.AsType[*transport.Error](err)
-	switch {
-	case !ok:
-		return fmt.Errorf("the token server %s gave no token", server)
-	case answer.StatusCode == http.StatusUnauthorized, answer.StatusCode == http.StatusForbidden, answer.StatusCode == http.StatusBadRequest:
-		return errRefused
-	}
-	return fmt.Errorf("asking for a token: %w", &statusError{host: server, status: answer.StatusCode})
+	challenge, _ := transport.Ping(context.Background(), name.Registry{}, roundTripper(func(ping *http.Request) (*http.Response, error) {
+		return answer(ping, http.StatusUnauthorized, http.Header{"Www-Authenticate": offers}), nil
+	}))
+	return challenge
 }
 
-// denied says which logins were tried.
-func (s *session) denied(found logins.Found) error {
-	var tried []string
-	for _, login := range found.Logins {
-		tried = append(tried, login.String())
-	}
-	var why string
-	switch {
-	case len(tried) > 0:
-		why = "tried " + strings.Join(tried, ", then ")
-	case len(found.Searched) > 0:
-		why = "tried anonymously, as there is no login for it in " + strings.Join(found.Searched, " or ")
-	default:
-		why = "tried anonymously, as no file of logins was found"
-	}
-	for _, problem := range found.Problems {
-		why += "; could not use " + problem
-	}
-	return fmt.Errorf("%s denied access (unauthorized): %s; check the name, and log in with podman login or docker login, or pass --authfile", s.host.name, why)
+func isBearer(c *transport.Challenge) bool { return strings.EqualFold(c.Scheme, "bearer") }
+
+func isDenial(resp *http.Response) bool {
+	return resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden
 }

@@ -132,27 +132,22 @@ func TestConfirmAsksTheRegistry(t *testing.T) {
 	upstream := testimages.Registry(t)
 	testimages.Image{}.Push(t, upstream+"/shop/web:1")
 	for code, want := range map[int][]string{200: nil, 405: nil, 403: {"403", "denied access"}, 404: {"is missing"}} {
-		bundle, err := pull(t, NewClient(Options{}), newProxy(t, upstream, first(always, is("HEAD", "/blobs/"), status(code))).host+"/shop/web:1")
+		bundle, err := pull(t, NewClient(Options{}), newProxy(t, upstream, func(p *proxy, w http.ResponseWriter, r *http.Request) bool {
+			// Only once HEAD was tried, and 405 to that alone.
+			head := is("HEAD", "/blobs/")
+			return (head(r) || code != 405 && p.count(head) > 0) && first(always, is(r.Method, "/"), status(code))(p, w, r)
+		}).host+"/shop/web:1")
 		must(t, err)
 		wantError(t, bundle.Store.Confirm(t.Context(), bundle.Blobs[0]), want...)
 	}
 }
 
 func FuzzChallenge(f *testing.F) {
-	for header, want := range map[string]challenge{
-		``:                         {},
-		`Negotiate, Basic realm=x`: {scheme: "basic"},
-		`Basic realm="Bearer, x"`:  {scheme: "basic"},
-		`Bearer realm="https://a/t",service=b, scope="repository:c:pull,push", Basic realm="d"`: {"bearer", "https://a/t", "b", "repository:c:pull,push"},
-	} {
-		if got := parseChallenge(header); got != want {
-			f.Errorf("parseChallenge(%q) = %+v, want %+v", header, got, want)
-		}
-		f.Add(header)
-	}
+	f.Add(`Bearer realm="https://a/t",service=b, scope="repository:c:pull,push"`)
 	f.Fuzz(func(t *testing.T, header string) {
-		if got := parseChallenge(header); got.scheme != "bearer" && got != (challenge{scheme: got.scheme}) {
-			t.Errorf("parameters without a bearer challenge: %+v", got)
+		got := challengeOf(answer(nil, 401, http.Header{"Www-Authenticate": {`Basic realm=x`, `Bearer realm=y`, header}}))
+		if !isBearer(got) || got.Parameters["realm"] != "y" {
+			t.Errorf("challenge = %+v", got)
 		}
 		if retryAfter(header).Hours() > 24*365*140 {
 			t.Errorf("Retry-After %q is near overflow", header)

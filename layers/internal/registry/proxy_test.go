@@ -134,6 +134,10 @@ func noisyImage(t *testing.T) (image testimages.Image, layerDigest string) {
 	return image, manifest.Layers[0].Digest.String()
 }
 
+func adviceOf(obstacle Obstacle, _ bool) string {
+	return map[Obstacle]string{NeedsLogin: "give a login", UntrustedCertificate: "give a CA", PlainHTTP: "allow HTTP"}[obstacle]
+}
+
 func mustName(t *testing.T, s string) imageref.Name {
 	t.Helper()
 	name, err := imageref.ParseName(s)
@@ -171,7 +175,7 @@ func newHome(t *testing.T) string {
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_RUNTIME_DIR"} {
 		t.Setenv(name, home)
 	}
-	for _, name := range []string{"XDG_CONFIG_HOME", "DOCKER_CONFIG", "REGISTRY_AUTH_FILE", "CONTAINERS_REGISTRIES_CONF", "REGISTRIES_CONFIG_PATH"} {
+	for _, name := range []string{"XDG_CONFIG_HOME", "DOCKER_CONFIG", "DOCKER_AUTH_CONFIG", "REGISTRY_AUTH_FILE", "CONTAINERS_REGISTRIES_CONF", "REGISTRIES_CONFIG_PATH"} {
 		t.Setenv(name, "")
 		os.Unsetenv(name) // docker-registry takes any REGISTRY_ variable for a setting
 	}

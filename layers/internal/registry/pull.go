@@ -2,14 +2,13 @@ package registry
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"mime"
 	"net/http"
-	"strings"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
@@ -17,16 +16,12 @@ import (
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
-var acceptManifests = strings.Join([]string{
-	string(types.OCIImageIndex), string(types.OCIManifestSchema1),
-	string(types.DockerManifestList), string(types.DockerManifestSchema2),
-}, ", ")
-
 // Repository is an oci.Store in a registry.
 type Repository struct {
 	// Name is where the image was found, which may be a mirror.
 	Name imageref.Name
 	*session
+	client *Client
 }
 
 // Pull finds the manifest or index that name stands for, at the first of its mirrors or its registry that has it.
@@ -53,9 +48,9 @@ func (c *Client) firstSource(ctx context.Context, name imageref.Name, try func(*
 	for _, endpoint := range endpoints {
 		s, err := c.session(ctx, endpoint, repositoryScope(endpoint.Name.Path, "pull"))
 		if err == nil {
-			err = try(&Repository{endpoint.Name, s})
+			err = try(&Repository{endpoint.Name, s, c})
 		}
-		if err == nil {
+		if err = c.explain(err, false); err == nil {
 			return nil
 		}
 		if endpoint.Name != name {
@@ -72,73 +67,99 @@ func (c *Client) firstSource(ctx context.Context, name imageref.Name, try func(*
 }
 
 func (r *Repository) resolve(ctx context.Context) (oci.Document, error) {
-	raw, header, err := r.manifest(ctx, cmp.Or(r.Name.Digest, r.Name.Tag))
-	if hasStatus(err, http.StatusNotFound) {
-		err = fmt.Errorf("image not found: %w", err)
+	var ref name.Reference = r.repository.Tag(r.Name.Tag)
+	if r.Name.Digest != "" {
+		ref = r.repository.Digest(r.Name.Digest)
 	}
+	doc, err := r.manifest(ctx, ref)
+	return doc, notFound(err, "image not found")
+}
+
+// manifest gives the document under the digest that the library computed, and compared with one that was asked for.
+func (r *Repository) manifest(ctx context.Context, ref name.Reference) (oci.Document, error) {
+	var mediaType string
+	got, err := r.puller(func(req *http.Request) (*http.Response, error) {
+		resp, raw, err := r.fetch(req, oci.MaxManifestSize)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := oci.Decode[struct{}](raw); err != nil { // the library parses without bounds
+			return nil, fmt.Errorf("manifest: %w", err)
+		}
+		mediaType, _, _ = mime.ParseMediaType(resp.Header.Get("Content-Type")) // the content decides in the end
+		// The library would take the registry's word for whatever is labelled as a signed schema 1.
+		resp.Header.Del("Docker-Content-Digest")
+		return resp, nil
+	}).Get(ctx, ref)
 	if err != nil {
 		return oci.Document{}, err
 	}
-	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type")) // the content decides in the end
-	doc := oci.NewDocument(types.MediaType(mediaType), raw)
-	// A tag's manifest is named only by the registry's own word. Schema 1 is digested otherwise, and refused later.
-	claimed, err := v1.NewHash(cmp.Or(r.Name.Digest, header.Get("Docker-Content-Digest")))
-	if err != nil || doc.MediaType.IsSchema1() && r.Name.Digest == "" {
-		return doc, nil
-	}
-	doc.Digest = claimed
-	if _, err := io.Copy(io.Discard, oci.Verified(ctx, bytes.NewReader(raw), doc.Descriptor)); err != nil {
-		return oci.Document{}, fmt.Errorf("manifest: %w", err)
-	}
-	return doc, nil
+	return oci.Document{Descriptor: v1.Descriptor{MediaType: types.MediaType(mediaType), Digest: got.Digest, Size: got.Size}, Raw: got.Manifest}, nil
 }
 
-func (r *Repository) manifest(ctx context.Context, id string) ([]byte, http.Header, error) {
-	raw, header, err := r.fetch(ctx, r.url("manifests", id), acceptManifests, oci.MaxManifestSize)
-	if len(raw) > oci.MaxManifestSize {
-		return nil, nil, fmt.Errorf("the manifest is larger than the limit of %d MiB", oci.MaxManifestSize>>20)
-	}
-	return raw, header, err
-}
-
-// Open implements oci.Store. A blob's reader resumes by itself after a fault.
+// Open implements oci.Store. A blob's reader resumes by itself after a fault, and verifies the digest at its end.
 func (r *Repository) Open(ctx context.Context, d v1.Descriptor) (io.ReadCloser, error) {
+	ref := r.repository.Digest(d.Digest.String())
 	if oci.IsManifest(d.MediaType) {
-		raw, _, err := r.manifest(ctx, d.Digest.String())
-		return io.NopCloser(bytes.NewReader(raw)), missing(d, err)
+		doc, err := r.manifest(ctx, ref)
+		return io.NopCloser(bytes.NewReader(doc.Raw)), r.missing(d, err)
 	}
-	blob := &blobReader{ctx: ctx, session: r.session, blob: d, backoff: backoff{Patience: r.host.patience}}
-	if err := blob.connect(); err != nil {
+	download := &download{Repository: r, blob: d, backoff: backoff{Patience: r.host.patience}}
+	layer, err := r.puller(download.begin).Layer(ctx, ref)
+	if err != nil {
 		return nil, err
 	}
-	return blob, nil
+	body, err := layer.Compressed()
+	if err != nil {
+		return nil, r.missing(d, err)
+	}
+	return verifiedBlob{body, download}, nil
 }
 
-// Confirm implements oci.Store, with one HEAD request.
+// verifiedBlob is a download behind the library's check of its digest.
+type verifiedBlob struct {
+	io.ReadCloser
+	download *download
+}
+
+// Verifies implements stream.Verifier.
+func (b verifiedBlob) Verifies() string { return b.download.blob.Digest.String() }
+
+func (b verifiedBlob) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	switch d := b.download; {
+	case err == nil || err == io.EOF: //nolint:errorlint // Only the bare value is a clean end.
+		return n, err
+	case d.err == io.EOF: //nolint:errorlint // All arrived, so the error is the library's.
+		return 0, fmt.Errorf("blob %s does not match its digest; the image is damaged, so push it again", oci.Short(d.blob.Digest))
+	default:
+		return n, d.missing(d.blob, err)
+	}
+}
+
+// Confirm implements oci.Store, with one HEAD request. Some registries, as ECR Public, refuse those and serve the GET.
 func (r *Repository) Confirm(ctx context.Context, d v1.Descriptor) error {
-	err := r.head(ctx, d)
-	if hasStatus(err, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
-		var blob io.Closer
-		if blob, err = r.Open(ctx, d); err == nil {
-			return blob.Close()
+	if !r.noHead.Load() {
+		head := &download{Repository: r, blob: d, backoff: backoff{Patience: r.host.patience}}
+		layer, err := r.puller(head.begin).Layer(ctx, r.repository.Digest(d.Digest.String()))
+		if err == nil {
+			_, err = layer.Size()
+		}
+		if !isRefused(err) || hasStatus(err, http.StatusNotFound) {
+			return r.missing(d, err)
 		}
 	}
-	return missing(d, err)
+	blob, err := r.Open(ctx, d)
+	if err != nil {
+		return err
+	}
+	r.noHead.Store(true)
+	return blob.Close()
 }
 
 // Stamp implements oci.Store.
 func (*Repository) Stamp(v1.Descriptor) (stamp string, isFile bool) { return "", false }
 
-func (s *session) head(ctx context.Context, blob v1.Descriptor) error {
-	_, err := s.call(ctx, request{method: http.MethodHead, url: s.url("blobs", blob.Digest.String()), want: []int{
-		http.StatusOK, http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
-	}})
-	return err
-}
-
-func missing(d v1.Descriptor, err error) error {
-	if hasStatus(err, http.StatusNotFound) {
-		return fmt.Errorf("blob %s is missing: %w", oci.Short(d.Digest), err)
-	}
-	return err
+func (r *Repository) missing(d v1.Descriptor, err error) error {
+	return r.client.explain(notFound(err, "blob "+oci.Short(d.Digest)+" is missing"), false)
 }

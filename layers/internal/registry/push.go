@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,9 +8,14 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/types"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uidready/uidready/layers/imageref"
@@ -27,157 +31,144 @@ func (c *Client) Push(ctx context.Context, to imageref.Name, bundle *oci.Bundle,
 	if to.Digest != "" && to.Digest != root.Digest.String() {
 		return fmt.Errorf("the image's digest is %s; name the destination by a tag", root.Digest)
 	}
-	p, err := c.pusher(ctx, to, from)
+	scope := repositoryScope(to.Path, "pull,push")
+	s, err := c.direct(ctx, to, scope)
+	// The mounter has a token of its own, so that a refusal of the wider scope costs no more than the mount.
+	var mounter *session
+	if err == nil && from.Host == to.Host && from.Path != to.Path {
+		mounter, err = c.direct(ctx, to, scope, repositoryScope(from.Path, "pull"))
+	}
 	if err != nil {
-		return err
+		return c.explain(err, true)
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelUploads)
 	for _, blob := range bundle.Blobs {
-		group.Go(func() error { return p.pushBlob(groupCtx, bundle.Store, blob) })
+		layer, _ := partial.CompressedToLayer(outgoingBlob{groupCtx, bundle.Store, blob}) // it only wraps
+		if overlay, ok := bundle.Store.(*oci.Overlay); mounter != nil && (!ok || !overlay.Adds(blob.Digest)) {
+			layer = &remote.MountableLayer{Layer: layer, Reference: s.repository.Registry.Repo(from.Path).Digest(blob.Digest.String())}
+		}
+		group.Go(func() error {
+			u := &upload{session: s, mounter: mounter, digest: blob.Digest}
+			err := s.push(groupCtx, u.roundTrip, func(p *remote.Pusher) error { return p.Upload(groupCtx, s.repository, layer) })
+			if err != nil {
+				return fmt.Errorf("sending blob %s: %w", oci.Short(blob.Digest), c.explain(err, true))
+			}
+			return nil
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, manifest := range bundle.Manifests[:len(bundle.Manifests)-1] {
-		if err := p.pushManifest(ctx, manifest, manifest.Digest.String()); err != nil {
-			return err
+	for _, doc := range bundle.Manifests {
+		var target name.Reference = s.repository.Digest(doc.Digest.String())
+		if doc.Digest == root.Digest && to.Tag != "" {
+			target = s.repository.Tag(to.Tag)
 		}
-	}
-	return p.pushManifest(ctx, root, cmp.Or(to.Tag, to.Digest))
-}
-
-type pusher struct {
-	*session
-	// mounter may also read mountFrom. It is nil where there is nothing to mount from.
-	mounter   *session
-	mountFrom string
-}
-
-func (c *Client) pusher(ctx context.Context, to, from imageref.Name) (p pusher, err error) {
-	config, err := c.config()
-	if err != nil {
-		return p, err
-	}
-	endpoint, err := config.Direct(to)
-	if err != nil {
-		return p, err
-	}
-	scope := repositoryScope(to.Path, "pull,push")
-	if p.session, err = c.session(ctx, endpoint, scope); err != nil || from.Host != to.Host || from.Path == to.Path {
-		return p, err
-	}
-	p.mountFrom = from.Path
-	p.mounter, err = c.session(ctx, endpoint, scope, repositoryScope(from.Path, "pull"))
-	return p, err
-}
-
-func (p pusher) pushBlob(ctx context.Context, store oci.Store, blob v1.Descriptor) error {
-	if err := p.head(ctx, blob); !hasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed) {
-		return err
-	}
-	var location *url.URL
-	if overlay, ok := store.(*oci.Overlay); p.mounter != nil && (!ok || !overlay.Adds(blob.Digest)) {
-		// A mount only saves time. Should it be refused, the upload tells whether that matters.
-		mount := url.Values{"mount": {blob.Digest.String()}, "from": {p.mountFrom}}
-		err := p.host.patience.retry(ctx, func() (err error) {
-			location, err = p.mounter.startUpload(ctx, mount)
-			return err
-		})
-		if err == nil && location == nil {
-			return nil
+		m := outgoingManifest{s, doc}
+		if err := s.push(ctx, m.roundTrip, func(p *remote.Pusher) error { return p.Put(ctx, target, m) }); err != nil {
+			return fmt.Errorf("sending the manifest: %w", c.explain(err, true))
 		}
-	}
-	err := p.host.patience.retry(ctx, func() (err error) {
-		defer func() { location = nil }() // a broken upload cannot be used again
-		if location == nil {
-			if location, err = p.startUpload(ctx, nil); err != nil {
-				return err
-			}
-		}
-		return p.upload(ctx, *location, store, blob)
-	})
-	if err != nil {
-		return fmt.Errorf("sending blob %s: %w", oci.Short(blob.Digest), err)
 	}
 	return nil
 }
 
-// startUpload returns where to send a blob, or nil if it was mounted.
-func (s *session) startUpload(ctx context.Context, mount url.Values) (*url.URL, error) {
-	r := request{method: http.MethodPost, url: s.url("blobs", "uploads/"), want: []int{http.StatusAccepted}}
-	if mount != nil {
-		r.url.RawQuery, r.want = mount.Encode(), append(r.want, http.StatusCreated)
+// push retries a whole step, as a broken upload cannot be used again.
+func (s *session) push(ctx context.Context, t roundTripper, step func(*remote.Pusher) error) error {
+	pusher, err := remote.NewPusher(s.through(t)...)
+	if err != nil {
+		return err
 	}
-	resp, err := s.send(ctx, r)
+	return s.host.patience.retry(ctx, func() error { return withoutURL(step(pusher)) })
+}
+
+// upload carries the requests for one blob.
+type upload struct {
+	session, mounter *session
+	digest           v1.Hash
+	// stored is set once a registry that takes no PATCH has the blob.
+	stored bool
+}
+
+func (u *upload) roundTrip(req *http.Request) (*http.Response, error) {
+	if u.stored {
+		return answer(req, http.StatusCreated, nil), nil
+	}
+	s := u.session
+	if req.URL.Query().Has("mount") {
+		s = cmp.Or(u.mounter, s)
+	}
+	resp, err := s.send(req)
+	switch {
+	case req.Method == http.MethodHead && isRefused(err): // the upload will tell whether that matters
+		return answer(req, http.StatusNotFound, nil), nil
+	case req.Method == http.MethodPatch && hasStatus(err, http.StatusMethodNotAllowed, http.StatusNotImplemented):
+		return u.inOnePiece(req)
+	case err != nil:
+		return nil, err
+	}
+	if location, err := resp.Location(); err == nil {
+		// The library would refuse storage at a private address. It is told that the answer came from there, and our guard decides.
+		resp.Header.Set("Location", location.String())
+		resp.Request = &http.Request{URL: location}
+	}
+	return resp, nil
+}
+
+// inOnePiece sends the blob with the PUT that closes an upload, which is all that the specification requires a registry to take.
+func (u *upload) inOnePiece(patch *http.Request) (*http.Response, error) {
+	put := patch.Clone(patch.Context())
+	put.Method = http.MethodPut
+	put.URL.RawQuery = strings.TrimPrefix(put.URL.RawQuery+"&digest="+url.QueryEscape(u.digest.String()), "&")
+	resp, err := u.session.send(put)
 	if err != nil {
 		return nil, err
 	}
-	defer discard(resp)
-	if resp.StatusCode == http.StatusCreated {
-		return nil, nil
-	}
-	location, err := resp.Location()
-	if err != nil {
-		return nil, permanent{fmt.Errorf("%s named no place to upload to", s.host.name)}
-	}
-	if location.Host == s.base.Host { // behind a proxy that ends TLS, a registry may believe that it speaks HTTP
-		location.Scheme = s.base.Scheme
-	}
-	return location, nil
+	u.stored = resp.StatusCode == http.StatusCreated
+	return answer(patch, http.StatusAccepted, http.Header{"Location": {patch.URL.String()}}), resp.Body.Close()
 }
 
-func (p pusher) upload(ctx context.Context, location url.URL, store oci.Store, blob v1.Descriptor) error {
-	if location.RawQuery != "" {
-		location.RawQuery += "&"
-	}
-	location.RawQuery += "digest=" + url.QueryEscape(blob.Digest.String())
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	resp, err := p.send(ctx, request{
-		method: http.MethodPut,
-		url:    &location,
-		header: http.Header{"Content-Type": {"application/octet-stream"}},
-		body: func() (io.ReadCloser, error) {
-			source, err := store.Open(ctx, blob)
-			if err != nil {
-				return nil, err
-			}
-			return &uploadBody{blob: blob, fail: cancel, source: source, verified: oci.Verified(ctx, source, blob)}, nil
-		},
-		size: blob.Size,
-		want: []int{http.StatusCreated},
-	})
-	if err == nil {
-		discard(resp)
-		return nil
-	}
-	if sourceErr, ok := errors.AsType[permanent](context.Cause(ctx)); ok {
-		return sourceErr
-	}
-	return err
+// outgoingBlob is a blob as the library wants it.
+type outgoingBlob struct {
+	ctx   context.Context
+	store oci.Store
+	blob  v1.Descriptor
 }
 
-// uploadBody reports the source's failures to fail, as trying the upload again cannot cure them.
+func (b outgoingBlob) Digest() (v1.Hash, error) { return b.blob.Digest, nil }
+func (b outgoingBlob) Size() (int64, error)     { return b.blob.Size, nil }
+
+// MediaType is never a foreign layer's, which the library would skip: the bundle has decided what to send.
+func (outgoingBlob) MediaType() (types.MediaType, error) { return types.OCILayer, nil }
+
+func (b outgoingBlob) Compressed() (io.ReadCloser, error) { return &uploadBody{outgoingBlob: b}, nil }
+
+// uploadBody opens its blob when it is first read. Trying the upload again cannot cure the source's failures.
 type uploadBody struct {
-	blob v1.Descriptor
-	fail context.CancelCauseFunc
-
+	outgoingBlob
 	// mu is needed because net/http may close a body while it reads it.
 	mu       sync.Mutex
-	source   io.Closer
+	source   io.ReadCloser
 	verified io.Reader
+	closed   bool
 }
 
 func (b *uploadBody) Read(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.verified == nil {
+	if b.closed {
 		return 0, http.ErrBodyReadAfterClose
+	}
+	if b.source == nil {
+		source, err := b.store.Open(b.ctx, b.blob)
+		if err != nil {
+			return 0, permanent{err}
+		}
+		b.source, b.verified = source, oci.Verified(b.ctx, source, b.blob)
 	}
 	n, err := b.verified.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		b.fail(permanent{err})
+		err = permanent{err}
 	}
 	return n, err
 }
@@ -185,25 +176,34 @@ func (b *uploadBody) Read(p []byte) (int, error) {
 func (b *uploadBody) Close() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.verified = nil
+	if b.closed = true; b.source == nil {
+		return nil
+	}
 	return b.source.Close()
 }
 
-func (p pusher) pushManifest(ctx context.Context, manifest oci.Document, id string) error {
-	header, err := p.call(ctx, request{
-		method: http.MethodPut,
-		url:    p.url("manifests", id),
-		header: http.Header{"Content-Type": {string(manifest.MediaType)}},
-		body:   func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(manifest.Raw)), nil },
-		size:   int64(len(manifest.Raw)),
-		want:   []int{http.StatusCreated, http.StatusOK, http.StatusAccepted},
-	})
+// outgoingManifest is a manifest or index as the library wants it.
+type outgoingManifest struct {
+	session *session
+	doc     oci.Document
+}
+
+func (m outgoingManifest) RawManifest() ([]byte, error)        { return m.doc.Raw, nil }
+func (m outgoingManifest) MediaType() (types.MediaType, error) { return m.doc.MediaType, nil }
+
+func (m outgoingManifest) roundTrip(req *http.Request) (*http.Response, error) {
+	if req.Method == http.MethodGet {
+		// For a manifest with a subject the library asks for referrers, and would add a tag to a registry that lists none.
+		return answer(req, http.StatusOK, nil), nil
+	}
+	resp, err := m.session.send(req)
 	if err != nil {
-		return fmt.Errorf("sending the manifest: %w", err)
+		return nil, err
 	}
-	stored, err := v1.NewHash(header.Get("Docker-Content-Digest"))
-	if err == nil && stored.Algorithm == manifest.Digest.Algorithm && stored != manifest.Digest {
-		return fmt.Errorf("%s changed the manifest: it stored %s as %s", p.host.name, manifest.Digest, stored)
+	stored, err := v1.NewHash(resp.Header.Get("Docker-Content-Digest"))
+	if sent := m.doc.Digest; err == nil && stored.Algorithm == sent.Algorithm && stored != sent {
+		resp.Body.Close()
+		return nil, permanent{fmt.Errorf("%s changed the manifest: it stored %s as %s", m.session.host.name, sent, stored)}
 	}
-	return nil
+	return resp, nil
 }

@@ -3,16 +3,12 @@ package registry
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -26,10 +22,12 @@ type Patience struct {
 	LongestWait time.Duration
 	// Stall is how long a server may stay silent.
 	Stall time.Duration
+	// FirstByte is how long it may, once, before a blob begins. A large blob adds to that.
+	FirstByte time.Duration
 }
 
 // DefaultPatience gives up on a failing server after about 8 seconds, and on a silent one after about 45.
-var DefaultPatience = Patience{Attempts: 6, FirstWait: 250 * time.Millisecond, LongestWait: 90 * time.Second, Stall: 15 * time.Second}
+var DefaultPatience = Patience{Attempts: 6, FirstWait: 250 * time.Millisecond, LongestWait: 90 * time.Second, Stall: 15 * time.Second, FirstByte: 3 * time.Minute}
 
 // permanent marks a failure that another try cannot cure.
 type permanent struct{ error }
@@ -114,41 +112,11 @@ func isPassing(status int) bool {
 		status >= 500 && status != http.StatusNotImplemented && status != http.StatusInsufficientStorage
 }
 
-// statusError is an answer other than the one hoped for.
-type statusError struct {
-	host       string
-	status     int
-	message    string
-	retryAfter time.Duration
-}
-
-const (
-	maxErrorBody    = 64 << 10
-	maxErrorMessage = 200
-)
-
-func newStatusError(resp *http.Response) *statusError {
-	e := &statusError{host: resp.Request.URL.Host, status: resp.StatusCode, retryAfter: retryAfter(resp.Header.Get("Retry-After"))}
-	var body struct{ Errors []struct{ Message string } }
-	// Any other body is a proxy's page, and tells nothing that fits on a line.
-	if json.NewDecoder(io.LimitReader(resp.Body, maxErrorBody)).Decode(&body) == nil && len(body.Errors) > 0 {
-		message := body.Errors[0].Message
-		e.message = strings.ToValidUTF8(message[:min(len(message), maxErrorMessage)], "")
-	}
-	return e
-}
-
-func (e *statusError) Error() string {
-	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", e.host, e.status, http.StatusText(e.status)))
-	if e.message != "" {
-		text += " (" + e.message + ")"
-	}
-	return text
-}
-
-func hasStatus(err error, statuses ...int) bool {
-	status, ok := errors.AsType[*statusError](err)
-	return ok && slices.Contains(statuses, status.status)
+// isRefused tells a lasting no from a failure to get an answer.
+func isRefused(err error) bool {
+	status, answered := errors.AsType[*statusError](err)
+	met, blocked := errors.AsType[obstacleError](err)
+	return answered && !isPassing(status.status) || blocked && met.obstacle == NeedsLogin
 }
 
 // retryAfter reads a number of seconds or a date.
@@ -160,10 +128,4 @@ func retryAfter(header string) time.Duration {
 		return min(time.Until(date), 365*24*time.Hour)
 	}
 	return 0
-}
-
-// discard reads a little of an unwanted body, so that its connection can be used again.
-func discard(resp *http.Response) {
-	_, _ = io.CopyN(io.Discard, resp.Body, maxErrorBody)
-	resp.Body.Close()
 }

@@ -1,33 +1,36 @@
 package registry
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
+	"sync/atomic"
 
+	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/layers/internal/logins"
 	"github.com/uidready/uidready/layers/internal/mirrors"
 )
 
-// session makes requests about one repository, with the login that works for it.
-type session struct {
-	host     *host
-	base     *url.URL
-	path     string
-	scopes   []string
-	keychain *logins.Keychain
-	// helpers are the credential helpers of registries.conf.
-	helpers []string
-	// firstChallenge is the registry's answer to the ping.
-	firstChallenge challenge
+type sessionKey struct {
+	host   *host
+	scopes string
+}
 
-	// turn guards grant.
-	turn  chan struct{}
-	grant *grant
+// session carries the library's requests about one repository.
+type session struct {
+	host       *host
+	repository name.Repository
+	http       *http.Client
+	// noHead is set once the registry has served a blob whose HEAD it refused.
+	noHead atomic.Bool
 }
 
 func (c *Client) session(ctx context.Context, endpoint mirrors.Endpoint, scopes ...string) (*session, error) {
@@ -39,121 +42,98 @@ func (c *Client) session(ctx context.Context, endpoint mirrors.Endpoint, scopes 
 	if err != nil {
 		return nil, err
 	}
-	base, ch, err := h.reach(ctx)
+	registry, err := name.NewRegistry(h.address())
 	if err != nil {
 		return nil, err
 	}
-	key := sessionKey{h, endpoint.Name.Path + " " + strings.Join(scopes, " ")}
+	if err := h.reach(ctx); err != nil {
+		return nil, err
+	}
+	path := endpoint.Name.Path
+	key := sessionKey{h, path + " " + strings.Join(scopes, " ")}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.sessions[key] == nil {
-		c.sessions[key] = &session{
-			host: h, base: base, path: endpoint.Name.Path, scopes: scopes, keychain: c.keychain, helpers: config.CredentialHelpers,
-			firstChallenge: ch, turn: make(chan struct{}, 1),
+		find := func(ctx context.Context) logins.Found {
+			return c.keychain.Find(ctx, h.name, path, config.CredentialHelpers...)
 		}
+		client := &http.Client{Transport: newAuthorizer(h, path, scopes, find), CheckRedirect: followRedirect}
+		c.sessions[key] = &session{host: h, repository: registry.Repo(path), http: client}
 	}
 	return c.sessions[key], nil
 }
 
+// direct is a session with the registry that is named, and none of its mirrors.
+func (c *Client) direct(ctx context.Context, name imageref.Name, scopes ...string) (*session, error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	endpoint, err := config.Direct(name)
+	if err != nil {
+		return nil, err
+	}
+	return c.session(ctx, endpoint, scopes...)
+}
+
 func repositoryScope(path, actions string) string { return "repository:" + path + ":" + actions }
 
-func (s *session) url(kind, id string) *url.URL {
-	u := *s.base
-	u.Path += s.path + "/" + kind + "/" + id
-	return &u
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+// through has the library send its requests to t. A transport.Wrapper tells it that logins and retries are taken care of.
+func (s *session) through(t roundTripper) []remote.Option {
+	wrapper, _ := transport.FromToken(s.repository.Registry, authn.Anonymous, t, &transport.Challenge{}, nil) // only a bearer challenge can fail
+	return []remote.Option{remote.WithTransport(wrapper), remote.WithRetryBackoff(remote.Backoff{Steps: 1}), remote.WithPageSize(0)}
 }
 
-type request struct {
-	method string
-	url    *url.URL
-	header http.Header
-	// body is called for each sending.
-	body func() (io.ReadCloser, error)
-	size int64
-	// want lists the statuses that are not errors.
-	want []int
+// puller is cheap, so each use has its own, and no open blob waits for the library's limit on others.
+func (s *session) puller(t roundTripper) *remote.Puller {
+	puller, _ := remote.NewPuller(s.through(t)...) // these options cannot fail
+	return puller
 }
 
-// maxRenewals is above one because the token that another request fetched may itself be about to expire.
-const maxRenewals = 3
-
-// send makes one request, and again for as long as a fresh token or another login may help. It does not retry faults.
-func (s *session) send(ctx context.Context, r request) (*http.Response, error) {
-	g, err := s.authorize(ctx, s.firstChallenge, nil, noLogin)
-	for renewals := 0; err == nil; {
-		var resp *http.Response
-		if resp, err = s.sendAs(ctx, r, g); err != nil {
-			break
-		}
-		if slices.Contains(r.want, resp.StatusCode) {
-			return resp, nil
-		}
-		refusal := newStatusError(resp)
-		discard(resp)
-		if !hasStatus(refusal, http.StatusUnauthorized, http.StatusForbidden) || !sameOrigin(resp.Request.URL, s.base) {
-			return nil, refusal
-		}
-		ch := challengeOf(resp)
-		if ch.scheme == "" {
-			ch = g.challenge
-		}
-		// The same login gets another chance if its token may have expired.
-		next := g.login
-		if renewals++; renewals > maxRenewals || g.challenge.scheme != "bearer" {
-			next, renewals = g.login+1, 0
-		}
-		if g, err = s.authorize(ctx, ch, g, next); err != nil && refusal.status == http.StatusForbidden {
-			err = fmt.Errorf("%w: %w", refusal, err)
-		}
+// send makes one request, and follows its redirects: the library would refuse those to a private network.
+// Any answer but a success is an error.
+func (s *session) send(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	if req.URL.Host == s.host.base.Host { // behind a proxy that ends TLS, a registry may believe that it speaks HTTP
+		req.URL.Scheme = s.host.base.Scheme
 	}
-	return nil, err
+	resp, err := s.http.Do(req)
+	switch {
+	case err != nil:
+		return nil, withoutURL(err)
+	case req.Method == http.MethodHead && resp.StatusCode/100 == 3: // see followRedirect
+		resp.StatusCode = http.StatusOK
+	case resp.StatusCode/100 != 2:
+		return nil, refusal(resp)
+	}
+	return resp, nil
 }
 
-func (s *session) sendAs(ctx context.Context, r request, g *grant) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, r.method, r.url.String(), nil)
-	if err != nil {
-		return nil, permanent{err}
-	}
-	if r.header != nil {
-		req.Header = r.header.Clone()
-	}
-	if r.size > 0 {
-		req.GetBody, req.ContentLength = r.body, r.size
-		if req.Body, err = r.body(); err != nil {
-			return nil, permanent{err}
-		}
-	}
-	if g.header != "" && sameOrigin(r.url, s.base) {
-		req.Header.Set("Authorization", g.header)
-	}
-	return s.host.do(req)
-}
-
-// call makes a request whose answer has no body of interest, and retries faults.
-func (s *session) call(ctx context.Context, r request) (header http.Header, err error) {
-	err = s.host.patience.retry(ctx, func() error {
-		resp, err := s.send(ctx, r)
-		if err == nil {
-			header = resp.Header
-			discard(resp)
-		}
-		return err
-	})
-	return header, err
-}
-
-// fetch gets a small body whole, and retries faults. It returns one byte more than limit if there is more.
-func (s *session) fetch(ctx context.Context, u *url.URL, accept string, limit int64) (body []byte, header http.Header, err error) {
-	r := request{method: http.MethodGet, url: u, header: http.Header{"Accept": {accept}}, want: []int{http.StatusOK}}
-	err = s.host.patience.retry(ctx, func() error {
-		resp, err := s.send(ctx, r)
-		if err != nil {
+// fetch gets a small body whole, and retries faults.
+func (s *session) fetch(req *http.Request, limit int64) (resp *http.Response, body []byte, err error) {
+	err = s.host.patience.retry(req.Context(), func() error {
+		if resp, err = s.send(req); err != nil {
 			return err
 		}
 		defer resp.Body.Close()
-		header = resp.Header
 		body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1))
 		return err
 	})
-	return body, header, err
+	if err != nil {
+		return nil, nil, err
+	}
+	if int64(len(body)) > limit {
+		return nil, nil, fmt.Errorf("the answer of %s is larger than the limit of %d MiB", s.host.name, limit>>20)
+	}
+	resp.Request, resp.Body = req, io.NopCloser(bytes.NewReader(body))
+	return resp, body, nil
+}
+
+// answer stands in for a server's.
+func answer(req *http.Request, status int, header http.Header) *http.Response {
+	return &http.Response{Request: req, StatusCode: status, Header: header, Body: http.NoBody}
 }

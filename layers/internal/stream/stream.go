@@ -3,6 +3,7 @@ package stream
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/uidready/uidready/layers/internal/compression"
 	"github.com/uidready/uidready/layers/internal/limits"
 )
 
@@ -21,12 +23,19 @@ type Blob struct {
 	Size int64
 	// Progress, if set, is told of each run of stored bytes.
 	Progress func(n int64)
+	// Abort, if set, ends a read of the source that is waiting. Read calls it when it needs no more.
+	Abort func()
+}
+
+// Verifier is a source that ends in an error unless its bytes have a digest, so that they need no second hashing.
+type Verifier interface {
+	Verifies() (digest string)
 }
 
 // Tar is the unpacked layer.
 type Tar struct {
 	ctx      context.Context
-	unpacked skipReader
+	unpacked compression.Skipper
 	stored   *storedReader
 	budget   *limits.Budget
 	offset   int64
@@ -41,62 +50,54 @@ func Read(ctx context.Context, source io.Reader, blob Blob, budget *limits.Budge
 	if blob.Size > limits.StoredBytes {
 		return errTooLarge
 	}
-	stored := &storedReader{ctx: ctx, source: source, progress: blob.Progress}
-	t := &Tar{ctx: ctx, stored: stored, budget: budget}
-	if blob.Digest == "" {
-		return t.readByDiffID(blob.DiffID, use)
-	}
-	stored.size = blob.Size
-	return t.readByDigest(blob.Digest, use)
-}
-
-func (t *Tar) readByDigest(digest string, use func(*Tar) error) error {
-	v, err := newVerifier(digest)
+	v, err := newVerifier(cmp.Or(blob.Digest, blob.DiffID))
 	if err != nil {
 		return err
 	}
-	hashed := io.TeeReader(t.stored, v)
-	if use != nil {
-		err = t.unpack(hashed, nil, use)
+	self, verifies := source.(Verifier)
+	if verifies = verifies && self.Verifies() == blob.Digest; !verifies && blob.Digest != "" {
+		source = io.TeeReader(source, v)
 	}
-	if _, overLimit := errors.AsType[*limits.Error](err); overLimit || t.ctx.Err() != nil && err != nil {
+	ahead := readAhead(source, blob.Abort)
+	defer ahead.stop()
+	t := &Tar{ctx: ctx, stored: &storedReader{ctx: ctx, source: ahead, progress: blob.Progress}, budget: budget}
+	if blob.Digest == "" {
+		if err := t.unpack(v, use); err != nil {
+			return err
+		}
+		return v.check()
+	}
+	t.stored.size = blob.Size
+	if use != nil {
+		err = t.unpack(nil, use)
+	}
+	if _, overLimit := errors.AsType[*limits.Error](err); overLimit || ctx.Err() != nil && err != nil {
 		return err
 	}
 	// Damage shows first as a decoding error, but the digest tells the cause better.
-	if _, err := io.Copy(io.Discard, hashed); err != nil {
+	if _, err := io.Copy(io.Discard, t.stored); err != nil {
 		return err
 	}
-	if mismatch := v.check(); mismatch != nil {
-		return mismatch
-	}
-	return err
-}
-
-func (t *Tar) readByDiffID(diffID string, use func(*Tar) error) error {
-	v, err := newVerifier(diffID)
-	if err != nil {
+	if verifies {
 		return err
 	}
-	if err := t.unpack(t.stored, v, use); err != nil {
-		return err
-	}
-	return v.check()
+	return cmp.Or(v.check(), err)
 }
 
 // unpack runs use and reads on to the end, since a tar reader stops at the end marker.
-func (t *Tar) unpack(stored io.Reader, tarHash io.Writer, use func(*Tar) error) (err error) {
+func (t *Tar) unpack(tarHash io.Writer, use func(*Tar) error) (err error) {
 	defer func() {
 		if failure := t.stored.failure(); failure != nil {
 			err = failure
 		}
 	}()
-	unpacked, release, err := decompress(stored)
+	unpacked, err := compression.NewReader(t.stored)
 	if err != nil {
 		return fmt.Errorf("decompress: %w", err)
 	}
-	defer release()
+	defer unpacked.Close()
 	if t.unpacked = unpacked; tarHash != nil {
-		t.unpacked = bufio.NewReaderSize(io.TeeReader(unpacked, tarHash), bufferSize)
+		t.unpacked = bufio.NewReaderSize(io.TeeReader(unpacked, tarHash), chunkSize)
 	}
 	if use != nil {
 		if err := use(t); err != nil {

@@ -119,8 +119,8 @@ func entryOf(h *tar.Header) (rootfs.Entry, error) {
 		return rootfs.Entry{}, errors.New("it is a sparse file in GNU's format, which podman and CRI-O cannot unpack; make the layer without tar --sparse")
 	case !known:
 		return rootfs.Entry{}, fmt.Errorf("no runtime unpacks tar type %q; rebuild the layer", h.Typeflag)
-	case len(h.Name) > limits.PathBytes || len(h.Linkname) > limits.PathBytes:
-		return rootfs.Entry{}, limits.Exceeded("its path or link target is longer than %d bytes", limits.PathBytes)
+	case len(h.Name) > rootfs.MaxPath || len(h.Linkname) > rootfs.MaxPath:
+		return rootfs.Entry{}, limits.Exceeded("its path or link target is longer than %d bytes", rootfs.MaxPath)
 	case !isID(h.Uid) || !isID(h.Gid):
 		return rootfs.Entry{}, fmt.Errorf("owner %d:%d is out of range", h.Uid, h.Gid)
 	}

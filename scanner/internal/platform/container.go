@@ -20,9 +20,6 @@ import (
 // UnknownValue stands for text that cannot be known, such as a variable that comes from a Secret.
 const UnknownValue = "\uE000"
 
-// maxPath is the kernel's PATH_MAX.
-const maxPath = 4096
-
 const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // Container is an image as one pod starts it.
@@ -170,7 +167,7 @@ func (c *Container) Hide(values ...string) {
 
 // existingPrefix returns the longest start of a path that is in the image.
 func (c *Container) existingPrefix(name string) string {
-	name = name[:min(len(name), maxPath)]
+	name = name[:min(len(name), rootfs.MaxPath)]
 	for name != "" && c.Image.Tree.ResolveParent(name).Node == nil {
 		name = name[:max(0, strings.LastIndexByte(name, '/'))]
 	}

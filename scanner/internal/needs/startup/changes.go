@@ -11,9 +11,6 @@ import (
 // madeLayer marks the nodes that the process made.
 const madeLayer = rootfs.NoLayer - 1
 
-// maxPathLength is the kernel's PATH_MAX.
-const maxPathLength = 4096
-
 func isMade(node *rootfs.Node) bool { return node != nil && node.Layer == madeLayer }
 
 // Apply gives a need its effect on the tree. A file that it makes has unknown content until SetContent.
@@ -33,7 +30,7 @@ func (r *Run) Apply(record Record) {
 
 // put makes a path, and its missing parents, as the process's own.
 func (r *Run) put(at rootfs.Resolution, entry rootfs.Entry) {
-	if at.Broken || len(at.Path) > maxPathLength || !Known(at.Path) {
+	if at.Broken || len(at.Path) > rootfs.MaxPath || !Known(at.Path) {
 		return
 	}
 	id := r.Container.Identity

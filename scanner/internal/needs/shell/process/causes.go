@@ -72,7 +72,7 @@ func (p *Process) Judge(kind CauseKind, need startup.Need) *Cause {
 	}
 	need.Level = p.denialLevel(need)
 	env := map[string]string{"HOME": p.Getenv("HOME"), "LD_PRELOAD": p.Getenv("LD_PRELOAD")}
-	if p.Spend(StatementCost+len(c.path)) && len(c.path) <= MaxPath {
+	if p.Spend(StatementCost+len(c.path)) && len(c.path) <= rootfs.MaxPath {
 		c.Record, c.counts = p.Run.Judge(startup.Command{Env: env, Dir: p.Dir, Origin: p.Here, Level: c.ceiling}, need)
 	}
 	return c

@@ -20,7 +20,7 @@ func (p *Process) Abs(name string) string {
 
 // Resolve gives a path with its links resolved, or unknown text.
 func (p *Process) Resolve(name string) string {
-	if name = p.Abs(name); !text.Known(name) || len(name) > MaxPath || !p.Spend(len(name)) {
+	if name = p.Abs(name); !text.Known(name) || len(name) > rootfs.MaxPath || !p.Spend(len(name)) {
 		return unknown
 	}
 	return p.Run.Resolve(name)
@@ -33,7 +33,7 @@ func (p *Process) Stat(name string) (*rootfs.Entry, text.Truth) { return p.look(
 func (p *Process) Lstat(name string) (*rootfs.Entry, text.Truth) { return p.look(name, p.Run.Lstat) }
 
 func (p *Process) look(name string, stat func(string) (*rootfs.Entry, startup.Presence)) (*rootfs.Entry, text.Truth) {
-	if name = p.Abs(name); len(name) > MaxPath || !p.Spend(len(name)) {
+	if name = p.Abs(name); len(name) > rootfs.MaxPath || !p.Spend(len(name)) {
 		return nil, text.Maybe
 	}
 	entry, presence := stat(name)
@@ -265,7 +265,7 @@ func (p *Process) Chdir(dir string, physical bool) Status {
 		p.Dir = "/" + unknown
 	case physical && text.Known(dir):
 		p.Dir = p.Resolve(dir)
-	case strings.HasPrefix(dir, unknown) || len(p.Abs(dir)) > MaxPath:
+	case strings.HasPrefix(dir, unknown) || len(p.Abs(dir)) > rootfs.MaxPath:
 		p.Dir = "/" + unknown
 	default:
 		p.Dir = path.Clean(p.Abs(dir))

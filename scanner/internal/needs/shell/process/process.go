@@ -20,7 +20,6 @@ const (
 	StatementCost = 40
 	PatternCost   = 100
 	MaxFields     = 4096
-	MaxPath       = 4096
 	MaxQuote      = 240
 	MaxRounds     = 200 // of one while loop
 )

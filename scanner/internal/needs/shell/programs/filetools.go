@@ -167,7 +167,7 @@ func (p proc) ln(args []string) status {
 			from = p.Abs(from)
 		}
 		return p.makeEntry(to, false, func(full string) {
-			if text.Known(from) && len(from) <= process.MaxPath {
+			if text.Known(from) && len(from) <= rootfs.MaxPath {
 				p.Run.Symlink(full, from)
 			} else {
 				p.MarkUnseen(full)

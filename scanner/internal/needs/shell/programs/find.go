@@ -77,7 +77,7 @@ func (f *finder) number(primary string, fallback int) int {
 
 // search gives the first directory that it may not read, if any.
 func (f *finder) search(top string, follows bool) (closed string) {
-	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", process.MaxPath)
+	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", rootfs.MaxPath)
 	f.p.Walk(top, func(name string, entry *rootfs.Entry) bool {
 		depth := strings.Count(strings.TrimPrefix(strings.TrimSuffix(name, "/"), strings.TrimSuffix(top, "/")), "/")
 		if !f.stopped && len(f.found) >= 2*maxFound {

@@ -1,8 +1,7 @@
-package local
+package imagefile
 
 import (
 	"archive/tar"
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -12,16 +11,14 @@ import (
 	"path"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/uidready/uidready/layers/atomicfile"
-	"github.com/uidready/uidready/layers/internal/oci"
+	"github.com/uidready/uidready/layers/internal/compression"
+	"github.com/uidready/uidready/layers/rootfs"
 )
 
 const (
-	maxMembers    = 100_000
-	maxMemberName = 4096
-	maxLinkHops   = 16
+	maxMembers  = 100_000
+	maxLinkHops = 16
 
 	// A compressed archive may grow to maxGrowth times its size, or to minAllowance if that is more.
 	maxGrowth    = 200
@@ -62,7 +59,7 @@ func OpenArchive(ctx context.Context, path string) (Files, error) {
 		defer file.Close()
 		return SpoolArchive(ctx, file)
 	}
-	if compressionAt(file) != plain {
+	if isCompressed(file) {
 		defer file.Close()
 		return spool(ctx, file, max(minAllowance, maxGrowth*info.Size()))
 	}
@@ -79,7 +76,7 @@ func OpenArchive(ctx context.Context, path string) (Files, error) {
 func SpoolArchive(ctx context.Context, r io.Reader) (Files, error) { return spool(ctx, r, maxSpooled) }
 
 func spool(ctx context.Context, r io.Reader, limit int64) (Files, error) {
-	stream, err := decompress(r)
+	stream, err := compression.NewReader(r)
 	if err != nil {
 		return nil, err
 	}
@@ -151,8 +148,8 @@ func listMembers(r io.Reader, position func() int64, limit int64) (map[string]me
 			return nil, fmt.Errorf("the archive is cut short or damaged: %w", err)
 		case count == maxMembers:
 			return nil, fmt.Errorf("the archive has more members than the limit of %d", maxMembers)
-		case len(header.Name)+len(header.Linkname) > maxMemberName:
-			return nil, fmt.Errorf("a name in the archive is longer than the limit of %d bytes", maxMemberName)
+		case len(header.Name)+len(header.Linkname) > rootfs.MaxPath:
+			return nil, fmt.Errorf("a name in the archive is longer than the limit of %d bytes", rootfs.MaxPath)
 		case limit >= 0 && header.Size > limit-position():
 			return nil, expansionError(limit)
 		}
@@ -196,45 +193,8 @@ func (a *archive) stamp(name string) string {
 	return ""
 }
 
-type compression int
-
-const (
-	plain compression = iota
-	gzipped
-	zstandard
-)
-
-const magicSize = 4
-
-func compressionOf(head []byte) compression {
-	switch {
-	case strings.HasPrefix(string(head), "\x1f\x8b"):
-		return gzipped
-	case strings.HasPrefix(string(head), "\x28\xb5\x2f\xfd"):
-		return zstandard
-	}
-	return plain
-}
-
-func compressionAt(file io.ReaderAt) compression {
-	head := make([]byte, magicSize)
+func isCompressed(file io.ReaderAt) bool {
+	head := make([]byte, compression.HeadSize)
 	n, _ := file.ReadAt(head, 0) // a failure shows again when the file is read
-	return compressionOf(head[:n])
-}
-
-func decompress(r io.Reader) (io.ReadCloser, error) {
-	buffered := bufio.NewReaderSize(r, 256<<10)
-	head, _ := buffered.Peek(magicSize)
-	switch compressionOf(head) {
-	case gzipped:
-		reader, err := gzip.NewReader(buffered)
-		if err != nil {
-			return nil, fmt.Errorf("the archive is cut short or damaged: %w", err)
-		}
-		return reader, nil
-	case zstandard:
-		return oci.NewZstdReader(buffered)
-	default:
-		return io.NopCloser(buffered), nil
-	}
+	return compression.Of(head[:n]) != compression.None
 }

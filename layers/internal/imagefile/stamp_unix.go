@@ -1,6 +1,6 @@
 //go:build unix
 
-package local
+package imagefile
 
 import (
 	"fmt"

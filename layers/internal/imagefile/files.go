@@ -1,5 +1,5 @@
-// Package local reads and writes images in the host's files: OCI layouts, and OCI and Docker archives.
-package local
+// Package imagefile reads and writes images in the host's files: OCI layouts, and OCI and Docker archives.
+package imagefile
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package local
+package imagefile
 
 import (
 	"context"
@@ -17,8 +17,10 @@ import (
 // Entry is one image in a layout or archive.
 type Entry struct {
 	// Name picks this image again: one of its names, or "@N" for its position. It is empty for a lone, unnamed image.
-	Name  string
-	names []string
+	Name string
+	// Aliases are its other names, where no name picked it.
+	Aliases []string
+	names   []string
 	// Open finds the image's root.
 	Open func(context.Context) (Stored, error)
 }
@@ -79,6 +81,10 @@ func nameEntries(entries []Entry) {
 	for i, entry := range entries {
 		if unique := slices.IndexFunc(entry.names, func(name string) bool { return uses[name] == 1 }); unique >= 0 {
 			entries[i].Name = entry.names[unique]
+			entries[i].Aliases = slices.DeleteFunc(slices.Clone(entry.names[unique+1:]), func(name string) bool {
+				// Docker lists a full name, and its tag again.
+				return uses[name] > 1 || slices.ContainsFunc(entry.names, func(full string) bool { return strings.HasSuffix(full, ":"+name) })
+			})
 		} else if len(entries) > 1 {
 			entries[i].Name = "@" + strconv.Itoa(i)
 		}
@@ -106,7 +112,7 @@ func Pick(entries []Entry, name string) ([]Entry, error) {
 		var picked []Entry
 		for _, entry := range entries {
 			if i := slices.IndexFunc(entry.names, matches); i >= 0 {
-				entry.Name = entry.names[i]
+				entry.Name, entry.Aliases = entry.names[i], nil
 				picked = append(picked, entry)
 			}
 		}

@@ -1,4 +1,4 @@
-package local
+package imagefile
 
 import (
 	"archive/tar"

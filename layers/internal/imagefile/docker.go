@@ -1,4 +1,4 @@
-package local
+package imagefile
 
 import (
 	"bufio"
@@ -12,6 +12,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
+	"github.com/uidready/uidready/layers/internal/compression"
+	"github.com/uidready/uidready/layers/internal/limits"
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
@@ -94,8 +96,8 @@ func (a *dockerArchive) export(ctx context.Context, image dockerImage) (Stored, 
 }
 
 func (a *dockerArchive) config(image dockerImage) (v1.Descriptor, []v1.Hash, error) {
-	if len(image.Layers) > oci.MaxLayers {
-		return v1.Descriptor{}, nil, fmt.Errorf("the image has %d layers, more than the limit of %d", len(image.Layers), oci.MaxLayers)
+	if len(image.Layers) > limits.Layers {
+		return v1.Descriptor{}, nil, fmt.Errorf("the image has %d layers, more than the limit of %d", len(image.Layers), limits.Layers)
 	}
 	raw, err := readFile(a.files, image.Config, oci.MaxConfigSize)
 	if err != nil {
@@ -115,10 +117,10 @@ func (a *dockerArchive) config(image dockerImage) (v1.Descriptor, []v1.Hash, err
 	return d, config.RootFS.DiffIDs, nil
 }
 
-var layerTypes = map[compression]types.MediaType{
-	plain:     types.DockerUncompressedLayer,
-	gzipped:   types.DockerLayer,
-	zstandard: types.OCILayerZStd,
+var layerTypes = map[compression.Kind]types.MediaType{
+	compression.None: types.DockerUncompressedLayer,
+	compression.Gzip: types.DockerLayer,
+	compression.Zstd: types.OCILayerZStd,
 }
 
 // layer describes a member, and tells whether the archive itself gave its digest.
@@ -129,14 +131,14 @@ func (a *dockerArchive) layer(name string, diffID v1.Hash) (d v1.Descriptor, vou
 	}
 	defer content.Close()
 	buffered := bufio.NewReader(content)
-	head, _ := buffered.Peek(magicSize)
-	kind := compressionOf(head)
+	head, _ := buffered.Peek(compression.HeadSize)
+	kind := compression.Of(head)
 	d = v1.Descriptor{MediaType: layerTypes[kind], Size: size}
 	named, isNamed := digestInName(name)
 	switch {
 	case isNamed && strings.HasPrefix(name, "blobs/"):
 		d.Digest = named
-	case kind == plain:
+	case kind == compression.None:
 		d.Digest = diffID
 	default:
 		// Some tools name a compressed layer by its digest, and some by its diff ID.
