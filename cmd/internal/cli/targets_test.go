@@ -16,6 +16,7 @@ import (
 )
 
 func TestListedArtifactsAreSkipped(t *testing.T) {
+	t.Chdir(t.TempDir()) // fix writes its map of names here
 	host := testimages.Registry(t)
 	image := startScript("echo hi").Push(t, host+"/shop/web:1")
 	chart, err := name.ParseReference(host + "/shop/chart:1")
