@@ -29,8 +29,8 @@ Namespaces, roles, bindings, SCCs, ConfigMaps and claims in the input count.`,
 	}
 	var f auditFlags
 	f.define(cmd.Flags())
-	s := addSharedFlags(cmd, withRegistry|withPod|withReport)
-	s.planFiles = f.emit.plan
+	inv := newInvocation(cmd, withRegistry|withPod|withReport)
+	inv.planFiles = f.emit.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.prepare(cmd, args); err != nil {
 			return err
@@ -39,12 +39,12 @@ Namespaces, roles, bindings, SCCs, ConfigMaps and claims in the input count.`,
 		if err != nil {
 			return err
 		}
-		result.Targets = s.auditedTargets(result)
-		audited := result.Scan(cmd.Context(), s.client, s.batch())
+		result.Targets = inv.auditedTargets(result)
+		audited := result.Scan(cmd.Context(), inv.client, inv.batch())
 		if cmd.Context().Err() == nil {
 			audited.Notices = append(audited.Notices, f.emit.write(result)...)
 		}
-		return s.finish(audited)
+		return inv.finish(audited)
 	}
 	return cmd
 }

@@ -14,7 +14,7 @@ import (
 // emitFlags name the files for the cures of rejected workloads.
 type emitFlags struct{ patch, scc string }
 
-func (f *emitFlags) plan(s *shared) error {
+func (f *emitFlags) plan(inv *invocation) error {
 	for _, file := range []output.File{
 		{Flag: "emit-patch", Name: f.patch, Kind: "patch", IsEarlier: isPatch},
 		{Flag: "emit-scc", Name: f.scc, Kind: "SCC file", IsEarlier: isSCCs},
@@ -22,7 +22,7 @@ func (f *emitFlags) plan(s *shared) error {
 		if strings.HasPrefix(file.Name, "-") {
 			return fmt.Errorf("--%s takes the name of a file to write, such as openshift.yaml, not %q", file.Flag, file.Name)
 		}
-		s.files.Writes(file)
+		inv.files.Writes(file)
 	}
 	return nil
 }

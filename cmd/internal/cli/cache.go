@@ -17,10 +17,10 @@ func newCacheCommand() *cobra.Command {
 
 		ValidArgs: []string{"dir", "clean"},
 	}
-	s := addSharedFlags(cmd, 0)
-	s.registry.defineCacheDir(cmd.Flags())
+	inv := newInvocation(cmd, 0)
+	inv.registry.defineCacheDir(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		dir, err := s.registry.chosenCacheDir()
+		dir, err := inv.registry.chosenCacheDir()
 		if err != nil {
 			return fmt.Errorf("there is no cache: %w; name a directory with --cache-dir", err)
 		}

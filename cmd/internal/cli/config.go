@@ -20,10 +20,10 @@ import (
 const defaultConfigName = ".uidready.yaml"
 
 // loadConfig reads the file of --config, or else the one in the working directory. --config "" reads none.
-func (s *shared) loadConfig() error {
-	s.config = &config.File{}
-	name := s.configName
-	if !s.cmd.Flags().Changed("config") {
+func (inv *invocation) loadConfig() error {
+	inv.config = &config.File{}
+	name := inv.configName
+	if !inv.cmd.Flags().Changed("config") {
 		for _, candidate := range []string{defaultConfigName, ".uidready.yml"} {
 			if _, err := os.Lstat(candidate); errors.Is(err, fs.ErrNotExist) || output.Same(name, candidate) {
 				continue
@@ -41,7 +41,7 @@ func (s *shared) loadConfig() error {
 	if err != nil {
 		return fileError("config", name, err)
 	}
-	s.config, err = config.Parse(name, text, vocabulary(s.cmd.Root()))
+	inv.config, err = config.Parse(name, text, vocabulary(inv.cmd.Root()))
 	return err
 }
 
@@ -66,16 +66,16 @@ func isConfigurable(flag *pflag.Flag) bool {
 }
 
 // applyDefaults sets the flags that the command line left alone. The pod's flags have their own levels.
-func (s *shared) applyDefaults() error {
-	for _, setting := range s.config.Defaults {
-		flag := s.cmd.Flags().Lookup(setting.Flag)
+func (inv *invocation) applyDefaults() error {
+	for _, setting := range inv.config.Defaults {
+		flag := inv.cmd.Flags().Lookup(setting.Flag)
 		if flag == nil || !isConfigurable(flag) || slices.Contains(flag.Annotations[headingNote], podHeading) {
 			continue
 		}
 		if variable := flag.Annotations[variableNote]; variable != nil && os.Getenv(variable[0]) != "" {
 			continue
 		}
-		if err := applySetting(flag, setting, s.config.Name); err != nil {
+		if err := applySetting(flag, setting, inv.config.Name); err != nil {
 			return err
 		}
 	}

@@ -30,39 +30,39 @@ func readText(name string, stdin io.Reader) (string, error) {
 }
 
 // checkFiles refuses outputs that would destroy something. The command's own outputs are in the plan already.
-func (s *shared) checkFiles(args []string) error {
-	args, _ = splitAtDash(s.cmd, args)
-	s.readsFiles(imageArgument, args...)
+func (inv *invocation) checkFiles(args []string) error {
+	args, _ = splitAtDash(inv.cmd, args)
+	inv.readsFiles(imageArgument, args...)
 	for _, arg := range args {
-		s.files.Reads(imageArgument, layers.Paths(arg)...)
+		inv.files.Reads(imageArgument, layers.Paths(arg)...)
 	}
-	s.readsFiles("config", s.config.Name)
-	s.readsFiles("authfile", os.Getenv("REGISTRY_AUTH_FILE"))
-	for _, level := range s.pod.levels {
-		s.readsFiles("env-file", level.envFiles...)
+	inv.readsFiles("config", inv.config.Name)
+	inv.readsFiles("authfile", os.Getenv("REGISTRY_AUTH_FILE"))
+	for _, level := range inv.pod.levels {
+		inv.readsFiles("env-file", level.envFiles...)
 	}
-	s.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+	inv.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Annotations[cobra.BashCompFilenameExt] == nil || flag.Annotations[outputNote] != nil {
 			return
 		}
 		if list, isList := flag.Value.(pflag.SliceValue); isList {
-			s.readsFiles(flag.Name, list.GetSlice()...)
+			inv.readsFiles(flag.Name, list.GetSlice()...)
 		} else {
-			s.readsFiles(flag.Name, flag.Value.String())
+			inv.readsFiles(flag.Name, flag.Value.String())
 		}
 	})
-	s.files.Reserves("standard output", "/dev/stdout")
-	return s.files.Check()
+	inv.files.Reserves("standard output", "/dev/stdout")
+	return inv.files.Check()
 }
 
 // readsFiles leaves directories out. An output may lie in one, and replaces only its earlier self there.
-func (s *shared) readsFiles(flag string, names ...string) {
+func (inv *invocation) readsFiles(flag string, names ...string) {
 	for _, name := range names {
 		if name == "-" {
 			name = "/dev/stdin"
 		}
 		if info, err := os.Stat(name); err == nil && !info.IsDir() {
-			s.files.Reads(flag, name)
+			inv.files.Reads(flag, name)
 		}
 	}
 }

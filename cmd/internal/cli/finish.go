@@ -16,39 +16,39 @@ import (
 )
 
 // finish holds the report to the gate, writes it wherever it was asked for, and returns the exit code as an error.
-func (s *shared) finish(result *report.Report) error {
-	return s.finishTo(s.cmd.OutOrStdout(), result)
+func (inv *invocation) finish(result *report.Report) error {
+	return inv.finishTo(inv.cmd.OutOrStdout(), result)
 }
 
 // finishTo is finish for a command whose standard output carries something else.
-func (s *shared) finishTo(out io.Writer, result *report.Report) error {
-	s.progress.stop()
-	if err := s.cmd.Context().Err(); err != nil {
+func (inv *invocation) finishTo(out io.Writer, result *report.Report) error {
+	inv.progress.stop()
+	if err := inv.cmd.Context().Err(); err != nil {
 		return err // What an interrupted run has is no report, and must not replace one.
 	}
 	result.SchemaVersion, result.ToolVersion = report.SchemaVersion, buildVersion().version
-	result.Images = append(result.Images, s.unlisted...)
-	result.Notices = slices.Concat(result.Notices, s.notices, s.unusedMappings())
-	if s.images.shard != nil {
-		result.Shards = []report.Shard{*s.images.shard}
+	result.Images = append(result.Images, inv.unlisted...)
+	result.Notices = slices.Concat(result.Notices, inv.notices, inv.unusedMappings())
+	if inv.images.shard != nil {
+		result.Shards = []report.Shard{*inv.images.shard}
 	}
 	outcome := scanner.Gate{
-		FailOn:        report.Threshold(s.gate.failOn),
-		FailOnUnknown: s.gate.failOnUnknown,
-		Waivers:       s.config.Waivers,
-		Baseline:      s.gate.baseline,
+		FailOn:        report.Threshold(inv.gate.failOn),
+		FailOnUnknown: inv.gate.failOnUnknown,
+		Waivers:       inv.config.Waivers,
+		Baseline:      inv.gate.baseline,
 	}.Apply(result)
 
 	if outcome != report.GatePassed {
-		s.keepBaseline()
+		inv.keepBaseline()
 	}
-	if err := s.write(out, result); err != nil {
+	if err := inv.write(out, result); err != nil {
 		return err
 	}
-	if s.output.format != "text" || !isTerminal(out) {
+	if inv.output.format != "text" || !isTerminal(out) {
 		// Whoever watches the run does not see the report, and still has to learn why it ends with 2.
 		for _, problem := range render.Problems(result) {
-			fmt.Fprintln(s.cmd.ErrOrStderr(), "uidready:", problem)
+			fmt.Fprintln(inv.cmd.ErrOrStderr(), "uidready:", problem)
 		}
 	}
 	return map[report.Outcome]error{
@@ -60,23 +60,23 @@ func (s *shared) finishTo(out io.Writer, result *report.Report) error {
 
 // keepBaseline takes the baseline off the outputs. Renewed by a run that did not pass, it would let a retry
 // pass on the same findings, or forget those of an image that could not be read.
-func (s *shared) keepBaseline() {
-	isBaseline := func(file outputFile) bool { return output.Same(file.name, s.gate.baselineName) }
-	if slices.ContainsFunc(s.output.files, isBaseline) {
-		s.output.files = slices.DeleteFunc(s.output.files, isBaseline)
-		fmt.Fprintf(s.cmd.ErrOrStderr(), "uidready: the baseline %q was not renewed, as the run did not pass; --fail-on never accepts new findings\n", s.gate.baselineName)
+func (inv *invocation) keepBaseline() {
+	isBaseline := func(file outputFile) bool { return output.Same(file.name, inv.gate.baselineName) }
+	if slices.ContainsFunc(inv.output.files, isBaseline) {
+		inv.output.files = slices.DeleteFunc(inv.output.files, isBaseline)
+		fmt.Fprintf(inv.cmd.ErrOrStderr(), "uidready: the baseline %q was not renewed, as the run did not pass; --fail-on never accepts new findings\n", inv.gate.baselineName)
 	}
 }
 
 // write tries every destination. The files come first, since a closed pipe ends the process.
-func (s *shared) write(out io.Writer, result *report.Report) error {
+func (inv *invocation) write(out io.Writer, result *report.Report) error {
 	options := render.Options{Rules: allRules()}
-	options.RepairFlags, options.WithheldFlags = s.repairFlags()
-	if i := slices.IndexFunc(s.output.files, func(file outputFile) bool { return file.format == "json" }); i >= 0 {
-		options.ReportFile = s.output.files[i].name
+	options.RepairFlags, options.WithheldFlags = inv.repairFlags()
+	if i := slices.IndexFunc(inv.output.files, func(file outputFile) bool { return file.format == "json" }); i >= 0 {
+		options.ReportFile = inv.output.files[i].name
 	}
 	var failures []error
-	for _, file := range s.output.files {
+	for _, file := range inv.output.files {
 		var content bytes.Buffer
 		err := render.Write(&content, file.format, result, options)
 		if err == nil {
@@ -84,7 +84,7 @@ func (s *shared) write(out io.Writer, result *report.Report) error {
 		}
 		failures = append(failures, err)
 	}
-	if err := render.Write(out, s.output.format, result, options); err != nil {
+	if err := render.Write(out, inv.output.format, result, options); err != nil {
 		failures = append(failures, fmt.Errorf("writing the report: %w", err))
 	}
 	return errors.Join(failures...)
@@ -92,9 +92,9 @@ func (s *shared) write(out io.Writer, result *report.Report) error {
 
 // repairFlags returns the flags of this run that fix needs to see the image alike:
 // those that can be printed, and the names of those whose values may be secret.
-func (s *shared) repairFlags() (printed, withheld []string) {
+func (inv *invocation) repairFlags() (printed, withheld []string) {
 	carried := []string{"config", "profile", "writable", "assume-volume", "env-file", "read-only", "low-ports", "recipes", "authfile", "cert-dir", "tls-verify"}
-	s.cmd.Flags().Visit(func(flag *pflag.Flag) {
+	inv.cmd.Flags().Visit(func(flag *pflag.Flag) {
 		list, isList := flag.Value.(pflag.SliceValue)
 		switch name, value := "--"+flag.Name, flag.Value.String(); {
 		case flag.Name == "env" || flag.Name == "entrypoint":
@@ -112,7 +112,7 @@ func (s *shared) repairFlags() (printed, withheld []string) {
 			printed = append(printed, name+"=false")
 		}
 	})
-	if len(s.pod.commandLine.args) > 0 {
+	if len(inv.pod.commandLine.args) > 0 {
 		withheld = append(withheld, "-- ARG...")
 	}
 	return printed, withheld

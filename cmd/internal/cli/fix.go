@@ -30,23 +30,23 @@ Exit code 1 means that findings remain in the result, which was written.`,
   uidready fix --manifests k8s/ -n shop --to-prefix registry.example.com/fixed
   uidready fix --images-from images.txt --to-prefix registry.example.com/fixed`,
 	}
-	s := addSharedFlags(cmd, withAll)
+	inv := newInvocation(cmd, withAll)
 	var f fixFlags
 	f.register(cmd)
-	s.addManifestFlags(cmd)
-	s.planFiles = f.plan
+	inv.addManifestFlags(cmd)
+	inv.planFiles = f.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		options, err := f.options(s)
+		options, err := f.options(inv)
 		if err != nil {
 			return err
 		}
 		// Only a run needs Secrets. Without them the repair is the one that the audit's report gives.
-		s.manifests.UIDRange, s.manifests.ReadSecrets, s.manifests.Skip = f.trial.given.UIDRange, f.verify, []string{f.kustomizeFile()}
-		targets, err := s.targets(cmd.Context(), args)
+		inv.manifests.UIDRange, inv.manifests.ReadSecrets, inv.manifests.Skip = f.trial.given.UIDRange, f.verify, []string{f.kustomizeFile()}
+		targets, err := inv.targets(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
-		if names, _ := splitAtDash(cmd, args); len(names) > 0 && len(s.images.reports)+len(s.manifests.Paths) > 0 {
+		if names, _ := splitAtDash(cmd, args); len(names) > 0 && len(inv.images.reports)+len(inv.manifests.Paths) > 0 {
 			if targets, err = podsOfNamed(cmd, targets, names); err != nil {
 				return err
 			}
@@ -55,9 +55,9 @@ Exit code 1 means that findings remain in the result, which was written.`,
 			defer outlastSignals()()
 		}
 		if f.toPrefix != "" {
-			return f.repairFleet(s, targets, options)
+			return f.repairFleet(inv, targets, options)
 		}
-		return f.repairOne(s, targets, options)
+		return f.repairOne(inv, targets, options)
 	}
 	return cmd
 }
@@ -77,7 +77,7 @@ func podsOfNamed(cmd *cobra.Command, targets []scanner.Target, names []string) (
 	return kept, nil
 }
 
-func (f *fixFlags) repairOne(s *shared, targets []scanner.Target, options fixups.Options) error {
+func (f *fixFlags) repairOne(inv *invocation, targets []scanner.Target, options fixups.Options) error {
 	var jobs []fixups.Job
 	for _, target := range targets {
 		at := slices.IndexFunc(jobs, func(job fixups.Job) bool { return job.Targets[0].Reference == target.Reference })
@@ -87,36 +87,36 @@ func (f *fixFlags) repairOne(s *shared, targets []scanner.Target, options fixups
 		jobs[at].Targets = append(jobs[at].Targets, target)
 	}
 	if len(jobs) > 1 && f.to != "" {
-		return usageError(s.cmd, "--to names one destination, and there are %d images; use --to-prefix REGISTRY/PATH", len(jobs))
+		return usageError(inv.cmd, "--to names one destination, and there are %d images; use --to-prefix REGISTRY/PATH", len(jobs))
 	}
 	if len(jobs) != 1 {
-		results, err := fixups.RepairAll(s.cmd.Context(), s.client, jobs, options)
-		return f.report(s, results, err)
+		results, err := fixups.RepairAll(inv.cmd.Context(), inv.client, jobs, options)
+		return f.report(inv, results, err)
 	}
-	result, err := fixups.Repair(s.cmd.Context(), s.client, jobs[0], options)
+	result, err := fixups.Repair(inv.cmd.Context(), inv.client, jobs[0], options)
 	if err != nil {
-		return s.finish(&report.Report{Images: []report.Image{targets[0].Unreadable(err)}})
+		return inv.finish(&report.Report{Images: []report.Image{targets[0].Unreadable(err)}})
 	}
 	if f.digestFile != "" && !f.dryRun {
 		err = output.Write(f.digestFile, []byte(result.Digest))
 	}
-	return f.report(s, []fixups.Result{result}, err)
+	return f.report(inv, []fixups.Result{result}, err)
 }
 
-func (f *fixFlags) repairFleet(s *shared, targets []scanner.Target, options fixups.Options) error {
+func (f *fixFlags) repairFleet(inv *invocation, targets []scanner.Target, options fixups.Options) error {
 	jobs, err := relocate.Jobs(f.toPrefix, targets)
 	if err != nil {
-		return usageError(s.cmd, "--to-prefix: %v", err)
+		return usageError(inv.cmd, "--to-prefix: %v", err)
 	}
-	results, err := fixups.RepairAll(s.cmd.Context(), s.client, jobs, options)
+	results, err := fixups.RepairAll(inv.cmd.Context(), inv.client, jobs, options)
 	if err != nil {
 		return err
 	}
-	return f.report(s, results, nil)
+	return f.report(inv, results, nil)
 }
 
 // report writes the map of the new names and the report. failure is an error that came up after the images were written.
-func (f *fixFlags) report(s *shared, results []fixups.Result, failure error) error {
+func (f *fixFlags) report(inv *invocation, results []fixups.Result, failure error) error {
 	var document report.Report
 	written := false
 	for _, result := range results {
@@ -124,7 +124,7 @@ func (f *fixFlags) report(s *shared, results []fixups.Result, failure error) err
 		written = written || result.Digest != ""
 	}
 	// An interrupted or wholly failed run must not replace the map of an earlier one.
-	if file := f.kustomizeFile(); file != "" && written && s.cmd.Context().Err() == nil {
+	if file := f.kustomizeFile(); file != "" && written && inv.cmd.Context().Err() == nil {
 		err := output.Update(file, func(earlier []byte) ([]byte, error) { return relocate.Kustomization(earlier, results) })
 		if failure = errors.Join(failure, err); err == nil {
 			document.Notices = append(document.Notices, report.Notice{
@@ -135,5 +135,5 @@ func (f *fixFlags) report(s *shared, results []fixups.Result, failure error) err
 	if failure != nil {
 		document.Notices = append(document.Notices, report.Notice{Severity: report.Error, Message: failure.Error()})
 	}
-	return s.finish(&document)
+	return inv.finish(&document)
 }

@@ -18,26 +18,26 @@ const defaultKustomizeFile = "uidready-images.yaml"
 var isDigest = regexp.MustCompile(`\Asha256:[0-9a-f]{64}\s*\z`).Match
 
 // plan records the files that a repair reads and writes, and refuses a destination that holds something else.
-func (f *fixFlags) plan(s *shared) error {
-	if err := f.checkDestination(s.cmd); err != nil {
+func (f *fixFlags) plan(inv *invocation) error {
+	if err := f.checkDestination(inv.cmd); err != nil {
 		return err
 	}
 	for _, value := range f.copies {
 		// The destination is absolute, and the source may begin with a drive letter.
 		at := strings.LastIndex(value, ":/")
 		if at < 1 {
-			return usageError(s.cmd, "--copy %q: write SRC:DEST, with an absolute DEST, such as app.conf:/etc/app.conf", value)
+			return usageError(inv.cmd, "--copy %q: write SRC:DEST, with an absolute DEST, such as app.conf:/etc/app.conf", value)
 		}
 		f.parsedCopies = append(f.parsedCopies, fixups.Copy{Source: value[:at], Destination: value[at+1:]})
-		s.readsFiles("copy", value[:at])
+		inv.readsFiles("copy", value[:at])
 	}
-	s.files.Writes(output.File{Flag: "digestfile", Name: f.digestFile, Kind: "digest", IsEarlier: isDigest})
-	s.files.Writes(output.File{Flag: "kustomize-file", Name: f.kustomizeFile(), Kind: "map of images", IsEarlier: relocate.IsKustomization})
+	inv.files.Writes(output.File{Flag: "digestfile", Name: f.digestFile, Kind: "digest", IsEarlier: isDigest})
+	inv.files.Writes(output.File{Flag: "kustomize-file", Name: f.kustomizeFile(), Kind: "map of images", IsEarlier: relocate.IsKustomization})
 	if f.to == "" {
 		return nil
 	}
-	s.files.WritesImage("to", layers.Paths(f.to), imageArgument)
-	return layers.CheckReplaceable(s.cmd.Context(), f.to)
+	inv.files.WritesImage("to", layers.Paths(f.to), imageArgument)
+	return layers.CheckReplaceable(inv.cmd.Context(), f.to)
 }
 
 func (f *fixFlags) checkDestination(cmd *cobra.Command) error {

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -59,42 +57,40 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 }
 
 // options refuses what cannot work before any image is read.
-func (f *fixFlags) options(s *shared) (fixups.Options, error) {
-	batch := s.batch()
+func (f *fixFlags) options(inv *invocation) (fixups.Options, error) {
+	batch := inv.batch()
 	options := fixups.Options{
 		User: f.user, Remove: f.removals, Copy: f.parsedCopies, Env: f.env, DryRun: f.dryRun,
 		Timeout: batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
 	}
 	if f.verify {
 		verify := f.trial.options()
-		verify.Progress = s.progress.say
-		verify, err := verify.Prepare(s.cmd.Context())
+		verify.Progress = inv.progress.say
+		verify, err := verify.Prepare(inv.cmd.Context())
 		if err != nil {
 			return options, err
 		}
 		options.Verify = &verify
-	} else if s.cmd.Flags().Changed("probe") || s.cmd.Flags().Changed("probe-http") {
-		fmt.Fprintln(s.cmd.ErrOrStderr(), "uidready: without --verify nothing is run, so the probe is not used")
+	} else if inv.cmd.Flags().Changed("probe") || inv.cmd.Flags().Changed("probe-http") {
+		fmt.Fprintln(inv.cmd.ErrOrStderr(), "uidready: without --verify nothing is run, so the probe is not used")
 	}
 	var err error
-	if options.Writer, err = f.writer(s); err != nil {
+	if options.Writer, err = f.writer(inv); err != nil {
 		return options, err
 	}
 	return options, options.Check()
 }
 
 // writer returns the client for the destination, or nil if the one for the source will do.
-func (f *fixFlags) writer(s *shared) (*layers.Client, error) {
-	for _, given := range [][2]string{{"dest-authfile", f.destAuthFile}, {"dest-cert-dir", f.destCertDir}} {
-		if _, err := os.Stat(given[1]); given[1] != "" && err != nil {
-			return nil, fileError(given[0], given[1], errors.Unwrap(err))
-		}
+func (f *fixFlags) writer(inv *invocation) (*layers.Client, error) {
+	if err := cmp.Or(checkExists("dest-authfile", f.destAuthFile), checkExists("dest-cert-dir", f.destCertDir)); err != nil {
+		return nil, err
 	}
-	ownTLS := s.cmd.Flags().Changed("dest-tls-verify")
+	ownTLS := inv.cmd.Flags().Changed("dest-tls-verify")
 	if f.destAuthFile == "" && f.destCertDir == "" && !ownTLS {
 		return nil, nil
 	}
-	options := s.layerOptions()
+	options := inv.layerOptions()
 	options.AuthFile, options.CertDir = cmp.Or(f.destAuthFile, options.AuthFile), cmp.Or(f.destCertDir, options.CertDir)
 	if ownTLS {
 		options.SkipTLSVerify = !f.destTLSVerify

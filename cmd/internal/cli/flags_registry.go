@@ -55,10 +55,8 @@ func (f *registryFlags) prepare() (err error) {
 	case f.timeout < 0:
 		return errors.New("--timeout cannot be negative; give 0 for no limit")
 	}
-	for _, given := range [][2]string{{"authfile", f.authFile}, {"cert-dir", f.certDir}} {
-		if _, err := os.Stat(given[1]); given[1] != "" && err != nil {
-			return fileError(given[0], given[1], errors.Unwrap(err))
-		}
+	if err := cmp.Or(checkExists("authfile", f.authFile), checkExists("cert-dir", f.certDir)); err != nil {
+		return err
 	}
 	if f.mapping, err = imagelist.ParseMapping(f.mapRules); err != nil {
 		return fmt.Errorf("--map-image: %w", err)
@@ -96,6 +94,14 @@ func adviseFlag(obstacle layers.Obstacle, pushing bool) string {
 		return "give its CA with " + prefix + "cert-dir, or pass " + prefix + "tls-verify=false"
 	}
 	return "to allow it, pass " + prefix + "tls-verify=false"
+}
+
+// checkExists fails if a flag names a file or directory that is not there.
+func checkExists(flag, name string) error {
+	if _, err := os.Stat(name); name != "" && err != nil {
+		return fileError(flag, name, errors.Unwrap(err))
+	}
+	return nil
 }
 
 // fileError says that the file given to a flag cannot be read.

@@ -46,16 +46,16 @@ func (f *outputFlags) prepare() error {
 }
 
 // planReports lets JSON replace the baseline, or the report that gave its images. One shard would replace them with a part.
-func (s *shared) planReports() {
-	for _, file := range s.output.files {
+func (inv *invocation) planReports() {
+	for _, file := range inv.output.files {
 		planned := output.File{
 			Flag: "output", Name: file.name, Kind: file.format + " report",
 			IsEarlier: func(content []byte) bool { return render.IsReport(file.format, content) },
 		}
-		if file.format == "json" && s.images.shard == nil {
+		if file.format == "json" && inv.images.shard == nil {
 			planned.Renews = []string{"baseline", "from-report"}
 		}
-		s.files.Writes(planned)
+		inv.files.Writes(planned)
 	}
 }
 

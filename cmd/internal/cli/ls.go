@@ -31,13 +31,13 @@ func newLsCommand() *cobra.Command {
 		flags.VarP(newChoice(&format, "text", "json"), "format", "f", "write this `FORMAT`: text, json")
 		annotate(flags, "format", commandLineNote) // The config file's format is that of reports.
 	})
-	s := addSharedFlags(cmd, withRegistry|withPod)
+	inv := newInvocation(cmd, withRegistry|withPod)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if args, _ = splitAtDash(cmd, args); len(args) == 1 {
 			args = []string{args[0], "/"}
 		}
-		entries, err := s.list(cmd.Context(), s.target(args[0]), path.Join("/", args[1]), recursive)
-		s.progress.stop()
+		entries, err := inv.list(cmd.Context(), inv.target(args[0]), path.Join("/", args[1]), recursive)
+		inv.progress.stop()
 		if err != nil {
 			return err
 		}
@@ -46,10 +46,10 @@ func newLsCommand() *cobra.Command {
 	return cmd
 }
 
-func (s *shared) list(ctx context.Context, target scanner.Target, dir string, recursive bool) ([]report.PathInfo, error) {
-	ctx, cancel := s.withTimeout(ctx)
+func (inv *invocation) list(ctx context.Context, target scanner.Target, dir string, recursive bool) ([]report.PathInfo, error) {
+	ctx, cancel := inv.withTimeout(ctx)
 	defer cancel()
-	sources, err := s.client.Open(ctx, target.Reference, target.Platform)
+	sources, err := inv.client.Open(ctx, target.Reference, target.Platform)
 	if err != nil {
 		return nil, errors.New(target.Unreadable(err).Error)
 	}

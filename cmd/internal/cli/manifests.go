@@ -16,11 +16,11 @@ import (
 )
 
 // addManifestFlags lets a command take its images, each with its whole pod, from manifests.
-func (s *shared) addManifestFlags(cmd *cobra.Command) {
+func (inv *invocation) addManifestFlags(cmd *cobra.Command) {
 	addUnder(cmd, imagesHeading, func(flags *pflag.FlagSet) {
-		flags.StringArrayVar(&s.manifests.Paths, "manifests", nil, "take the images, each with its whole pod, from the manifests in `PATH`: a file, a directory or - (repeatable)")
-		flags.StringVarP(&s.manifests.Namespace, "namespace", "n", "", "with --manifests, put objects that name no `NAMESPACE` in this one")
-		flags.StringVar(&s.manifests.OpenShift, "openshift", "", "with --manifests, admit the pods with the stock SCCs of this `VERSION` (default 4.22)")
+		flags.StringArrayVar(&inv.manifests.Paths, "manifests", nil, "take the images, each with its whole pod, from the manifests in `PATH`: a file, a directory or - (repeatable)")
+		flags.StringVarP(&inv.manifests.Namespace, "namespace", "n", "", "with --manifests, put objects that name no `NAMESPACE` in this one")
+		flags.StringVar(&inv.manifests.OpenShift, "openshift", "", "with --manifests, admit the pods with the stock SCCs of this `VERSION` (default 4.22)")
 		markFile(flags, "manifests")
 		// A config file in a checkout must not add images to those that are run or pushed.
 		annotate(flags, "manifests", commandLineNote)
@@ -28,12 +28,12 @@ func (s *shared) addManifestFlags(cmd *cobra.Command) {
 }
 
 // manifestImages returns the images of --manifests. What could not be read there is left for finish to report.
-func (s *shared) manifestImages(ctx context.Context) ([]scanner.Target, error) {
-	if len(s.manifests.Paths) == 0 {
+func (inv *invocation) manifestImages(ctx context.Context) ([]scanner.Target, error) {
+	if len(inv.manifests.Paths) == 0 {
 		return nil, nil
 	}
-	s.manifests.Stdin = s.cmd.InOrStdin()
-	result, err := workload.Audit(ctx, s.manifests)
+	inv.manifests.Stdin = inv.cmd.InOrStdin()
+	result, err := workload.Audit(ctx, inv.manifests)
 	if err != nil {
 		return nil, fmt.Errorf("--manifests: %w", err)
 	}
@@ -43,16 +43,16 @@ func (s *shared) manifestImages(ctx context.Context) ([]scanner.Target, error) {
 		}
 		return nil, errors.New("--manifests: no pod in them names an image; 'uidready audit' on the same input tells what was read")
 	}
-	s.notices = result.Notices
-	return s.auditedTargets(result), nil
+	inv.notices = result.Notices
+	return inv.auditedTargets(result), nil
 }
 
 // auditedTargets lays the flags over the targets of an audit.
-func (s *shared) auditedTargets(result *workload.Result) []scanner.Target {
+func (inv *invocation) auditedTargets(result *workload.Result) []scanner.Target {
 	targets := make([]scanner.Target, len(result.Targets))
 	for i, target := range result.Targets {
-		targets[i] = s.targetInPod(target.Reference, target.Options.Pod, target.UsedBy)
-		if !s.pod.setsProfile() {
+		targets[i] = inv.targetInPod(target.Reference, target.Options.Pod, target.UsedBy)
+		if !inv.pod.setsProfile() {
 			targets[i].Options.Profile = target.Options.Profile
 		}
 	}

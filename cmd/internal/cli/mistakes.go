@@ -55,11 +55,11 @@ func refuseDetachedBoolean(cmd *cobra.Command, args []string) (err error) {
 
 // unusedMappings warns of a mistyped --map-image, which leaves the gate judging another copy of the image.
 // The config file's rules, which come first, serve many runs and may well be idle in this one.
-func (s *shared) unusedMappings() (notices []report.Notice) {
-	if len(s.named) == 0 {
+func (inv *invocation) unusedMappings() (notices []report.Notice) {
+	if len(inv.named) == 0 {
 		return nil
 	}
-	for _, from := range s.registry.mapping[len(s.registry.mapping)-s.typedRules:].Unused(s.named) {
+	for _, from := range inv.registry.mapping[len(inv.registry.mapping)-inv.typedRules:].Unused(inv.named) {
 		message := fmt.Sprintf("--map-image is unused: no image's name starts with %q", scanner.Mask(from))
 		notices = append(notices, report.Notice{Severity: report.Warning, Message: message})
 	}

@@ -17,7 +17,7 @@ func newReportCommand() *cobra.Command {
   uidready report scan.json --format markdown --fail-on never`,
 		Args: countArgs(1, math.MaxInt),
 	}
-	s := addSharedFlags(cmd, withReport)
+	inv := newInvocation(cmd, withReport)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		reports := make([]*report.Report, len(names))
 		for i, name := range names {
@@ -28,7 +28,7 @@ func newReportCommand() *cobra.Command {
 		}
 		merged := report.Merge(reports...)
 		scanner.Trim(merged)
-		return s.finish(merged)
+		return inv.finish(merged)
 	}
 	return cmd
 }

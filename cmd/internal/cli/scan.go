@@ -21,13 +21,13 @@ bare name means a registry. The arguments after -- replace CMD.`,
   uidready scan containers-storage:localhost/web:dev --writable /app/data
   uidready scan --images-from images.txt -o fleet.html -o fleet.json`,
 	}
-	s := addSharedFlags(cmd, withAll)
+	inv := newInvocation(cmd, withAll)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		targets, err := s.targets(cmd.Context(), args)
+		targets, err := inv.targets(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
-		return s.finish(&report.Report{Images: scanner.Scan(cmd.Context(), s.client, targets, s.batch())})
+		return inv.finish(&report.Report{Images: scanner.Scan(cmd.Context(), inv.client, targets, inv.batch())})
 	}
 	return cmd
 }

@@ -17,37 +17,37 @@ import (
 // targets returns the images that the arguments and the flags name, each once, in this shard.
 // Every list, report, repository and catalog has to yield an image, so that none passes the gate unseen.
 // One that is in a registry stops nothing: finish reports it.
-func (s *shared) targets(ctx context.Context, args []string) ([]scanner.Target, error) {
-	names, err := s.namedImages(args)
+func (inv *invocation) targets(ctx context.Context, args []string) ([]scanner.Target, error) {
+	names, err := inv.namedImages(args)
 	if err != nil {
 		return nil, err
 	}
-	reported, err := s.reportedImages()
+	reported, err := inv.reportedImages()
 	if err != nil {
 		return nil, err
 	}
-	inManifests, err := s.manifestImages(ctx)
+	inManifests, err := inv.manifestImages(ctx)
 	if err != nil {
 		return nil, err
 	}
 	reported = append(reported, inManifests...)
-	if len(names)+len(reported)+len(s.images.catalogs) == 0 {
-		return nil, usageError(s.cmd, "name an image, as in '%s quay.io/org/app:1', or a list with --images-from", s.cmd.CommandPath())
+	if len(names)+len(reported)+len(inv.images.catalogs) == 0 {
+		return nil, usageError(inv.cmd, "name an image, as in '%s quay.io/org/app:1', or a list with --images-from", inv.cmd.CommandPath())
 	}
 	var targets []scanner.Target
 	seen := map[string]bool{}
-	for _, name := range s.withListedTags(ctx, names) {
+	for _, name := range inv.withListedTags(ctx, names) {
 		if !seen[name] {
 			seen[name] = true
-			target := s.target(name)
+			target := inv.target(name)
 			target.Listed = !slices.Contains(names, name)
 			targets = append(targets, target)
 		}
 	}
 	targets = append(targets, reported...)
-	if shard := s.images.shard; shard != nil {
+	if shard := inv.images.shard; shard != nil {
 		// What was asked for names the list, since a registry's answer may change between two shards.
-		asked := slices.Concat(names, s.images.catalogs, []string{s.images.tagFilter})
+		asked := slices.Concat(names, inv.images.catalogs, []string{inv.images.tagFilter})
 		for _, target := range reported {
 			asked = append(asked, relocate.GivenName(target))
 		}
@@ -57,16 +57,16 @@ func (s *shared) targets(ctx context.Context, args []string) ([]scanner.Target, 
 	return targets, nil
 }
 
-func (s *shared) namedImages(args []string) ([]string, error) {
-	names, _ := splitAtDash(s.cmd, args)
+func (inv *invocation) namedImages(args []string) ([]string, error) {
+	names, _ := splitAtDash(inv.cmd, args)
 	names = slices.Clone(names)
 	for _, name := range names {
 		if mistake := notAnImage(name); mistake != "" {
-			return nil, usageError(s.cmd, "%q is not an image; %s", name, mistake)
+			return nil, usageError(inv.cmd, "%q is not an image; %s", name, mistake)
 		}
 	}
-	for _, file := range s.images.lists {
-		text, err := readText(file, s.cmd.InOrStdin())
+	for _, file := range inv.images.lists {
+		text, err := readText(file, inv.cmd.InOrStdin())
 		if err != nil {
 			return nil, fileError("images-from", file, err)
 		}
@@ -80,35 +80,35 @@ func (s *shared) namedImages(args []string) ([]string, error) {
 }
 
 // withListedTags replaces repositories with their images, and adds those of the catalogs.
-func (s *shared) withListedTags(ctx context.Context, names []string) []string {
-	ctx, cancel := s.withTimeout(ctx)
+func (inv *invocation) withListedTags(ctx context.Context, names []string) []string {
+	ctx, cancel := inv.withTimeout(ctx)
 	defer cancel()
 	var images []string
 	add := func(origin string, lists ...imagelist.Tagged) {
-		listed, failed := len(images), len(s.unlisted)
+		listed, failed := len(images), len(inv.unlisted)
 		for _, list := range lists {
 			if list.Err != nil {
-				s.unlisted = append(s.unlisted, s.target(list.Repository).Unreadable(list.Err))
+				inv.unlisted = append(inv.unlisted, inv.target(list.Repository).Unreadable(list.Err))
 			}
 			images = append(images, list.Images...)
 		}
 		switch {
-		case len(s.unlisted) > failed:
+		case len(inv.unlisted) > failed:
 		case len(images) == listed:
-			s.unlisted = append(s.unlisted, s.target(origin).Unreadable(s.noTagsError()))
-		case !slices.ContainsFunc(images[listed:], func(name string) bool { return s.mayBeImage(ctx, name) }):
-			s.unlisted = append(s.unlisted, s.target(origin).Unreadable(errors.New("it holds only charts or other artifacts, and no container image")))
+			inv.unlisted = append(inv.unlisted, inv.target(origin).Unreadable(inv.noTagsError()))
+		case !slices.ContainsFunc(images[listed:], func(name string) bool { return inv.mayBeImage(ctx, name) }):
+			inv.unlisted = append(inv.unlisted, inv.target(origin).Unreadable(errors.New("it holds only charts or other artifacts, and no container image")))
 		}
 	}
-	if s.images.allTags {
-		for _, list := range imagelist.Tags(ctx, s.client, names, s.registry.mapping, s.images.filter) {
+	if inv.images.allTags {
+		for _, list := range imagelist.Tags(ctx, inv.client, names, inv.registry.mapping, inv.images.filter) {
 			add(list.Repository, list)
 		}
 		names = nil
 	}
-	for _, prefix := range s.images.catalogs {
-		s.progress.say("Listing " + prefix)
-		repositories, err := s.client.Catalog(ctx, prefix)
+	for _, prefix := range inv.images.catalogs {
+		inv.progress.say("Listing " + prefix)
+		repositories, err := inv.client.Catalog(ctx, prefix)
 		if err == nil && len(repositories) == 0 {
 			err = errors.New("the catalog shows no repository below this prefix; check it, and that your login may see them")
 		}
@@ -116,56 +116,56 @@ func (s *shared) withListedTags(ctx context.Context, names []string) []string {
 			add(prefix, imagelist.Tagged{Repository: prefix, Err: err})
 			continue
 		}
-		add(prefix, imagelist.Tags(ctx, s.client, repositories, s.registry.mapping, s.images.filter)...)
+		add(prefix, imagelist.Tags(ctx, inv.client, repositories, inv.registry.mapping, inv.images.filter)...)
 	}
 	return append(names, images...)
 }
 
-func (s *shared) mayBeImage(ctx context.Context, name string) bool {
-	target := s.target(name)
-	sources, err := s.client.Open(ctx, target.Reference, target.Platform)
+func (inv *invocation) mayBeImage(ctx context.Context, name string) bool {
+	target := inv.target(name)
+	sources, err := inv.client.Open(ctx, target.Reference, target.Platform)
 	for _, source := range sources {
 		_ = source.Close() // It was only read.
 	}
 	return !errors.Is(err, layers.ErrNotImage)
 }
 
-func (s *shared) noTagsError() error {
-	if s.images.filter == nil {
+func (inv *invocation) noTagsError() error {
+	if inv.images.filter == nil {
 		return errors.New("it has no tags")
 	}
-	return fmt.Errorf("no tag matches --tag-filter '%s', which is a regular expression", s.images.tagFilter)
+	return fmt.Errorf("no tag matches --tag-filter '%s', which is a regular expression", inv.images.tagFilter)
 }
 
-func (s *shared) reportedImages() ([]scanner.Target, error) {
+func (inv *invocation) reportedImages() ([]scanner.Target, error) {
 	var targets []scanner.Target
-	for _, file := range s.images.reports {
-		earlier, err := readReport(file, s.cmd.InOrStdin())
+	for _, file := range inv.images.reports {
+		earlier, err := readReport(file, inv.cmd.InOrStdin())
 		if err != nil {
 			return nil, fmt.Errorf("--from-report: %w", err)
 		}
 		if len(earlier.Images) == 0 && !earlier.Partial() {
 			return nil, fmt.Errorf("--from-report: %q holds no image; run the audit without --skip-images", file)
 		}
-		targets = append(targets, s.reportedTargets(earlier)...)
+		targets = append(targets, inv.reportedTargets(earlier)...)
 	}
 	return targets, nil
 }
 
 // reportedTargets returns the images of a report, each for the pod and the profile that it was judged for.
-func (s *shared) reportedTargets(earlier *report.Report) []scanner.Target {
+func (inv *invocation) reportedTargets(earlier *report.Report) []scanner.Target {
 	var targets []scanner.Target
 	for i, image := range earlier.Images {
 		if i > 0 && isOtherPlatform(earlier.Images[i-1], image) {
 			continue
 		}
 		name := cmp.Or(image.Requested, image.Reference)
-		target := s.targetInPod(name, *cmp.Or(image.Pod, &report.Pod{}), image.UsedBy)
+		target := inv.targetInPod(name, *cmp.Or(image.Pod, &report.Pod{}), image.UsedBy)
 		if target.Requested == "" && name != image.Reference {
 			// No rule of this run rewrites the name, so it is read where it was before.
 			target.Reference, target.Requested = image.Reference, name
 		}
-		if !s.pod.setsProfile() && image.Profile != "" {
+		if !inv.pod.setsProfile() && image.Profile != "" {
 			target.Options.Profile = image.Profile
 		}
 		targets = append(targets, target)

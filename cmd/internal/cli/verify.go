@@ -29,31 +29,31 @@ them with one more run.`,
   uidready verify quay.io/shop/web:1.4 --read-only
   helm template shop ./chart | uidready verify --manifests - -n shop`,
 	}
-	s := addSharedFlags(cmd, withAll)
+	inv := newInvocation(cmd, withAll)
 	var flags trialFlags
 	flags.register(cmd)
-	s.addManifestFlags(cmd)
+	inv.addManifestFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s.manifests.UIDRange, s.manifests.ReadSecrets = flags.given.UIDRange, true
-		targets, err := s.targets(cmd.Context(), args)
+		inv.manifests.UIDRange, inv.manifests.ReadSecrets = flags.given.UIDRange, true
+		targets, err := inv.targets(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
 		options := flags.options()
-		options.Progress = s.progress.say
+		options.Progress = inv.progress.say
 		if options, err = options.Prepare(cmd.Context()); err != nil {
 			return err
 		}
 		defer outlastSignals()()
-		batch := s.batch()
+		batch := inv.batch()
 		batch.Jobs = cmp.Or(batch.Jobs, 1) // Runs compete for processor and memory.
 		batch.Judge = func(ctx context.Context, image *layers.Snapshot, scan scanner.Options) (report.Image, error) {
 			// An audited pod has its volumes already, and is run as it is unless the flag asks for more.
 			forImage := options
-			forImage.FindVolumes = scan.Pod.ReadOnlyRoot && (s.pod.commandLine.readOnly || len(s.images.reports)+len(s.manifests.Paths) == 0)
+			forImage.FindVolumes = scan.Pod.ReadOnlyRoot && (inv.pod.commandLine.readOnly || len(inv.images.reports)+len(inv.manifests.Paths) == 0)
 			return trial.Verify(ctx, image, scan, forImage)
 		}
-		return s.finish(&report.Report{Images: scanner.Scan(cmd.Context(), s.client, targets, batch)})
+		return inv.finish(&report.Report{Images: scanner.Scan(cmd.Context(), inv.client, targets, batch)})
 	}
 	return cmd
 }

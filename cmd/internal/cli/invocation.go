@@ -13,7 +13,7 @@ import (
 	"github.com/uidready/uidready/scanner/workload"
 )
 
-// flagGroups selects the shared flags that a command takes.
+// flagGroups selects the common flags that a command takes.
 type flagGroups int
 
 const (
@@ -25,10 +25,10 @@ const (
 	withAll = withRegistry | withPod | withImageList | withReport
 )
 
-// shared holds the flags that several commands take, and what follows from them.
+// invocation is one run of a command: the flags that several commands take, and what follows from them.
 // A command makes its targets with targets or targetInPod, works on them with
 // client and batch, and returns what finish makes of its report.
-type shared struct {
+type invocation struct {
 	cmd      *cobra.Command
 	groups   flagGroups
 	registry registryFlags
@@ -42,7 +42,7 @@ type shared struct {
 
 	// files are what the command reads and writes. planFiles, unless nil, adds those of its own flags.
 	files     output.Plan
-	planFiles func(*shared) error
+	planFiles func(*invocation) error
 
 	configName string
 	config     *config.File
@@ -55,101 +55,101 @@ type shared struct {
 	typedRules int
 }
 
-// addSharedFlags gives cmd the groups' flags, and a PreRunE that reads the
+// newInvocation gives cmd the groups' flags, and a PreRunE that reads the
 // config file and refuses bad values and harmful outputs before any work is done.
-func addSharedFlags(cmd *cobra.Command, groups flagGroups) *shared {
-	s := &shared{cmd: cmd, groups: groups}
-	cmd.Flags().StringVar(&s.configName, "config", "", "read defaults and waivers from `FILE` (default "+defaultConfigName+", if it exists)")
+func newInvocation(cmd *cobra.Command, groups flagGroups) *invocation {
+	inv := &invocation{cmd: cmd, groups: groups}
+	cmd.Flags().StringVar(&inv.configName, "config", "", "read defaults and waivers from `FILE` (default "+defaultConfigName+", if it exists)")
 	markFile(cmd.Flags(), "config")
 	annotate(cmd.Flags(), "config", commandLineNote)
 	if groups&withRegistry != 0 {
-		addUnder(cmd, registryHeading, s.registry.define)
+		addUnder(cmd, registryHeading, inv.registry.define)
 	}
 	if groups&withPod != 0 {
-		addUnder(cmd, podHeading, s.pod.define)
+		addUnder(cmd, podHeading, inv.pod.define)
 	}
 	if groups&withImageList != 0 {
-		addUnder(cmd, imagesHeading, s.images.define)
+		addUnder(cmd, imagesHeading, inv.images.define)
 	}
 	if groups&withReport != 0 {
-		addUnder(cmd, reportHeading, s.output.define)
-		addUnder(cmd, reportHeading, s.gate.define)
+		addUnder(cmd, reportHeading, inv.output.define)
+		addUnder(cmd, reportHeading, inv.gate.define)
 	}
-	cmd.PreRunE = s.prepare
-	return s
+	cmd.PreRunE = inv.prepare
+	return inv
 }
 
-func (s *shared) prepare(cmd *cobra.Command, args []string) error {
+func (inv *invocation) prepare(cmd *cobra.Command, args []string) error {
 	if err := refuseDetachedBoolean(cmd, args); err != nil {
 		return err
 	}
-	if err := s.loadConfig(); err != nil {
+	if err := inv.loadConfig(); err != nil {
 		return err
 	}
-	if s.groups&withPod != 0 {
+	if inv.groups&withPod != 0 {
 		_, containerArgs := splitAtDash(cmd, args)
-		if err := s.pod.prepare(cmd.Flags(), containerArgs, s.config); err != nil {
+		if err := inv.pod.prepare(cmd.Flags(), containerArgs, inv.config); err != nil {
 			return err
 		}
 	}
-	s.typedRules = len(s.registry.mapRules)
-	if err := s.applyDefaults(); err != nil {
+	inv.typedRules = len(inv.registry.mapRules)
+	if err := inv.applyDefaults(); err != nil {
 		return err
 	}
-	for _, prepare := range []func() error{s.registry.prepare, s.images.prepare, s.output.prepare, s.gate.prepare} {
+	for _, prepare := range []func() error{inv.registry.prepare, inv.images.prepare, inv.output.prepare, inv.gate.prepare} {
 		if err := prepare(); err != nil {
 			return err
 		}
 	}
-	s.planReports()
-	if s.planFiles != nil {
-		if err := s.planFiles(s); err != nil {
+	inv.planReports()
+	if inv.planFiles != nil {
+		if err := inv.planFiles(inv); err != nil {
 			return err
 		}
 	}
-	if err := s.checkFiles(args); err != nil {
+	if err := inv.checkFiles(args); err != nil {
 		return err
 	}
-	s.progress = newProgress(cmd.ErrOrStderr())
-	if s.groups&withRegistry != 0 {
-		s.client = layers.NewClient(s.layerOptions())
+	inv.progress = newProgress(cmd.ErrOrStderr())
+	if inv.groups&withRegistry != 0 {
+		inv.client = layers.NewClient(inv.layerOptions())
 	}
 	return nil
 }
 
 // layerOptions returns the options of client, for a command that needs a second one like it.
-func (s *shared) layerOptions() layers.Options {
-	options := s.registry.options()
-	options.Progress, options.Waiting = s.progress.layers, s.progress.waiting
+func (inv *invocation) layerOptions() layers.Options {
+	options := inv.registry.options()
+	options.Progress, options.Waiting = inv.progress.layers, inv.progress.waiting
 	return options
 }
 
 // batch returns how to work through many images.
-func (s *shared) batch() scanner.Batch {
-	return scanner.Batch{Jobs: s.registry.jobs, Timeout: s.registry.timeout, Progress: s.progress.images}
+func (inv *invocation) batch() scanner.Batch {
+	return scanner.Batch{Jobs: inv.registry.jobs, Timeout: inv.registry.timeout, Progress: inv.progress.images}
 }
 
 // withTimeout applies --timeout to work that no batch bounds.
-func (s *shared) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	if s.registry.timeout == 0 {
+func (inv *invocation) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if inv.registry.timeout == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeout(ctx, s.registry.timeout)
+	return context.WithTimeout(ctx, inv.registry.timeout)
 }
 
 // target returns the image of that name, with what the flags and the config file set for it.
-func (s *shared) target(name string) scanner.Target {
-	return s.targetInPod(name, report.Pod{}, nil)
+func (inv *invocation) target(name string) scanner.Target {
+	return inv.targetInPod(name, report.Pod{}, nil)
 }
 
 // targetInPod is target for an image that containers run in a known pod. The flags are laid over the pod.
-func (s *shared) targetInPod(name string, pod report.Pod, usedBy []report.ContainerRef) scanner.Target {
-	s.named = append(s.named, name)
-	target := scanner.Target{Reference: s.registry.mapping.Apply(name), UsedBy: usedBy}
+func (inv *invocation) targetInPod(name string, pod report.Pod, usedBy []report.ContainerRef) scanner.Target {
+	inv.named = append(inv.named, name)
+	target := scanner.Target{Reference: inv.registry.mapping.Apply(name), UsedBy: usedBy}
 	if target.Reference != name {
 		target.Requested = name
 	}
 	target.Options.Pod = pod
-	s.pod.apply(&target)
+	inv.pod.apply(&target)
 	return target
 }
