@@ -23,6 +23,7 @@ var explosions = []string{
 	`echo x > /tmp/a; while :; do sed -i 's/.*/&&&&&&&&/;p;p' /tmp/a; cat /tmp/a /tmp/a >> /tmp/a; done`,
 	`mkdir /tmp/d; while :; do cp -r /tmp/d /tmp/d/$((i++)); cp -r /tmp/. /tmp/d; done`,
 	`while :; do mkdir -p aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa; cd a*; done`,
+	`seq 200 | awk '{ a = a a a a "x"; gsub(/x/, a, a); OFS = a; $1 = a; print a, a }'`,
 	`f() { if app; then f; else f; fi; }; f`,
 	"f() { echo " + strings.Repeat("${a:-", 900) + "$(f)" + strings.Repeat("}", 900) + "; }; f",
 	"f() { echo $((" + strings.Repeat("!", 1900) + "$(f))); }; f",

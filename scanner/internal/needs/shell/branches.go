@@ -130,6 +130,7 @@ func (sh *shell) choose(cond status, yes, no branch) status {
 	if sh.noteFirstRun(yes, no); cond.OK == text.Maybe {
 		return sh.explore(yes, no)
 	}
+	sh.NoteSkip(cond.Causes, givesUp(yes.stmts))
 	result, died := sh.guarded(cond.Causes, yes)
 	if died {
 		sh.last = success

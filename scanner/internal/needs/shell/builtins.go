@@ -61,6 +61,8 @@ func builtin(name string) builtinFunc {
 		return (*shell).getopts
 	case "command", "builtin":
 		return (*shell).commandBuiltin
+	case "compgen":
+		return (*shell).compgen
 	case "type", "hash":
 		return (*shell).describe
 	case "true", "false":

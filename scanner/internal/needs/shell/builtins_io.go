@@ -116,8 +116,12 @@ func (sh *shell) readBuiltin(args []string) status {
 
 func (sh *shell) mapfile(args []string) status {
 	o := options.Leading(args[1:], "d n O s u C c")
-	lines := text.Lines(sh.Stdin.All())
-	if !o.Only("t") || len(lines) > process.MaxFields {
+	content := sh.Stdin.All()
+	if o.Has("d") {
+		content = strings.ReplaceAll(content, (o.Value("d") + "\x00")[:1], "\n")
+	}
+	lines := text.Lines(content)
+	if !o.Only("t d") || len(lines) > process.MaxFields {
 		lines = []string{unknown}
 	}
 	sh.store(cmp.Or(o.Operand(0), "MAPFILE"), array(lines))

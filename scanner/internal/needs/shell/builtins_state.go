@@ -158,3 +158,16 @@ func (sh *shell) getopts(args []string) status {
 	sh.set("OPTARG", rest)
 	return success
 }
+
+// compgen lists the variables whose names start with a prefix.
+func (sh *shell) compgen(args []string) status {
+	o := options.Leading(args[1:], "A")
+	exported := o.Has("e") || o.Value("A") == "export"
+	if sh.OpenEnv || !o.Only("e v A") || !exported && !o.Has("v") && o.Value("A") != "variable" {
+		sh.Print(unknown)
+		return undecided
+	}
+	names := slices.DeleteFunc(sh.names(o.Operand(0)), func(name string) bool { return exported && !sh.vars[name].exported })
+	sh.Print(text.Join(names))
+	return status{OK: text.Is(len(names) > 0)}
+}

@@ -17,6 +17,9 @@ func (sh *shell) fileTest(test byte, name string) status {
 		sh.Absent[sh.LastAbsent] = true
 		return sh.Missing(name)
 	case text.Maybe:
+		if sh.IsNowhere(name) {
+			return failure
+		}
 		return undecided
 	}
 	probe := func(op startup.Op) status {

@@ -74,6 +74,12 @@ func (s start) follow(t testing.TB) followed {
 		if cmd.Path != "/start.sh" {
 			end.programs = append(end.programs, cmd)
 		}
+		// These stand in for a recipe.
+		if slices.Contains(cmd.Args, ":80") {
+			end.run.Need(cmd, startup.Need{Op: startup.Listen, Port: 80, Level: startup.Certain})
+		} else if len(cmd.Args) == 3 && cmd.Args[0] == "app" && cmd.Args[1] == "-c" {
+			end.run.Need(cmd, startup.Need{Op: startup.Read, Path: cmd.Args[2], Level: startup.Certain})
+		}
 		return false
 	}
 	follow(end.run, startup.Command{Args: c.Argv, Env: c.Env, Dir: c.WorkDir, Level: startup.Certain, Origin: report.Evidence{Source: "CMD", Text: "cmd"}}, process.MaxWork/16)

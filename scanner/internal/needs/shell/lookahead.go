@@ -115,3 +115,9 @@ func (sh *shell) callsOnlyUtilities(stmt *syntax.Stmt) bool {
 	})
 	return only
 }
+
+// givesUp says whether stmts leave without starting anything in their place.
+func givesUp(stmts []*syntax.Stmt) bool {
+	name, _, _ := ending(stmts)
+	return name == "exit" || name == "return"
+}

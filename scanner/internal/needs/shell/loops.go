@@ -98,12 +98,16 @@ func (sh *shell) repeat(body []*syntax.Stmt, goesOn func() status) status {
 	mark, sleeps, result := len(sh.earlyExits), sh.Sleeps, success
 	var before map[string]variable
 	for rounds := 0; ; rounds++ {
+		unread := len(sh.Stdin.Rest)
 		cond := goesOn()
 		if cond.OK == text.No || sh.flow.kind != onward {
 			break
 		}
 		if cond.OK == text.Maybe {
-			result = sh.unknownRounds(body)
+			// Known lines may follow one that is not.
+			if result = sh.unknownRounds(body); sh.Stdin.Rest != "" && len(sh.Stdin.Rest) < unread && sh.flow.kind == onward && rounds < process.MaxRounds {
+				continue
+			}
 			break
 		}
 		waited := sh.Sleeps-sleeps >= maxWaits && !sh.assignedSince(before, text.IsNumber)

@@ -207,7 +207,7 @@ func (sh *shell) pipeline(cmd *syntax.BinaryCmd) status {
 		left.ParentHandling = min(left.ParentHandling, process.Ignored)
 	}
 	first := left.finish(left.statement(cmd.X))
-	right.Stdin = &process.Input{Rest: left.Stdout.String(), Endless: left.Started > sh.Started}
+	right.Stdin = &process.Input{Rest: left.Stdout.String(), Endless: left.Started > sh.Started, Archive: left.Stdout.Archive}
 	second := right.finish(right.statement(cmd.Y))
 	if pipefail {
 		return second.And(first)

@@ -219,6 +219,8 @@ func (sh *shell) whyDifferent(a, b string) []*process.Cause {
 		return []*process.Cause{sh.Judge(process.Probed, startup.Need{Op: startup.Own, Path: sh.LastStat.Path, Why: refusesUnlessOwner})}
 	case sh.IsOwnIdentity(a):
 		return []*process.Cause{sh.WrongUser(b)}
+	case a != b && (a == "" || b == "") && len(sh.seen.causes) == 0 && sh.seen.empty != "":
+		return []*process.Cause{{Kind: process.MissingValue, Variable: sh.seen.empty, IsSwitch: true}}
 	case a == "" || b == "":
 		return sh.seen.withMissing()
 	}

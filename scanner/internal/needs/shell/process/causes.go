@@ -62,6 +62,8 @@ type Cause struct {
 	// temp is the name that a denied mktemp would have made.
 	temp, Variable string
 	counts, Blamed bool
+	// IsSwitch is set when the empty variable was compared with a word, rather than tested for a value.
+	IsSwitch bool
 }
 
 // Judge asks whether a need is granted. If the need has a level, that is its ceiling.
@@ -126,6 +128,9 @@ func (p *Process) Attempt(need startup.Need, effect func()) Status {
 
 // attemptUnknown judges a path that is only partly known by the directory in which it will lie.
 func (p *Process) attemptUnknown(need startup.Need) Status {
+	for part := range strings.SplitSeq(need.Path, "/") {
+		p.madeUnseen[part] = true
+	}
 	mayBeAbsolute := strings.HasPrefix(need.Path, unknown) && !strings.HasPrefix(need.Path, SomeWord)
 	need.Path = p.Abs(need.Path)
 	start, _ := text.Ends(need.Path)
@@ -178,13 +183,12 @@ const (
 
 // Blame takes note that the container dies of these causes, and lets each operation succeed after all.
 func (p *Process) Blame(causes []*Cause) {
-	supplied := false
+	var wanted *Cause
 	for _, c := range causes {
 		if c.Kind == MissingValue {
-			// Of several variables, any one would do. Those in lower case are the script's own.
-			if !supplied && c.Variable == strings.ToUpper(c.Variable) {
-				p.Shell.Supply(c.Variable)
-				supplied = true
+			// Of several variables, any one would do, but a switch is the last resort. Those in lower case are the script's own.
+			if (wanted == nil || wanted.IsSwitch && !c.IsSwitch) && c.Variable == strings.ToUpper(c.Variable) {
+				wanted = c
 			}
 			continue
 		}
@@ -198,6 +202,9 @@ func (p *Process) Blame(causes []*Cause) {
 			c.apply()
 			p.unmade = slices.DeleteFunc(p.unmade, func(other *Cause) bool { return other == c })
 		}
+	}
+	if wanted != nil {
+		p.Shell.Supply(wanted.Variable)
 	}
 }
 
@@ -220,24 +227,12 @@ func (p *Process) WhyMissing(name string) []*Cause {
 // Missing is the status of a command that finds no file at name.
 func (p *Process) Missing(name string) Status { return Failure.Because(p.WhyMissing(name)...) }
 
-// dependOn raises the denials that kept a path from being made, if a program is pointed at that path.
-func (p *Process) dependOn(settings []string) {
-	for _, c := range p.unmade {
-		mentions := func(setting string) bool {
-			_, rest, found := strings.Cut(setting, c.path)
-			return found && (rest == "" || strings.ContainsAny(rest[:1], "/,: "))
-		}
-		if p.Spend(len(settings)) && slices.ContainsFunc(settings, mentions) && c.Record.Level >= startup.Possible {
-			c.Raise(min(startup.Likely, p.ProgramLevel()))
-		}
-	}
-}
-
 // End takes the exit status of the container, and records the denials at their final levels.
 func (p *Process) End(result Status) {
 	if result.OK == text.No {
 		p.Blame(result.Causes)
 	}
+	p.judgeSkips()
 	highest := map[recordKey]startup.Level{}
 	for _, c := range p.causes {
 		highest[keyOf(c.Record)] = max(highest[keyOf(c.Record)], c.Record.Level)

@@ -58,6 +58,8 @@ func (p *Process) Inspect(file string, args []string) bool {
 	if slices.Contains(args, "start") {
 		level = max(level, p.ServiceLimit) // an init script is there to start this, however it treats the status
 	}
+	before := len(p.Run.Records())
+	defer func() { p.dependOnConfig(p.Run.Records()[before:]) }()
 	return p.Run.Inspect(startup.Command{
 		Args: args, Path: p.Resolve(file), Env: p.Environ(), Dir: p.Dir, Origin: p.Here, Level: level, Depth: p.Depth,
 	})

@@ -96,6 +96,9 @@ func (p *Process) AttemptExisting(need startup.Need, effect func()) Status {
 	case text.No:
 		return p.Missing(need.Path)
 	case text.Maybe:
+		if !text.Known(p.Abs(need.Path)) && p.Impact() >= Ignored {
+			p.Note("a path that this line uses could not be worked out")
+		}
 		return Presumed
 	}
 	return p.Attempt(need, effect)
@@ -271,4 +274,22 @@ func (p *Process) Chdir(dir string, physical bool) Status {
 		p.Dir = path.Clean(p.Abs(dir))
 	}
 	return result
+}
+
+// IsNowhere says whether a path in an unknown directory is missing whichever that is, since nothing has its name.
+// Scripts ask a program for its data directory, and look there to tell the first start.
+func (p *Process) IsNowhere(name string) bool {
+	const maxSearches = 8
+	base := path.Base(name)
+	if !strings.HasPrefix(name, unknown+"/") || !text.Known(base) || base == "." || base == ".." || p.Started > 0 || len(p.unseen) > 0 ||
+		len(p.Run.Container.Pod.Mounts) > 0 || p.searches == maxSearches {
+		return false
+	}
+	nowhere := !p.madeUnseen[base]
+	p.searches++
+	p.Run.Walk("/", func(other string, _ *rootfs.Entry) bool {
+		nowhere = nowhere && path.Base(other) != base
+		return nowhere
+	})
+	return nowhere
 }

@@ -45,8 +45,12 @@ type shared struct {
 	// causes are the denials, and the tests that proved fatal. Their levels are final only at the end.
 	causes []*Cause
 	// unmade are the denied attempts to make a path.
-	unmade   []*Cause
-	recorded map[recordKey]startup.Level
+	unmade []*Cause
+	skips  []skip
+	// madeUnseen holds the names that were made in unknown directories, and searches counts those looked for everywhere.
+	madeUnseen map[string]bool
+	searches   int
+	recorded   map[recordKey]startup.Level
 	// Absent holds the paths that a test found missing, and unseen those that a program may have filled.
 	Absent map[string]bool
 	unseen []string
@@ -95,7 +99,7 @@ type Process struct {
 func New(run *startup.Run, cmd startup.Command, budget int) Process {
 	p := Process{
 		shared: &shared{
-			Run: run, Budget: budget, recorded: map[recordKey]startup.Level{},
+			Run: run, Budget: budget, recorded: map[recordKey]startup.Level{}, madeUnseen: map[string]bool{},
 			Absent: map[string]bool{}, FirstRun: map[string]bool{}, Pipes: map[string]string{},
 		},
 		Dir: cmd.Dir, Umask: 0o022, Depth: cmd.Depth, OpenEnv: run.Container.Pod.MoreEnv,

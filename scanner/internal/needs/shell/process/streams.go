@@ -2,11 +2,21 @@ package process
 
 import "github.com/uidready/uidready/scanner/internal/needs/shell/text"
 
+// Archive is what tar has put into a stream.
+type Archive struct {
+	// Members are named as in the archive, and lie in Dir.
+	Dir     string
+	Members []string
+	// Excluded holds the names below them that were left out.
+	Excluded []string
+}
+
 // Input is a stream that is being read.
 type Input struct {
 	Rest string
 	// Endless is set when a program writes it that may never end.
 	Endless bool
+	Archive *Archive
 }
 
 // All takes the rest of the stream.
@@ -20,6 +30,7 @@ func (in *Input) All() string {
 type Output struct {
 	written   []byte
 	Discarded bool
+	Archive   *Archive
 }
 
 func (out *Output) String() string { return text.Bounded(string(out.written)) }

@@ -31,6 +31,9 @@ func (p proc) touch(args []string) status {
 		if exists == text.No && o.Has("c no-create") {
 			return success
 		}
+		if exists == text.Yes && args[0] == "touch" && o.Has("d date r reference t a m") {
+			return p.own(name, "sets its times with touch")
+		}
 		// The owner may always set a file's times.
 		if exists == text.Yes && p.Run.Container.Identity.Owns(entry) && !p.Run.Container.ReadOnly(p.Resolve(name)) {
 			return success

@@ -49,6 +49,9 @@ func (p proc) filter(args []string) status {
 		return result.And(p.Write(job.Output, out))
 	}
 	p.Print(out)
+	if ok == text.No && p.IsOwnIdentity(strings.TrimSpace(content)) {
+		return failure.Because(p.WrongUser(""))
+	}
 	return result.And(status{OK: ok})
 }
 

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/pattern"
-
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
@@ -23,10 +21,10 @@ const (
 
 // found is a file on which find does an action, surely or perhaps.
 type found struct {
-	name   string
-	entry  *rootfs.Entry
-	action int // the index of the action in the expression
-	sure   bool
+	top, name string
+	entry     *rootfs.Entry
+	action    int // the index of the action in the expression
+	sure      bool
 }
 
 // finder evaluates the expression of one find, file by file.
@@ -34,7 +32,7 @@ type finder struct {
 	p               proc
 	words           []string
 	at              int
-	name            string
+	top, name       string
 	entry           *rootfs.Entry
 	pruned, stopped bool
 	found           []found
@@ -77,6 +75,7 @@ func (f *finder) number(primary string, fallback int) int {
 
 // search gives the first directory that it may not read, if any.
 func (f *finder) search(top string, follows bool) (closed string) {
+	f.top = top
 	minDepth, maxDepth := f.number("-mindepth", 0), f.number("-maxdepth", rootfs.MaxPath)
 	f.p.Walk(top, func(name string, entry *rootfs.Entry) bool {
 		depth := strings.Count(strings.TrimPrefix(strings.TrimSuffix(name, "/"), strings.TrimSuffix(top, "/")), "/")
@@ -159,7 +158,7 @@ func (f *finder) primary(reached text.Truth) text.Truth {
 		// Of very many files, one stands for those like it in its directory.
 		n := len(f.found)
 		if reached != text.No && (n < maxFound || !f.isLike(f.found[n-1])) {
-			f.found = append(f.found, found{f.name, f.entry, start, reached == text.Yes})
+			f.found = append(f.found, found{f.top, f.name, f.entry, start, reached == text.Yes})
 		}
 	case "-prune":
 		f.pruned = reached == text.Yes
@@ -173,28 +172,6 @@ func (f *finder) primary(reached text.Truth) text.Truth {
 		return f.test(word, value)
 	}
 	return text.Yes
-}
-
-func (f *finder) test(primary, value string) text.Truth {
-	switch primary {
-	case "-name":
-		return f.p.Match(value, path.Base(f.name), 0)
-	case "-iname":
-		return f.p.Match(value, path.Base(f.name), pattern.NoGlobCase)
-	case "-path", "-wholename":
-		return f.p.Match(value, f.name, 0)
-	case "-type":
-		letter := map[rootfs.Type]string{rootfs.File: "f", rootfs.Dir: "d", rootfs.Symlink: "l"}[f.entry.Type]
-		return text.Is(letter != "" && strings.Contains(value, letter))
-	case "-user", "-uid":
-		return text.Equal(process.IDOf(value, f.p.FindUser), process.Decimal(f.entry.UID))
-	case "-group", "-gid":
-		return text.Equal(process.IDOf(value, f.p.FindGroup), process.Decimal(f.entry.GID))
-	case "-executable", "-writable", "-readable":
-		access := map[string]rootfs.Access{"-executable": rootfs.Execute, "-writable": rootfs.Write, "-readable": rootfs.Read}
-		return text.Is(f.p.Run.Can(f.p.Abs(f.name), access[primary]))
-	}
-	return text.Maybe
 }
 
 // command gives the words of the -exec at an index, without its terminator.
@@ -226,8 +203,10 @@ func (f *finder) act() status {
 			if ran := child.launch(child.fillIn(command, "{}", hit.name)); batched {
 				result = result.And(ran)
 			}
-		case action == "-printf" || !hit.sure:
+		case !hit.sure:
 			f.p.Println(unknown)
+		case action == "-printf" && hit.action+1 < len(f.words):
+			f.p.Print(hit.format(f.words[hit.action+1]))
 		case action == "-print0":
 			f.p.Print(hit.name + "\x00")
 		default:

@@ -55,7 +55,7 @@ func table() []row {
 		{"split", utility, proc.splitFile},
 		{"find", utility, proc.find},
 		{"tar", utility, proc.tar},
-		{"gzip gunzip bzip2 bunzip2 xz unxz", utility, proc.compress},
+		{"gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd zcat bzcat xzcat zstdcat", utility, proc.compress},
 		{"unzip", utility, proc.unzip},
 		{"curl", utility, proc.curl},
 		{"wget", utility, proc.wget},

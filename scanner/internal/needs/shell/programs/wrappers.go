@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
@@ -91,6 +92,9 @@ func (p proc) flock(args []string) status {
 func (p proc) xargs(args []string) status {
 	o := options.Leading(args[1:], "I n L P d s E a max-args max-procs delimiter")
 	content, command := p.Stdin.All(), o.Operands
+	if o.Has("a") {
+		content, _ = p.Read(o.Value("a"))
+	}
 	items := strings.FieldsFunc(content, func(r rune) bool {
 		return r == 0 || !o.Has("0 null") && (r == '\n' || !o.Has("I d") && (r == ' ' || r == '\t'))
 	})
@@ -107,6 +111,13 @@ func (p proc) xargs(args []string) status {
 	}
 	if len(items) == 0 && o.Has("r no-run-if-empty") {
 		return success
+	}
+	if n, _ := strconv.Atoi(o.Value("n max-args")); n > 0 {
+		result := success
+		for batch := range slices.Chunk(items, n) {
+			result = result.And(p.launch(slices.Concat(command, batch)))
+		}
+		return result
 	}
 	return p.launch(slices.Concat(command, items))
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,18 +60,20 @@ func grep(args []string) Job {
 		switch {
 		case o.Has("q quiet silent"):
 			return "", found
-		case o.Has("c count") && !startup.Known(input):
+		case o.Has("c count") && slices.Contains(out, startup.Unknown):
 			return startup.Unknown, found
 		case o.Has("c count"):
 			return strconv.Itoa(len(out)) + "\n", found
-		case o.Has("o") && startup.Known(input):
+		case o.Has("o"):
 			var parts []string
 			for _, line := range out {
+				if line == startup.Unknown {
+					parts = append(parts, line)
+					continue
+				}
 				parts = append(parts, re.FindAllString(line, -1)...)
 			}
 			return Join(parts), found
-		case o.Has("o"):
-			return startup.Unknown, found
 		}
 		return Join(out), found
 	}}
@@ -106,14 +109,13 @@ func grepPattern(o options.Set, patterns []string) *regexp.Regexp {
 func selectLines(input string, re *regexp.Regexp, invert bool, limit int) (out []string, found Truth) {
 	found = No
 	for _, line := range Lines(input) {
-		matches := re.MatchString(line)
-		switch {
-		case !startup.Known(line) && (!matches || line == startup.Unknown):
+		switch matched := matches(re, line); {
+		case matched == Maybe:
 			out = append(out, startup.Unknown)
 			if found == No {
 				found = Maybe
 			}
-		case matches != invert:
+		case matched == Is(!invert):
 			out, found = append(out, line), Yes
 		}
 		if limit > 0 && len(out) == limit {

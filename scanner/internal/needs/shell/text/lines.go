@@ -10,14 +10,24 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
-// whole makes a job of a filter that needs all of its input, and understands only some options.
-func whole(o options.Set, understood string, filter func(input string) string) Job {
+// partial makes a job of a filter that copes with unknown parts in its input, and understands only some options.
+func partial(o options.Set, understood string, filter func(input string) string) Job {
 	return Job{Files: o.Operands, Apply: func(input string) (string, Truth) {
-		if !o.Only(understood) || !startup.Known(input) {
+		if !o.Only(understood) || input == startup.Unknown {
 			return startup.Unknown, Yes
 		}
 		return filter(input), Yes
 	}}
+}
+
+// whole is partial for a filter that needs all of its input.
+func whole(o options.Set, understood string, filter func(input string) string) Job {
+	return partial(o, understood, func(input string) string {
+		if !Known(input) {
+			return startup.Unknown
+		}
+		return filter(input)
+	})
 }
 
 func cat(args []string) Job {
@@ -75,10 +85,13 @@ func tail(args []string) Job {
 
 func sortLines(args []string) Job {
 	o := options.Parse(args, "k key t field-separator o output T S")
-	job := whole(o, "V r u o output", func(input string) string {
+	job := partial(o, "V n r u z o output", func(input string) string {
 		lines := Lines(input)
+		if o.Has("z") {
+			lines = strings.FieldsFunc(input, func(r rune) bool { return r == 0 })
+		}
 		slices.Sort(lines)
-		if o.Has("V") {
+		if o.Has("V n") {
 			slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(padNumbers(a), padNumbers(b)) })
 		}
 		if o.Has("r") {
@@ -86,6 +99,9 @@ func sortLines(args []string) Job {
 		}
 		if o.Has("u") {
 			lines = slices.Compact(lines)
+		}
+		if o.Has("z") {
+			return strings.Join(append(lines, ""), "\x00")
 		}
 		return Join(lines)
 	})
@@ -101,7 +117,7 @@ func padNumbers(s string) string {
 
 func uniq(args []string) Job {
 	o := options.Parse(args, "f s w")
-	job := whole(o, "", func(input string) string { return Join(slices.Compact(Lines(input))) })
+	job := partial(o, "", func(input string) string { return Join(slices.Compact(Lines(input))) })
 	job.Files, job.Output = o.Operands[:min(1, len(o.Operands))], o.Operand(1)
 	return job
 }
@@ -124,7 +140,7 @@ func wc(args []string) Job {
 
 func cut(args []string) Job {
 	o := options.Parse(args, "d delimiter f fields c b")
-	return whole(o, "d delimiter f fields c b s", func(input string) string {
+	return partial(o, "d delimiter f fields c b s", func(input string) string {
 		chosen := ranges(o.Value("f fields c b"))
 		separator := o.Value("d delimiter")
 		if separator == "" && o.Has("f fields") {
@@ -135,6 +151,12 @@ func cut(args []string) Job {
 		}
 		var out []string
 		for _, line := range Lines(input) {
+			fields := knownFields(strings.Split(line, separator))
+			// What lies beyond an unknown field is unknown.
+			if !Known(line) && slices.ContainsFunc(chosen, func(r [2]int) bool { return r[0] > len(fields) || len(fields) == 1 }) {
+				out = append(out, startup.Unknown)
+				continue
+			}
 			if !strings.Contains(line, separator) {
 				if !o.Has("s") {
 					out = append(out, line)
@@ -142,7 +164,7 @@ func cut(args []string) Job {
 				continue
 			}
 			var kept []string
-			for i, field := range strings.Split(line, separator) {
+			for i, field := range fields {
 				if slices.ContainsFunc(chosen, func(r [2]int) bool { return r[0] <= i+1 && i+1 <= r[1] }) {
 					kept = append(kept, field)
 				}
@@ -194,7 +216,7 @@ func trSet(spec string) []rune {
 func tr(args []string) Job {
 	o := options.Leading(args, "")
 	from, to := trSet(o.Operand(0)), trSet(o.Operand(1))
-	job := whole(o, "d s", func(input string) string {
+	job := partial(o, "d s", func(input string) string {
 		if !startup.Known(o.Operand(0) + o.Operand(1)) {
 			return startup.Unknown
 		}

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"regexp"
+	resyntax "regexp/syntax"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,12 +19,65 @@ func Ends(s string) (prefix, suffix string) {
 	return prefix, s[strings.LastIndex(s, startup.Unknown)+len(startup.Unknown):]
 }
 
-// Empty says whether s is empty; an unknown part may be.
+// Empty says whether s is empty. An unknown part may be, and so may the blanks that separate such parts.
 func Empty(s string) Truth {
-	if s != "" && strings.ReplaceAll(s, startup.Unknown, "") == "" {
+	if !Known(s) && strings.TrimSpace(strings.ReplaceAll(s, startup.Unknown, "")) == "" {
 		return Maybe
 	}
 	return Is(s == "")
+}
+
+// mayMatch says whether re can match a line that starts with prefix and goes on in an unknown way.
+func mayMatch(re *regexp.Regexp, prefix string) bool {
+	parsed, err := resyntax.Parse(re.String(), resyntax.Perl)
+	if err != nil {
+		return true
+	}
+	prog, err := resyntax.Compile(parsed.Simplify())
+	if err != nil || prog.StartCond()&resyntax.EmptyBeginText == 0 {
+		return true
+	}
+	runes, tried := []rune(prefix[:min(len(prefix), maxCommands)]), map[[2]int]bool{}
+	var alive func(pc uint32, at int) bool
+	alive = func(pc uint32, at int) bool {
+		state, inst := [2]int{int(pc), at}, &prog.Inst[pc]
+		if tried[state] || at == len(runes) {
+			return !tried[state]
+		}
+		switch tried[state] = true; inst.Op {
+		case resyntax.InstMatch, resyntax.InstFail:
+			return inst.Op == resyntax.InstMatch
+		case resyntax.InstAlt, resyntax.InstAltMatch:
+			return alive(inst.Out, at) || alive(inst.Arg, at)
+		case resyntax.InstCapture, resyntax.InstEmptyWidth, resyntax.InstNop:
+			return alive(inst.Out, at)
+		}
+		return inst.MatchRune(runes[at]) && alive(inst.Out, at+1)
+	}
+	return alive(uint32(prog.Start), 0)
+}
+
+// matches says whether re matches a line, as far as that is known.
+func matches(re *regexp.Regexp, line string) Truth {
+	prefix, _ := Ends(line)
+	switch {
+	case Known(line):
+		return Is(re.MatchString(line))
+	case re.MatchString(line) && re.MatchString(strings.ReplaceAll(line, startup.Unknown, "")) && line != startup.Unknown:
+		return Yes
+	case mayMatch(re, prefix):
+		return Maybe
+	}
+	return No
+}
+
+// knownFields makes the fields of a line end with the first that is not known, since that may hold separators.
+func knownFields(fields []string) []string {
+	if i := slices.IndexFunc(fields, func(field string) bool { return !Known(field) }); i >= 0 {
+		prefix, _ := Ends(fields[i])
+		return append(fields[:i:i], prefix+startup.Unknown)
+	}
+	return fields
 }
 
 // Equal compares two texts as far as they are known.

@@ -23,6 +23,10 @@ var filterCases = []struct{ command, want string }{
 	{"grep\t-iwm1\tPORT", "port = 80\n"},
 	{"awk\t$1 == \"port\" { print $3, NR; exit }", "80 2\n"},
 	{"awk\t-F=\t/^port/ {print \"p\" $NF}", "p 80\np 81\n"},
+	{"awk\t-v\tk=user\t$1 == k { $1 = \"\"; gsub(/ /, \"\"); print }", "app\n"},
+	{"awk\t-F *= *\t/^\\[/ { in_b = 1; next } in_b && $1 ~ /^po/ { v = $2 } END { print v }", "81\n"},
+	{"awk\tBEGIN { FS = \"=\" } NF > 1 { if ($2 > 80) print \"high\"; else print toupper($1) }", "PORT \nhigh\n"},
+	{"awk\t!/^[#p]/", "user app\n[b]\n"},
 	{"cut\t-s\t-d\t \t-f\t1,3-", "#\nport 80\nuser\nport 81\n"},
 	{"cut\t-c-2", "# \npo\nus\n[b\npo\n"},
 	{"tr\t-d\t[:space:]a-z", "#=80[]=81"},
@@ -45,7 +49,7 @@ func TestFilters(t *testing.T) {
 }
 
 func TestWhatIsNotUnderstoodIsUnknown(t *testing.T) {
-	for _, command := range []string{"sed\tN;D", "sed\ts/a/b/2", "sed\ts/\\(a\\)\\1//", "awk\t{ n++ } END { print n }", "grep\t-A1\ta", "sort\t-k2"} {
+	for _, command := range []string{"sed\tN;D", "sed\ts/a/b/2", "sed\ts/\\(a\\)\\1//", "awk\t{ n++ } END { print n }", "awk\t{ print substr($1, 2) }", "awk\t{ print $1 + 1 }", "awk\t{ print > \"f\" }", "grep\t-A1\ta", "sort\t-k2"} {
 		if got, _ := apply(command, sample); got != startup.Unknown {
 			t.Errorf("%q gives %q", command, got)
 		}
