@@ -5,12 +5,14 @@ import (
 	"strings"
 )
 
+// MaxName and MaxPath are the kernel's NAME_MAX and PATH_MAX. Unpacking holds a path to the latter
+// with its links resolved too, or a few entries could build a tree of any depth.
 const (
-	// MaxName and MaxPath are the kernel's NAME_MAX and PATH_MAX. We hold a path to the latter
-	// with its links resolved too, or a few entries could build a tree of any depth.
 	MaxName = 255
 	MaxPath = 4096
+)
 
+const (
 	// A real entry lies behind a link or two. A hostile one can lie behind 40 links of 2,000 names each.
 	spareLinkSteps    = 1 << 20
 	linkStepsPerEntry = 64

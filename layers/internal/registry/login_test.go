@@ -145,7 +145,7 @@ func TestConfirmAsksTheRegistry(t *testing.T) {
 func FuzzChallenge(f *testing.F) {
 	f.Add(`Bearer realm="https://a/t",service=b, scope="repository:c:pull,push"`)
 	f.Fuzz(func(t *testing.T, header string) {
-		got := challengeOf(answer(nil, 401, http.Header{"Www-Authenticate": {`Basic realm=x`, `Bearer realm=y`, header}}))
+		got := challengeOf(answer(nil, 401, http.Header{"Www-Authenticate": {`Basic realm=x`, `Bearer realm=y`, header}})) //nolint:bodyclose // It has none.
 		if !isBearer(got) || got.Parameters["realm"] != "y" {
 			t.Errorf("challenge = %+v", got)
 		}

@@ -128,7 +128,7 @@ func (b verifiedBlob) Verifies() string { return b.download.blob.Digest.String()
 func (b verifiedBlob) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	switch d := b.download; {
-	case err == nil || err == io.EOF: //nolint:errorlint // Only the bare value is a clean end.
+	case err == nil || err == io.EOF:
 		return n, err
 	case d.err == io.EOF: //nolint:errorlint // All arrived, so the error is the library's.
 		return 0, fmt.Errorf("blob %s does not match its digest; the image is damaged, so push it again", oci.Short(d.blob.Digest))

@@ -116,7 +116,7 @@ func (s *session) send(req *http.Request) (*http.Response, error) {
 // fetch gets a small body whole, and retries faults.
 func (s *session) fetch(req *http.Request, limit int64) (resp *http.Response, body []byte, err error) {
 	err = s.host.patience.retry(req.Context(), func() error {
-		if resp, err = s.send(req); err != nil {
+		if resp, err = s.send(req); err != nil { //nolint:bodyclose // Closed below.
 			return err
 		}
 		defer resp.Body.Close()

@@ -121,3 +121,14 @@ func TestBombIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// A source that has gone silent must not hold up a reader that has given up.
+func TestGivingUpEndsTheReadAhead(t *testing.T) {
+	silent, w := io.Pipe()
+	source := io.MultiReader(bytes.NewReader(make([]byte, chunkSize+1)), silent)
+	blob := Blob{Digest: "sha256:0", Abort: func() { w.Close() }}
+	want := limits.Exceeded("enough")
+	if err := Read(t.Context(), source, blob, limits.NewBudget(limits.PerImage), func(*Tar) error { return want }); !errors.Is(err, want) {
+		t.Errorf("error = %v", err)
+	}
+}
