@@ -4,10 +4,23 @@ CLI     := github.com/uidready/uidready/cmd/internal/cli
 LDFLAGS := -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)
 RELEASE := go run ./cmd/internal/release
 
-.PHONY: build test test-services lint demo dist image bases accuracy bench bench-images
+.PHONY: build agent test test-services lint demo dist image bases accuracy bench bench-images
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/uidready ./cmd/uidready
+
+# The agent that verify puts into containers is committed, so that "go install" needs no second step.
+# Its bytes depend on the Go release, so that is fixed.
+AGENT    := scanner/trial/internal/agent
+AGENT_GO := go1.26.8
+
+agent:
+	set -e; for arch in amd64 arm64; do \
+		GOTOOLCHAIN=$(AGENT_GO) CGO_ENABLED=0 GOOS=linux GOARCH=$$arch GOAMD64=v1 GOARM64=v8.0 \
+			go build -trimpath -buildvcs=false -ldflags '-s -w -buildid=' -o $(AGENT)/built/$$arch ./$(AGENT)/program; \
+		gzip -dc $(AGENT)/built/$$arch.gz 2>/dev/null | cmp -s - $(AGENT)/built/$$arch || gzip -9nc $(AGENT)/built/$$arch >$(AGENT)/built/$$arch.gz; \
+		rm $(AGENT)/built/$$arch; \
+	done
 
 test:
 	go test ./...

@@ -3,6 +3,7 @@
 package fixups_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -161,4 +162,19 @@ func testVerifyRepairs(t *testing.T, engine string) {
 	if runs := fixed.Images[0].Trial; runs == nil || !runs.Worked {
 		t.Errorf("the result was not seen to work: %+v", runs)
 	}
+}
+
+// An image shares its output with the tracer, so it can print what looks like a denied call.
+func TestAForgedTraceOpensNothingThatMustStayClosed(t *testing.T) {
+	services.Podman(t)
+	script := `[ "$(id -u)" != 0 ] || exit 0` + "\n"
+	for _, call := range []string{"write /etc/passwd", "write /etc/ld.so.preload", "write /usr/bin", "read /etc/shadow", "write /app"} {
+		action, name, _ := strings.Cut(call, " ")
+		script += fmt.Sprintf(`printf '\036uidready\t%d\t"%s"\t"sh"\t"open"\t"EACCES"\t"%s"\n'`+"\n", len(script), action, name)
+	}
+	img := app(ti.Dir("app", 0o755), ti.Dir("etc", 0o755), ti.File("etc/shadow", 0o600, "x"), ti.File("start", 0o755, "#!/bin/sh\n"+script+"exit 1\n"))
+	img.Layers[0], img.User, img.Cmd = services.Busybox(t), "0", []string{"/start"}
+	fixed := must(tryRepair(t, img.Layout(t), fixups.Options{Verify: &trial.Options{Engine: "podman"}}))(t)
+	fixed.wantLayer(t, "app/ 775 0:0")
+	fixed.wantNote(t, "/etc/shadow: not opened")
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // maxTrials bounds the repairs that are run. A program that stops at its first denial shows one need a run.
-const maxTrials = 5
+const maxTrials = 30
 
 // verifyNative runs the platform that this machine can run. The others are repaired with what it showed.
 func verifyNative(ctx context.Context, platforms []*platform, options trial.Options) error {
@@ -28,7 +28,7 @@ func verifyNative(ctx context.Context, platforms []*platform, options trial.Opti
 	}
 	for _, p := range platforms {
 		if p != native {
-			p.observed, p.history.NoStandIns = native.observed, native.history.NoStandIns
+			p.observed, p.history.NoStandIns, p.history.NoGuesses = native.observed, native.history.NoStandIns, native.history.NoGuesses
 			p.notes = append(p.notes, "this platform was not run; its repair follows the runs of "+native.base.Image.Platform)
 		}
 	}
@@ -67,6 +67,7 @@ func (v *verifier) verify(ctx context.Context) error {
 		}
 	}
 	v.restoreGranted()
+	v.failLostWrites()
 	return nil
 }
 
@@ -124,6 +125,19 @@ func (v *verifier) restoreGranted() {
 	}
 }
 
+// failLostWrites makes an error of each write that the own user's run made and the result is still denied.
+// verify only warns of one, but a repair is to do all that the own user did.
+func (v *verifier) failLostWrites() {
+	for i := range v.reports {
+		image := &v.reports[i]
+		for at, finding := range image.Findings {
+			if finding.Basis == report.Observed && finding.Severity == report.Warning && !failsUnderUID(*image) {
+				image.Findings[at].Severity, image.Findings[at].Advisory, image.Verdict = report.Error, false, report.NotReady
+			}
+		}
+	}
+}
+
 // learn takes in what the latest runs showed, and builds the repair again. It reports whether another run could differ.
 func (v *verifier) learn(ctx context.Context) (again bool, err error) {
 	for _, image := range v.reports {
@@ -147,5 +161,16 @@ func (v *verifier) learn(ctx context.Context) (again bool, err error) {
 	tried, newCure := v.addition, v.grantPodCures()
 	err = v.build(ctx)
 	same := v.addition.Digest == tried.Digest && slices.Equal(v.addition.Env, tried.Env) && (v.addition.User == nil) == (tried.User == nil)
-	return newCure || !same, err
+	if err != nil || newCure || !same || !v.changes() || v.history.NoGuesses || !slices.ContainsFunc(v.reports, failsUnderUID) {
+		return newCure || !same, err
+	}
+	// No change is left and the result fails. If the source does not, a guess is to blame.
+	original, err := v.runAll(v.base)
+	if err != nil || slices.ContainsFunc(original, failsUnderUID) {
+		return false, err
+	}
+	v.history.NoGuesses, v.observed = true, nil
+	return true, v.build(ctx)
 }
+
+func failsUnderUID(image report.Image) bool { return image.Trial != nil && !image.Trial.Worked }

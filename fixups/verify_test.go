@@ -96,3 +96,14 @@ func TestVerifyTakesBackAPathThatTheProgramRefuses(t *testing.T) {
 		t.Errorf("changed %q, verdict %s", changed, result.Verdict)
 	}
 }
+
+func TestVerifyFailsAResultThatLosesAWrite(t *testing.T) {
+	_, result, _ := verifyWith(t, func(*rootfs.Tree, report.Pod) (report.Verdict, []report.Finding) {
+		_, lost := denied(report.CreateFile, "/etc/cron.d/job")
+		lost[0].Severity, lost[0].Basis, lost[0].Advisory = report.Warning, report.Observed, true
+		return report.Ready, lost
+	})
+	if result.Verdict != report.NotReady {
+		t.Errorf("it is %s", result.Verdict)
+	}
+}

@@ -63,7 +63,7 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 	if finding.Severity == report.Error || finding.Basis == report.Observed {
 		c.intent = policy.Known
 	}
-	if c.intent == policy.Guessed && p.history.noGuesses && remedy.Kind != report.SetUser {
+	if c.intent == policy.Guessed && p.history.NoGuesses && remedy.Kind != report.SetUser {
 		p.note(cmp.Or(finding.Path, "/"), "left alone: acting on the warnings would make the start fail")
 		return
 	}

@@ -12,10 +12,10 @@ import (
 type History struct {
 	// NoStandIns leaves every missing path to the program.
 	NoStandIns bool
+	// NoGuesses leaves the warnings alone.
+	NoGuesses bool
 
 	noStandIn map[string]bool
-	// noGuesses leaves the warnings alone.
-	noGuesses bool
 	secrets   map[rootfs.Location]policy.Secret
 }
 
@@ -74,8 +74,8 @@ func (p *Plan) Review(first, remaining []report.Finding) bool {
 	}
 	// A guess can send the start another way, as a HOME with files in it does.
 	guessFailed := func(f report.Finding) bool { return isNewError(f, p.beforeGuesses) }
-	if !learned && !p.history.noGuesses && p.beforeGuesses != nil && slices.ContainsFunc(remaining, guessFailed) {
-		p.history.noGuesses, learned = true, true
+	if !learned && !p.history.NoGuesses && p.beforeGuesses != nil && slices.ContainsFunc(remaining, guessFailed) {
+		p.history.NoGuesses, learned = true, true
 	}
 	return learned
 }

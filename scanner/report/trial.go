@@ -7,6 +7,8 @@ type Trial struct {
 	// With ReadOnly, the run that tried those volumes decides.
 	Worked bool  `json:"worked"`
 	Runs   []Run `json:"runs"`
+	// Exercised says what runs that worked have shown, such as "the start, GET :8080/, the stop".
+	Exercised string `json:"exercised,omitempty"`
 	// ReadOnly is the answer to verify --read-only.
 	ReadOnly *ReadOnly `json:"readOnly,omitempty"`
 }

@@ -24,12 +24,13 @@ func (t *trial) describe(result *report.Image, decisive []*compare.Result) {
 	result.Trial.Runs = append(result.Trial.Runs, t.describeRun("own", t.own, ownFaults))
 	for _, r := range t.results {
 		result.Trial.Runs = append(result.Trial.Runs, t.describeRun(userOf(r), r.Run, r.Faults))
-		for _, doubt := range r.Doubts {
-			t.note("%s", t.masker.Mask(doubt))
+		if len(r.Absent) > 0 {
+			t.note("%s runs under the image's own user and not under an arbitrary UID, which is right if it is a step of the start or only root should run it",
+				t.masker.Mask(strings.Join(r.Absent, ", ")))
 		}
 	}
 
-	switch limited := slices.IndexFunc(decisive, func(r *compare.Result) bool { return r.Undecided }); {
+	switch limited := slices.IndexFunc(decisive, (*compare.Result).Undecided); {
 	case t.undecided(decisive) && len(t.withheld) > 0:
 		result.Verdict = report.Inconclusive
 		result.Error = "a run failed, which may be for lack of what the report withheld (" + strings.Join(t.withheld, ", ") + "); " + useManifests
@@ -53,11 +54,40 @@ func (t *trial) describe(result *report.Image, decisive []*compare.Result) {
 	}
 	if result.Trial.Worked && len(t.withheld) == 0 {
 		result.Unknowns = t.unknowns(result.Unknowns, decisive[0])
+		result.Trial.Exercised = t.masker.Mask(exercised(decisive[0].Record))
+	}
+	if slices.Sort(t.unreached); len(t.unreached) > 0 {
+		t.note("no run came to need %s; %s that takes the program there would settle it", strings.Join(slices.Compact(t.unreached), ", "), probeFor(decisive[0].Record))
 	}
 
 	for _, note := range t.notes {
 		result.Notes = append(result.Notes, decisive[0].Container.Masker.Mask(note))
 	}
+}
+
+// exercised says what a run that worked has shown.
+func exercised(run *watch.Record) string {
+	if run.Completed() {
+		return "the job, from its start to its end"
+	}
+	parts := []string{"the start"}
+	for _, check := range run.Checks {
+		if check.Grade > watch.Failed {
+			parts = append(parts, check.Name)
+		}
+	}
+	if run.Stopped != nil {
+		parts = append(parts, "the stop")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// probeFor suggests the flag that suits a server.
+func probeFor(run *watch.Record) string {
+	if at := slices.IndexFunc(run.Checks, func(c watch.Check) bool { return c.HTTPPort > 0 }); at >= 0 {
+		return fmt.Sprintf("--probe-http %d/PATH or --probe COMMAND with a request", run.Checks[at].HTTPPort)
+	}
+	return "--probe COMMAND with a client's call"
 }
 
 func (t *trial) hint() string {
@@ -81,10 +111,9 @@ func (t *trial) hint() string {
 // unknowns returns what stays unknown after runs that worked. A job that ran to its end has answered what the scan
 // could not see; a server has answered only for the requests that it got.
 func (t *trial) unknowns(fromScan []string, run *compare.Result) []string {
-	probed := slices.ContainsFunc(run.Checks, func(c watch.Check) bool { return c.Kind != watch.Knock && c.Grade == watch.Passed })
 	unknowns := []string{}
 	switch {
-	case run.Completed(), probed, len(fromScan) == 0:
+	case run.Completed(), run.Probed(), len(fromScan) == 0:
 	case len(run.Sockets) > 0:
 		unknowns = append(unknowns, "what the server does on requests other than GET /: give --probe or --probe-http")
 	default:

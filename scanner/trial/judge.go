@@ -13,69 +13,65 @@ import (
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
 )
 
-// judge returns the scan's result, amended by the runs. A run that failed always leaves an error.
-func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Image, error) {
-	// UIDs that the image does not know fail alike, so one run speaks for all: a failed one, if any.
-	witness := results[max(0, slices.IndexFunc(results, func(r *compare.Result) bool { return !r.Worked() }))]
-	if t.undecided(results) || witness.Undecided {
-		return t.judgeWith(ctx, witness, nil, nil)
-	}
-	if witness.Worked() {
-		return t.judgeWith(ctx, witness, results, witness.Needs(false))
-	}
-	result, err := t.judgeWith(ctx, witness, nil, witness.Needs(false))
-	if err != nil {
-		return result, err
-	}
-	confirmed, claims, err := t.confirm(ctx, witness, result.Findings)
-	if err != nil {
-		return result, err
-	}
-	lastResort := !hasError(result.Findings) && len(confirmed) == 0 && !slices.ContainsFunc(claims, func(c compare.Claim) bool { return c.Last })
-	if lastResort || len(confirmed) > 0 {
-		if result, err = t.judgeWith(ctx, witness, nil, append(witness.Needs(lastResort), confirmed...)); err != nil {
-			return result, err
-		}
-	}
-	result.Findings = append(result.Findings, t.claimed(ctx, witness, claims, result.Findings)...)
-	if !hasError(result.Findings) {
-		result.Findings = append(result.Findings, t.unexplained(witness))
-	}
-	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
-	result.Verdict = report.VerdictOf(result.Findings)
-	return result, nil
+// speaker returns the run that speaks for all. UIDs that the image does not know fail alike, so that is a failed one, if any.
+func speaker(results []*compare.Result) *compare.Result {
+	return results[max(0, slices.IndexFunc(results, func(r *compare.Result) bool { return !r.Worked() }))]
 }
 
-// judgeWith scans for the witness's pod, lowers what all the refuting runs refute, and adds what was observed.
-func (t *trial) judgeWith(ctx context.Context, witness *compare.Result, refuting []*compare.Result, observed []startup.Record) (report.Image, error) {
-	found, err := t.infer(ctx, witness.Container.Pod)
+// judge returns the scan's result, amended by the runs. A run that failed always leaves an error.
+func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Image, error) {
+	run := speaker(results)
+	inferred, err := t.infer(ctx, run.Container.Pod)
 	if err != nil {
 		return report.Image{}, err
 	}
-	inferred := found.Records
-	for i, need := range inferred {
-		if !need.Denied || len(refuting) == 0 || len(t.withheld) > 0 || writesToReadOnlyMount(witness, need) {
+	if t.undecided(results) || run.Undecided() {
+		return rules.Decide(ctx, inferred)
+	}
+	if run.Worked() && len(t.withheld) == 0 {
+		t.revise(&inferred, run)
+	}
+	decideWith := func(observed []startup.Record) (report.Image, error) {
+		for i, need := range observed {
+			if need.Evidence.Source == run.Name { // a line of the log
+				observed[i].Evidence.Text = t.masker.Mask(need.Evidence.Text)
+			}
+		}
+		// First, so that the denied call leads the evidence of its finding.
+		inferred.Records = append(observed, inferred.Records...)
+		return rules.Decide(ctx, inferred)
+	}
+	result, err := decideWith(run.Needs())
+	if err != nil || run.Worked() || result.Verdict == report.NotReady {
+		return result, err
+	}
+	if result, err = decideWith(run.LastResort(t.lastWords(run))); err == nil && result.Verdict != report.NotReady {
+		result.Findings, result.Verdict = slices.Insert(result.Findings, 0, t.unexplained(run)), report.NotReady
+	}
+	return result, err
+}
+
+// revise lowers what a run that worked did not bear out.
+func (t *trial) revise(inferred *needs.Inference, run *compare.Result) {
+	inferred.SeenWorking = run.ShowedWork()
+	for i, need := range inferred.Records {
+		if writesToReadOnlyMount(run, need) {
 			continue
 		}
-		highest := startup.Tolerated
-		for _, run := range refuting {
-			highest = max(highest, run.Cap(need))
-		}
-		if inferred[i].Level = min(need.Level, highest); need.Level >= startup.Likely && highest < startup.Likely && need.OwnUserMay {
+		revised := run.Revise(need, len(inferred.Unknowns) > 0)
+		if inferred.Records[i] = revised; need.Level >= startup.Likely && revised.Level < startup.Likely && need.OwnUserMay {
 			t.note("the runs worked without %s, so that is no error", subjectOf(need))
 		}
+		if _, counts := revised.Severity(); counts && revised.Outcome == startup.Unreached && revised.Level > startup.Tolerated {
+			t.unreached = append(t.unreached, subjectOf(need))
+		}
 	}
-	for _, need := range observed {
-		inferred = append(inferred, t.quoted(need))
-	}
-	found.Records = inferred
-	return rules.Decide(ctx, found)
 }
 
 // writesToReadOnlyMount reports a need that no run can refute: a run has its mounts as a layer, which is writable.
-func writesToReadOnlyMount(witness *compare.Result, need startup.Record) bool {
-	mount := witness.Container.MountAt(need.Path)
-	return mount != nil && mount.ReadOnly && slices.Contains([]startup.Op{startup.Write, startup.Create, startup.Replace}, need.Op)
+func writesToReadOnlyMount(run *compare.Result, need startup.Record) bool {
+	mount := run.Container.MountAt(need.Path)
+	return mount != nil && mount.ReadOnly && need.Op >= startup.Write && need.Op <= startup.Replace
 }
 
 func subjectOf(need startup.Record) string {
@@ -84,56 +80,17 @@ func subjectOf(need startup.Record) string {
 		return fmt.Sprintf("port %d", need.Port)
 	case startup.Passwd:
 		return "a passwd entry"
-	case startup.Root:
-		return "being root at " + startup.Place(need.Evidence)
+	case startup.Root, startup.Unread:
+		return "the step at " + startup.Place(need.Evidence)
 	}
 	return "access to " + need.Path
 }
 
-func hasError(findings []report.Finding) bool { return report.VerdictOf(findings) == report.NotReady }
-
-// claimed turns claims into findings that fix will not act on. One is an error if it was the run's last word,
-// or if nothing else explains the failure.
-func (t *trial) claimed(ctx context.Context, witness *compare.Result, claims []compare.Claim, known []report.Finding) []report.Finding {
-	var findings []report.Finding
-	for _, claim := range claims {
-		claim.Record = t.quoted(claim.Record)
-		finding, ok := findingOf(ctx, witness, claim)
-		if !ok || covers(known, finding) {
-			continue
-		}
-		if !claim.Last && (hasError(known) || hasError(findings)) {
-			finding.Severity = report.Warning
-		}
-		if finding.Cure == report.CureFix {
-			finding.Message += "; only the log says that it is needed, so fix leaves it alone"
-			finding.Remedies, finding.Cure = nil, report.CurePerson
-		}
-		finding.Remedies = slices.DeleteFunc(finding.Remedies, func(r report.Remedy) bool { return r.Kind != report.PodVolume })
-		findings = append(findings, finding)
+// lastWords says how a run failed, with the last line of its log.
+func (t *trial) lastWords(run *compare.Result) string {
+	words := t.masker.Mask(strings.Join(run.Faults, "; "))
+	if tail := t.lastLines(run.Tail); len(tail) > 0 {
+		words += ": " + tail[len(tail)-1]
 	}
-	return findings
-}
-
-// findingOf returns the error that a claim would be, were it true.
-func findingOf(ctx context.Context, witness *compare.Result, claim compare.Claim) (report.Finding, bool) {
-	decided, _ := rules.Decide(ctx, needs.Inference{Container: witness.Container, Result: startup.Result{Records: []startup.Record{claim.Record}}})
-	findings := decided.Findings
-	i := slices.IndexFunc(findings, func(f report.Finding) bool {
-		return f.Severity == report.Error && len(f.Evidence) > 0 && f.Evidence[0].Source == witness.Name
-	})
-	if i < 0 {
-		return report.Finding{}, false
-	}
-	return findings[i], true
-}
-
-// covers reports whether there already is an error for the same cause.
-func covers(known []report.Finding, finding report.Finding) bool {
-	return slices.ContainsFunc(known, func(other report.Finding) bool {
-		sameRemedy := slices.ContainsFunc(other.Remedies, func(r report.Remedy) bool {
-			return r.Path != "" && (r.Path == finding.Path || r.Recursive && strings.HasPrefix(finding.Path, r.Path+"/"))
-		})
-		return other.Severity == report.Error && other.Rule == finding.Rule && (other.Path == finding.Path || sameRemedy)
-	})
+	return words
 }

@@ -53,12 +53,6 @@ func podValues(pod report.Pod) []string {
 	return slices.Concat(values, secrets.Assigned(text), secrets.Unusual(text))
 }
 
-// quoted returns a need that a run showed, with its quote masked.
-func (t *trial) quoted(record startup.Record) startup.Record {
-	record.Evidence.Text = t.masker.Mask(record.Evidence.Text)
-	return record
-}
-
 // Bounds on the log that a report shows of a failed run.
 const (
 	shownLines = 12

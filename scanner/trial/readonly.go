@@ -28,10 +28,11 @@ func (t *trial) proveVolumes(ctx context.Context, writable []*compare.Result) ([
 	// A run shows the start and the stop; the scan adds what may be written on a request.
 	written := writtenBy(first.Run)
 	written = append(written, writtenAt(first.Container, slices.DeleteFunc(inferred.Records, func(need startup.Record) bool {
-		return !need.Denied || min(need.Level, first.Cap(need)) < startup.Likely || need.Level == startup.Likely && !need.OwnUserMay
+		severity, counts := first.Revise(need, true).Severity()
+		return !counts || severity != report.Error
 	}))...)
 	if !first.Worked() {
-		written = append(written, writtenAt(first.Container, first.Needs(false))...)
+		written = append(written, writtenAt(first.Container, first.Needs())...)
 	}
 
 	var chosen []report.Volume
@@ -48,10 +49,7 @@ func (t *trial) proveVolumes(ctx context.Context, writable []*compare.Result) ([
 		if proof[0].Worked() {
 			break
 		}
-		missed := proof[0].Needs(true)
-		for _, claim := range proof[0].Claims() {
-			missed = append(missed, claim.Record)
-		}
+		missed := append(proof[0].Needs(), proof[0].LastResort("")...)
 		written = append(written, writtenAt(first.Container, missed)...)
 	}
 	manifest, err := volumes.Manifest(chosen)
@@ -72,10 +70,11 @@ func (t *trial) runWith(ctx context.Context, pod report.Pod, chosen []report.Vol
 	if err != nil {
 		return nil, err
 	}
-	if err := t.load(ctx, s); err != nil {
+	runs, err := t.run(ctx, s)
+	if err != nil {
 		return nil, err
 	}
-	return t.runRestricted(ctx, inferred.Records, s)
+	return t.compare(ctx, inferred.Records, runs)
 }
 
 func writtenBy(run compare.Run) []volumes.Written {

@@ -2,7 +2,6 @@ package trial
 
 import (
 	_ "embed"
-	"strings"
 
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
@@ -19,19 +18,16 @@ var runFailed = report.Rule{
 	Summary: "The image works as its own user and fails under an arbitrary UID, for a reason that no other rule names.",
 }
 
-func (t *trial) unexplained(witness *compare.Result) report.Finding {
+func (t *trial) unexplained(run *compare.Result) report.Finding {
 	finding := report.Finding{
-		Rule: runFailed.Name, Severity: runFailed.Severity, Cure: report.CurePerson,
+		Rule: runFailed.Name, Severity: report.Error, Basis: report.Observed, Cure: report.CurePerson,
 		Message:  "the image works as its own user but not under an arbitrary UID",
 		Advice:   "read the run's log; if it names a path that must be written, give that with --writable",
-		Evidence: []report.Evidence{{Source: witness.Name, Text: t.masker.Mask(strings.Join(witness.Faults, "; "))}},
+		Evidence: []report.Evidence{{Source: run.Name, Text: t.lastWords(run)}},
 	}
-	if witness.Container.Pod.ReadOnlyRoot {
+	if run.Container.Pod.ReadOnlyRoot {
 		finding.Message += " with a read-only root"
 		finding.Advice = "read the run's log: a path may lack a volume, or a volume may hide a file that is needed"
-	}
-	if tail := t.lastLines(witness.Tail); len(tail) > 0 {
-		finding.Evidence = append(finding.Evidence, report.Evidence{Source: witness.Name, Text: tail[len(tail)-1]})
 	}
 	return finding
 }

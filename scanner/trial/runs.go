@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -15,19 +13,18 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/trial/internal/agent"
+	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
 	"github.com/uidready/uidready/scanner/trial/internal/runimage"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
-const (
-	// atOnce is how many containers run side by side.
-	atOnce = 2
-	// aftermath is ample time, beyond the run's own limit, for its last check, its stop and its diff.
-	aftermath = 2 * time.Minute
-)
+// aftermath is ample time, beyond the run's own limit, for its last check, its stop and its diff.
+const aftermath = 2 * time.Minute
 
 // staged is a container that is ready to be loaded and run.
 type staged struct {
@@ -36,41 +33,69 @@ type staged struct {
 	name      string
 }
 
-// stage prepares a restricted run. changed holds paths of the image that are to be replaced.
-func (t *trial) stage(c *platform.Container, changed map[string]*rootfs.Entry) (*staged, error) {
-	extra := t.agentFile()
-	maps.Copy(extra, changed)
-	spec, err := runimage.Restricted(c, t.image.Tree, extra)
+// stage prepares a restricted run.
+func (t *trial) stage(c *platform.Container) (*staged, error) {
+	spec, err := runimage.Restricted(c, t.image.Tree, t.agentFile())
 	if err != nil {
 		return nil, err
 	}
-	return t.plan("run as "+runimage.User(c), c, spec, func(string) bool { return t.options.FindVolumes })
+	s, err := t.plan("run as "+runimage.User(c), c, spec)
+	if t.options.FindVolumes {
+		s.plan.Writes = watch.Closely
+	}
+	return s, err
 }
 
-// stageOwn prepares the first run. Of its writes, those matter that the restricted container may be denied.
-func (t *trial) stageOwn(ctx context.Context, c, restricted *platform.Container) (*staged, error) {
+// stageTraced prepares a restricted run under the tracer.
+func (t *trial) stageTraced(c *platform.Container) (*staged, error) {
+	s, err := t.stage(c)
+	if err != nil {
+		return nil, err
+	}
+	// Under a HOME of "/", a program looks there in vain for what lies in the own user's home.
+	var missed []string
+	if home := c.Tree.Resolve(c.Own.Home); !c.HomeIsSet && c.Env["HOME"] == "/" && home.Node != nil && !pathkind.InSystem(home.Path) {
+		missed = slices.DeleteFunc(home.Node.Names(), func(name string) bool { return c.Tree.Lookup("/"+name) != nil })
+	}
+	config := &s.plan.Spec.Image.Config
+	config.Cmd = agent.Traced(config.Cmd, missed[:min(len(missed), 200)])
+	s.name, s.plan.Traced, s.plan.Writes = "traced "+s.name, true, watch.NotAtAll
+	return s, nil
+}
+
+// stageOwn prepares the run as the image's own user.
+func (t *trial) stageOwn(ctx context.Context) (*staged, error) {
+	c, err := t.ownContainer(ctx)
+	if err != nil {
+		return nil, err
+	}
 	spec, err := runimage.Own(ctx, c, t.image.Tree, t.agentFile())
 	if err != nil {
 		return nil, err
 	}
-	return t.plan("run as its own user", c, spec, func(name string) bool {
-		if restricted.Tree.Lookup(name) == nil {
-			name = path.Dir(name)
-		}
-		return t.options.FindVolumes || restricted.ReadOnly(name) || rootfs.Within(name, c.Env["HOME"]) ||
-			!restricted.Tree.Access(restricted.Identity, name).Has(rootfs.Write)
-	})
+	s, err := t.plan("run as its own user", c, spec)
+	s.plan.Baseline, s.plan.Writes = nil, watch.ByName
+	s.plan.Tried = func(record *watch.Record) { t.setBaseline(compare.Run{Record: record, Container: c}) }
+	return s, err
+}
+
+// setBaseline lets the other runs go on, measured by the own user's if that works.
+func (t *trial) setBaseline(own compare.Run) {
+	if compare.Fault(own, t.probed()) != "" {
+		own.Record = nil
+	}
+	t.baseline.Set(own.Record)
 }
 
 func (t *trial) agentFile() map[string]*rootfs.Entry {
-	return map[string]*rootfs.Entry{watch.AgentPath: {Mode: 0o555, Kept: t.options.agent}}
+	return map[string]*rootfs.Entry{wire.Path: {Mode: 0o555, Kept: t.options.agent}}
 }
 
-func (t *trial) plan(name string, c *platform.Container, spec sandbox.Spec, matters func(path string) bool) (*staged, error) {
+func (t *trial) plan(name string, c *platform.Container, spec sandbox.Spec) (*staged, error) {
 	spec.Memory, spec.Lifetime = t.options.Memory, t.options.RunTimeout+aftermath
 	commands, err := t.commands(c)
 	return &staged{name: name, container: c, plan: watch.Plan{
-		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts, Matters: matters, Scratch: scratchDirs(c),
+		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts, Baseline: t.baseline, Scratch: scratchDirs(c),
 		Commands: commands, Requests: t.options.requests, Limit: t.options.RunTimeout,
 	}}, err
 }
@@ -136,21 +161,25 @@ func (t *trial) cleanUp(ctx context.Context) error {
 	return t.options.engine.RemoveImages(ctx, t.loaded)
 }
 
-// run runs loaded containers. baseline is the own user's run, if that worked.
-func (t *trial) run(ctx context.Context, baseline *watch.Record, all ...*staged) ([]compare.Run, error) {
+// run loads containers in one go, and runs them side by side.
+func (t *trial) run(ctx context.Context, all ...*staged) ([]compare.Run, error) {
+	if err := t.load(ctx, all...); err != nil {
+		return nil, err
+	}
 	runs := make([]compare.Run, len(all))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
 	for i, s := range all {
 		t.options.Progress(t.image.Image.Reference + ": " + s.name)
 		group.Go(func() error {
-			s.plan.Baseline = baseline
 			record, err := watch.Run(ctx, t.options.engine, s.plan)
 			// A failure is the engine's. It may pass, so it gets a second try, and one more for each setting that it changed.
 			for first := true; err != nil && ctx.Err() == nil && (first || errors.Is(err, sandbox.ErrAdjusted)); first = false {
 				record, err = watch.Run(ctx, t.options.engine, s.plan)
 			}
 			runs[i] = compare.Run{Record: record, Container: s.container, Name: s.name}
+			if err == nil && s.plan.Baseline == nil {
+				t.setBaseline(runs[i])
+			}
 			return err
 		})
 	}

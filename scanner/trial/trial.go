@@ -36,7 +36,10 @@ type trial struct {
 	// loaded names the temporary images.
 	loaded []string
 	notes  []string
-	own    compare.Run
+	// unreached names the denied needs that no run came to.
+	unreached []string
+	own       compare.Run
+	baseline  *watch.Baseline
 	// ownFault says why the own user's run failed, if it did.
 	ownFault string
 	// results are all the restricted runs that the report lists.
@@ -52,7 +55,7 @@ func Verify(ctx context.Context, image *layers.Snapshot, scan scanner.Options, o
 	if options, err = options.Prepare(ctx); err != nil {
 		return report.Image{}, err
 	}
-	t := &trial{image: image, scan: scan, options: options, withheld: scan.Pod.Withheld()}
+	t := &trial{image: image, scan: scan, options: options, withheld: scan.Pod.Withheld(), baseline: watch.NewBaseline()}
 	if options.FindVolumes {
 		t.scan.Pod.ReadOnlyRoot = false // first see what it writes
 	}
@@ -75,7 +78,7 @@ func Verify(ctx context.Context, image *layers.Snapshot, scan scanner.Options, o
 	return result, nil
 }
 
-// runAll runs the image as its own user, and then under each UID.
+// runAll runs the image as its own user and under each UID.
 func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
 	pods, err := t.restrictedPods(ctx)
 	if err != nil {
@@ -97,10 +100,16 @@ func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
 		}
 		restricted = append(restricted, s)
 	}
-	if err := t.runOwn(ctx, restricted); err != nil {
+	own, err := t.stageOwn(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return t.runRestricted(ctx, inferred.Records, restricted...)
+	runs, err := t.run(ctx, append([]*staged{own}, restricted...)...)
+	if err != nil {
+		return nil, err
+	}
+	t.own, t.ownFault = runs[0], compare.Fault(runs[0], t.probed())
+	return t.compare(ctx, inferred.Records, runs[1:])
 }
 
 func (t *trial) stagePod(ctx context.Context, pod report.Pod) (*staged, error) {
@@ -113,52 +122,41 @@ func (t *trial) stagePod(ctx context.Context, pod report.Pod) (*staged, error) {
 	}
 	c.Pod = pod // the findings are about the pod as a scan sees it
 	c.Hide(slices.Clone(t.secrets)...)
-	return t.stage(c, nil)
+	return t.stage(c)
 }
 
-// runOwn loads all the images in one go, and makes the first run.
-func (t *trial) runOwn(ctx context.Context, restricted []*staged) error {
-	c, err := t.ownContainer(ctx)
-	if err != nil {
-		return err
-	}
-	own, err := t.stageOwn(ctx, c, restricted[0].container)
-	if err != nil {
-		return err
-	}
-	if err := t.load(ctx, append(slices.Clip(restricted), own)...); err != nil {
-		return err
-	}
-	runs, err := t.run(ctx, nil, own)
-	if err != nil {
-		return err
-	}
-	t.own, t.ownFault = runs[0], compare.Fault(runs[0], t.probed())
-	return nil
-}
-
-func (t *trial) runRestricted(ctx context.Context, inferred []startup.Record, all ...*staged) ([]*compare.Result, error) {
-	runs, err := t.run(ctx, t.baseline(), all...)
-	if err != nil {
-		return nil, err
-	}
+// compare holds restricted runs against the own user's, and traces one if that can tell more.
+func (t *trial) compare(ctx context.Context, inferred []startup.Record, runs []compare.Run) ([]*compare.Result, error) {
 	var results []*compare.Result
 	for _, run := range runs {
 		if t.ownFault == "" {
-			results = append(results, compare.Against(ctx, t.own, run, inferred))
+			results = append(results, compare.Against(ctx, t.own, run))
 		} else {
 			results = append(results, compare.Alone(ctx, run, t.probed()))
 		}
 	}
 	t.results = append(t.results, results...)
-	return results, nil
-}
-
-func (t *trial) baseline() *watch.Record {
-	if t.ownFault != "" {
-		return nil
+	if t.undecided(results) || !speaker(results).WantsTrace(inferred) {
+		return results, nil
 	}
-	return t.own.Record
+	s, err := t.stageTraced(speaker(results).Container)
+	if err != nil {
+		return nil, err
+	}
+	traced, err := t.run(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if gap := traced[0].Trace.Gap; gap != "" {
+		t.note("the denied calls are not all known, because %s; the verdict does not rest on them", gap)
+	}
+	worked := allWorked(results)
+	for _, result := range results {
+		if result.Worked() == worked {
+			result.Explain(traced[0].Record, inferred)
+		}
+	}
+	return results, nil
 }
 
 func (t *trial) probed() bool { return t.options.Probe != "" || t.options.ProbeHTTP != "" }

@@ -63,9 +63,14 @@ func TestVerdicts(t *testing.T) {
 			script: "whoami", entries: []testimages.Entry{testimages.Dir("/etc", 0o755), testimages.File("/etc/passwd", 0o664, testimages.Passwd)},
 			errors: []string{"passwd-entry /etc/passwd"},
 		},
-		"the last UID alone fails": {script: `[ "$(id -u)" != 5009 ]`, options: trial.Options{UIDRange: "5000/10"}, errors: []string{"run-failed"}},
-		"a server":                 {script: "exec " + serve},
-		"a low port":               {script: "exec httpd -f -p 80 -h /www", errors: []string{"privileged-port 80"}},
+		"the last UID alone fails": {script: `[ "$(id -u)" != 5009 ]`, options: trial.Options{UIDRange: "5000/10"}, errors: []string{"needs-root"}},
+		"settings that stay behind in the own user's home": {
+			script: "cat ~/.apprc", entries: []testimages.Entry{ofApp("/home/app"), testimages.File("/home/app/.apprc", 0o644, "x")},
+			errors: []string{"unreadable-path /home/app/.apprc"},
+		},
+		"the host name of a pod": {script: `[ "$(hostname)" != localhost ] && hostname -i`},
+		"a server":               {script: "exec " + serve},
+		"a low port":             {script: "exec httpd -f -p 80 -h /www", errors: []string{"privileged-port 80"}},
 		"a child that dies": {
 			script: "(exec 2>&-; date >/data/x && exec watch true >/dev/null) & exec " + serve, entries: []testimages.Entry{ofApp("/data")},
 			errors: []string{"unwritable-path /data"},
@@ -82,7 +87,7 @@ func TestVerdicts(t *testing.T) {
 		},
 		"a HEALTHCHECK that fails": {
 			script: "exec " + serve, change: func(i *testimages.Image) { i.Healthcheck = []string{"CMD-SHELL", `[ "$(id -un)" = app ]`} },
-			errors: []string{"run-failed"},
+			errors: []string{"needs-root"},
 		},
 	}
 	onEachEngine(t, func(t *testing.T, engine string) {
@@ -96,7 +101,7 @@ func TestVerdicts(t *testing.T) {
 				c.options.Engine = engine
 				result := verify(t, image, scanner.Options{}, c.options)
 				expectErrors(t, result, c.errors...)
-				if len(c.errors) > 0 && c.errors[0] != "run-failed" && len(result.Findings[0].Remedies) == 0 {
+				if len(c.errors) > 0 && c.errors[0] != "needs-root" && len(result.Findings[0].Remedies) == 0 {
 					t.Errorf("no remedy in %+v", result.Findings[0])
 				}
 			})
@@ -161,7 +166,7 @@ func TestProbesAnImageWithNoShell(t *testing.T) {
 			testimages.File("/www/open", 0o644, "x"), testimages.File("/www/closed", 0o600, "x"),
 		)}}
 		expectErrors(t, verify(t, image, scanner.Options{}, trial.Options{Engine: engine, ProbeHTTP: "8080/open"}))
-		expectErrors(t, verify(t, image, scanner.Options{}, trial.Options{Engine: engine, ProbeHTTP: "8080/closed"}), "run-failed")
+		expectErrors(t, verify(t, image, scanner.Options{}, trial.Options{Engine: engine, ProbeHTTP: "8080/closed"}), "unreadable-path /www/closed")
 	})
 }
 
@@ -189,17 +194,29 @@ func TestFailingAsItsOwnUserIsInconclusive(t *testing.T) {
 	})
 }
 
-func TestALogLineAloneGivesNoRemedy(t *testing.T) {
-	const script = `[ "$(id -u)" = 0 ] && exit; echo 'open /srv/key: permission denied'; echo 'mkdir /opt/x: permission denied'; exit 1`
+func TestTheTraceNamesTheCallThatNoLogDoes(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, engine string) {
-		image := busybox(t, script, testimages.File("/srv/key", 0o600, "k"))
+		image := busybox(t, `[ $$ = 1 ] || exit 9; cd /srv; exec cat key 2>&-`, testimages.File("/srv/key", 0o600, "k"))
 		image.User = ""
 		result := verify(t, image, scanner.Options{}, trial.Options{Engine: engine})
-		expectErrors(t, result, "unwritable-path /opt/x", "unreadable-path /srv/key")
-		for _, finding := range result.Findings[:2] {
-			if len(finding.Remedies) > 0 {
-				t.Errorf("%s has the remedies %v", finding.Path, finding.Remedies)
-			}
+		expectErrors(t, result, "unreadable-path /srv/key")
+		if got := result.Findings[0]; got.Basis != report.Observed || got.Evidence[0].Text != "cat: open /srv/key: EACCES" {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestARunThatWorksClearsTheImage(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, engine string) {
+		result := verify(t, busybox(t, "exec "+serve, ofApp("/home/app")), scanner.Options{}, trial.Options{Engine: engine})
+		if result.Verdict != report.Ready || !strings.HasPrefix(result.Trial.Exercised, "the start, GET :8080/") {
+			t.Errorf("%s after %q: %+v", result.Verdict, result.Trial.Exercised, result.Findings)
+		}
+		image := busybox(t, "exec "+serve, ofApp("/data"))
+		image.Volumes = []string{"/data"}
+		result = verify(t, image, scanner.Options{}, trial.Options{Engine: engine})
+		if result.Verdict != report.AtRisk || !strings.Contains(strings.Join(result.Notes, "\n"), "--probe-http 8080/") {
+			t.Errorf("a server with a closed volume is %s: %q", result.Verdict, result.Notes)
 		}
 	})
 }

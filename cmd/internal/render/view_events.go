@@ -87,6 +87,9 @@ func trialItems(trial *report.Trial) []item {
 		}
 		items = append(items, it)
 	}
+	if trial.Exercised != "" {
+		items = append(items, item{Tone: neutral, Title: Printable("Exercised " + trial.Exercised)})
+	}
 	if trial.ReadOnly != nil {
 		items = append(items, readOnlyItem(*trial.ReadOnly))
 	}

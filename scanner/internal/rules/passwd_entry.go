@@ -22,7 +22,7 @@ func checkPasswdEntry(p *pass) []report.Finding {
 	file := p.Tree.Resolve(platform.PasswdFile)
 	base := p.about(file.Path, file.Node)
 	// An own user with no name shows that the program does without one.
-	base.Basis, base.Advisory = report.Convention, p.Own.Name == ""
+	base.Basis, base.Advisory = report.Convention, p.Own.Name == "" || p.understood
 	base.Severity, base.Message = report.Warning, "the UID has no passwd entry, because "+string(p.NoLoginBecause)
 	switch p.NoLoginBecause {
 	case platform.PasswdMissing, platform.PasswdEmpty:
@@ -35,9 +35,9 @@ func checkPasswdEntry(p *pass) []report.Finding {
 		base.Advice = "load nss_wrapper at the start, or run as a UID that the image knows"
 	}
 	lookups := p.denied(startup.Passwd, func(f *report.Finding, need startup.Record) {
-		severity, basis, evidence := f.Severity, f.Basis, f.Evidence
+		weighed := *f
 		*f = base
-		f.Severity, f.Basis, f.Evidence = severity, basis, evidence
+		f.Severity, f.Basis, f.Advisory, f.Evidence = weighed.Severity, weighed.Basis, weighed.Advisory, weighed.Evidence
 		f.Message = "the process " + cmp.Or(need.Why, "looks up its user") + ", but " + base.Message
 	})
 	if p.TestsAccount {

@@ -88,8 +88,7 @@ func (p *pass) check() []report.Finding {
 	for _, r := range all {
 		for _, finding := range r.check(p) {
 			finding.Rule = r.name
-			// A convention says only what a program that we could not read may do.
-			finding.Advisory = finding.Severity == report.Warning && (finding.Advisory || finding.Basis == report.Convention && p.understood)
+			finding.Advisory = finding.Advisory && finding.Severity == report.Warning
 			findings = append(findings, finding)
 		}
 	}
@@ -111,12 +110,18 @@ func byWeight(a, b report.Finding) int {
 	return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(doubts(b), doubts(a)))
 }
 
+// isHarmless reports whether a need that is no error cannot stop the image.
+// A convention says only what a program that we could not read may do.
+func (p *pass) isHarmless(record startup.Record) bool {
+	return record.Outcome == startup.Survived || record.Outcome == startup.NotRun && record.Basis.IsConvention() && p.understood
+}
+
 // denied returns a finding, to be completed, for each denied need of one kind.
 func (p *pass) denied(op startup.Op, complete func(*report.Finding, startup.Record)) []report.Finding {
 	var findings []report.Finding
 	for _, record := range p.Records {
 		if severity, counts := record.Severity(); counts && record.Op == op {
-			finding := report.Finding{Severity: severity, Basis: record.Basis.Name(), Evidence: []report.Evidence{record.Evidence}}
+			finding := report.Finding{Severity: severity, Basis: record.Basis.Name(), Advisory: p.isHarmless(record), Evidence: []report.Evidence{record.Evidence}}
 			complete(&finding, record)
 			findings = append(findings, withSuggestions(finding, record))
 		}
@@ -135,6 +140,7 @@ func (p *pass) obstructed(complete func(*report.Finding, startup.Record, startup
 			}
 			finding := p.about(obstacle.Path, obstacle.Node)
 			finding.Severity, finding.Basis, finding.Evidence = severity, record.Basis.Name(), []report.Evidence{record.Evidence}
+			finding.Advisory = p.isHarmless(record)
 			complete(&finding, record, obstacle)
 			if record.Why != "" && record.Op != startup.Own {
 				finding.Purpose = "the process " + record.Why

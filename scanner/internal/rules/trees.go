@@ -33,7 +33,7 @@ func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool)
 			continue
 		}
 		f := p.about(tree.top, p.Tree.Lookup(tree.top))
-		f.Severity, f.Basis = report.Warning, report.Convention
+		f.Severity, f.Basis, f.Advisory = report.Warning, report.Convention, p.understood && !tree.declared
 		f.Message = fmt.Sprintf("%s %s, so the process loses %s", tree.first, fault, spellAccess(tree.lost))
 		if first := p.about(tree.first, p.Tree.Lookup(tree.first)); tree.first != tree.top {
 			f.State, f.SetBy = first.State+" ("+tree.first+")", first.SetBy

@@ -58,7 +58,20 @@ type Record struct {
 	Denied    bool
 	// OwnUserMay is set when the image's own user would be granted the need.
 	OwnUserMay bool
+	Outcome    Outcome
 }
+
+// Outcome is what a real run that worked says of a denied need.
+type Outcome int
+
+// The outcomes.
+const (
+	NotRun Outcome = iota
+	// Survived says that the run did without.
+	Survived
+	// Unreached says that nothing took the run there, though a request may.
+	Unreached
+)
 
 // Result is all that a Run learned.
 type Result struct {

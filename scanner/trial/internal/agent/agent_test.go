@@ -35,7 +35,7 @@ func attachHere(t *testing.T, arch string, emulator ...string) *Session {
 	if err := errors.Join(inputErr, outputErr, cmd.Start()); err != nil {
 		t.Fatal(err)
 	}
-	session, err := Attach(processPipe{output, input}, arch)
+	session, err := Attach(processPipe{output, input})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,9 +118,8 @@ func FuzzParsers(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		parseStat(text)
 		parseUnix(text)
-		parseDirents([]byte(text))
 		for _, listener := range parseInet("tcp", text) {
-			if _, sockaddr := socketAddress(listener.Address); !listener.Address.IsValid() || len(sockaddr) < 16 {
+			if !listener.Address.IsValid() {
 				t.Errorf("got %v", listener)
 			}
 		}

@@ -6,111 +6,58 @@ import (
 	"io"
 	"net/netip"
 	"os"
-	"time"
+
+	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 )
 
-// Linux's constants, the same on amd64 and arm64.
-const (
-	inet, inet6                 = 2, 10
-	stream                      = 1
-	socketLevel                 = 1
-	receiveTimeout, sendTimeout = 20, 21
-	noSignal                    = 0x4000
-)
-
-// Conn is a TCP connection inside the container's network.
+// Conn is a TCP connection inside the container's network. A session has one at a time.
 type Conn struct {
 	session *Session
-	fd      uint64
 	patient func() bool
+	unread  []byte
 }
 
 // Dial connects to a listener; one on every address is reached through the loopback.
 // While the peer is silent, Read asks patient a few times a second whether to go on. It may use the session.
-func (s *Session) Dial(address netip.AddrPort, patient func() bool) (*Conn, error) {
-	if !address.Addr().IsUnspecified() {
-		return s.dial(address, patient)
+func (s *Session) Dial(address netip.AddrPort, patient func() bool) (conn *Conn, err error) {
+	hosts := []netip.Addr{address.Addr()}
+	if address.Addr().IsUnspecified() {
+		// IPv4 first, which most IPv6 listeners take too: Docker gives the loopback no IPv6 address.
+		hosts = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
 	}
-	// IPv4 first, which most IPv6 listeners take too: Docker gives the loopback no IPv6 address.
-	conn, err := s.dial(netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port()), patient)
-	if err != nil && address.Addr().Is6() {
-		return s.dial(netip.AddrPortFrom(netip.IPv6Loopback(), address.Port()), patient)
+	for _, host := range hosts {
+		if _, err = s.ask(wire.Connect, append(binary.BigEndian.AppendUint16(nil, address.Port()), host.AsSlice()...)); err == nil {
+			return &Conn{session: s, patient: patient}, nil
+		}
 	}
-	return conn, err
-}
-
-func (s *Session) dial(address netip.AddrPort, patient func() bool) (*Conn, error) {
-	family, sockaddr := socketAddress(address)
-	fd, err := s.call(s.machine.socket, nil, family, stream)
-	if err != nil {
-		return nil, err
-	}
-	err = errors.Join(s.setTimeout(fd, receiveTimeout, 250*time.Millisecond), s.setTimeout(fd, sendTimeout, 2*time.Second))
-	if err == nil {
-		_, err = s.call(s.machine.connect, sockaddr, fd, dataAddress, uint64(len(sockaddr)))
-	}
-	if err != nil {
-		s.release(fd)
-		return nil, err
-	}
-	return &Conn{session: s, fd: fd, patient: patient}, nil
-}
-
-func socketAddress(address netip.AddrPort) (family uint64, sockaddr []byte) {
-	host := address.Addr()
-	if host.Is4() {
-		family, sockaddr = inet, make([]byte, 16)
-		copy(sockaddr[4:], host.AsSlice())
-	} else {
-		family, sockaddr = inet6, make([]byte, 28)
-		copy(sockaddr[8:], host.AsSlice())
-	}
-	binary.LittleEndian.PutUint16(sockaddr, uint16(family))
-	binary.BigEndian.PutUint16(sockaddr[2:], address.Port())
-	return family, sockaddr
-}
-
-func (s *Session) setTimeout(fd, option uint64, limit time.Duration) error {
-	timeval := binary.LittleEndian.AppendUint64(nil, uint64(limit/time.Second))
-	timeval = binary.LittleEndian.AppendUint64(timeval, uint64(limit%time.Second/time.Microsecond))
-	_, err := s.call(s.machine.setsockopt, timeval, fd, socketLevel, option, dataAddress, uint64(len(timeval)))
-	return err
+	return nil, err
 }
 
 // Read fails with os.ErrDeadlineExceeded once patience has run out.
-func (c *Conn) Read(p []byte) (int, error) {
-	for {
-		size := uint64(min(len(p), dataSize))
-		n, err := c.session.call(c.session.machine.read, nil, c.fd, dataAddress, size)
-		switch {
-		case errors.Is(err, errAgain), errors.Is(err, errInterrupted):
+func (c *Conn) Read(p []byte) (n int, err error) {
+	for len(c.unread) == 0 {
+		switch c.unread, err = c.session.ask(wire.Receive, nil); {
+		case errors.Is(err, errSilent):
 			if !c.patient() {
 				return 0, os.ErrDeadlineExceeded
 			}
 		case err != nil:
 			return 0, err
-		case n == 0:
+		case len(c.unread) == 0:
 			return 0, io.EOF
-		default:
-			return copy(p, c.session.frame[dataOffset:dataOffset+min(n, size)]), nil
 		}
 	}
+	n = copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
 }
 
 func (c *Conn) Write(p []byte) (int, error) {
-	for sent := 0; sent < len(p); {
-		part := p[sent:min(len(p), sent+dataSize)]
-		n, err := c.session.call(c.session.machine.sendto, part, c.fd, dataAddress, uint64(len(part)), noSignal)
-		if err != nil {
-			return sent, err
-		}
-		if n != uint64(len(part)) {
-			return sent, io.ErrShortWrite
-		}
-		sent += len(part)
+	if _, err := c.session.ask(wire.Send, p); err != nil {
+		return 0, err
 	}
 	return len(p), nil
 }
 
 // Close closes the connection.
-func (c *Conn) Close() { c.session.release(c.fd) }
+func (c *Conn) Close() { _, _ = c.session.ask(wire.Close, nil) }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 )
 
 // Sample is the state of a container at one moment.
@@ -38,25 +40,27 @@ type Process struct {
 	Caught uint64
 }
 
-// Sample reads the container's /proc. The agent itself is left out.
+// Sample reads the container's /proc. The agent itself is left out, also where it traces.
 func (s *Session) Sample() (Sample, error) {
 	var sample Sample
 	for _, table := range []string{"tcp", "tcp6", "udp", "udp6"} {
-		sample.Listeners = append(sample.Listeners, parseInet(table[:3], s.readFile("/proc/net/"+table))...)
+		sample.Listeners = append(sample.Listeners, parseInet(table[:3], s.read(wire.ReadFile, "/proc/net/"+table))...)
 	}
-	sample.Listeners = append(sample.Listeners, parseUnix(s.readFile("/proc/net/unix"))...)
+	sample.Listeners = append(sample.Listeners, parseUnix(s.read(wire.ReadFile, "/proc/net/unix"))...)
 	slices.SortFunc(sample.Listeners, func(a, b Listener) int {
 		return cmp.Or(cmp.Compare(a.Network, b.Network), a.Address.Compare(b.Address), cmp.Compare(a.Path, b.Path))
 	})
 	sample.Listeners = slices.Compact(sample.Listeners)
 
-	for _, name := range s.readDir("/proc") {
+	for name := range strings.FieldsSeq(s.read(wire.ReadDir, "/proc")) {
 		if pid, err := strconv.Atoi(name); err != nil || pid == s.self {
 			continue
 		}
-		if process, ok := parseStat(s.readFile("/proc/" + name + "/stat")); ok {
-			process.Args = strings.FieldsFunc(s.readFile("/proc/"+name+"/cmdline"), func(r rune) bool { return r == 0 })
-			sample.Processes = append(sample.Processes, process)
+		if process, ok := parseStat(s.read(wire.ReadFile, "/proc/"+name+"/stat")); ok {
+			process.Args = strings.FieldsFunc(s.read(wire.ReadFile, "/proc/"+name+"/cmdline"), func(r rune) bool { return r == 0 })
+			if len(process.Args) == 0 || process.Args[0] != wire.Path {
+				sample.Processes = append(sample.Processes, process)
+			}
 		}
 	}
 	if s.lost {

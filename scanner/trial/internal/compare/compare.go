@@ -1,18 +1,15 @@
-// Package compare draws the conclusions from runs: whether a restricted run did what the image's own user did,
-// which needs that shows, and which inferred needs it refutes. It runs nothing.
+// Package compare draws the conclusions from runs. The outcome judges: whether a restricted run did what the image's
+// own user did. The trace explains: which denied call made the difference. It runs nothing.
 package compare
 
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
-	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
@@ -30,29 +27,35 @@ type Result struct {
 	Run
 	// Faults say in a few words each how it fell short. With none, it worked.
 	Faults []string
-	// Undecided is set when it ran into a limit of ours, so that its faults may not be the image's.
-	Undecided bool
-	// Doubts are differences that need not be faults.
-	Doubts []string
+	// Absent names the processes that only the own user's run has, where that need not be a fault.
+	Absent []string
 
 	ctx context.Context
 	own Run
-	// denials are those that the own user's run did not have.
-	denials []logs.Denial
-	// unmet are the writes of the own user's run that this container is denied.
-	unmet []unmet
+	// complaints are those that the own user's run did not have.
+	complaints []logs.Complaint
+	// trace is the same container's run under the tracer, if there was one, and denials what it was denied.
+	trace   *watch.Record
+	denials []denial
 }
 
 // Worked reports whether the run did what the own user's did.
 func (r *Result) Worked() bool { return len(r.Faults) == 0 }
 
-// Against compares a restricted run with a run as the own user that worked. inferred are the needs that the scan found.
-func Against(ctx context.Context, own, run Run, inferred []startup.Record) *Result {
+// Undecided reports whether the run met a limit of ours, so that its outcome may not be the image's.
+func (r *Result) Undecided() bool {
+	if r.Worked() {
+		return r.CutShort && !r.ShowedWork()
+	}
+	return len(r.complaints) == 0 && !slices.ContainsFunc(r.denials, denial.isCause) && (r.CutShort || r.Ending != nil && r.Ending.OutOfMemory)
+}
+
+// Against compares a restricted run with a run as the own user that worked.
+func Against(ctx context.Context, own, run Run) *Result {
 	r := &Result{Run: run, ctx: ctx, own: own}
-	r.denials = slices.DeleteFunc(slices.Clone(run.Denials), func(denial logs.Denial) bool {
-		return slices.ContainsFunc(own.Denials, func(other logs.Denial) bool { return sameLine(denial, other) })
+	r.complaints = slices.DeleteFunc(slices.Clone(run.Complaints), func(c logs.Complaint) bool {
+		return slices.ContainsFunc(own.Complaints, func(other logs.Complaint) bool { return logs.Shape(c.Line) == logs.Shape(other.Line) })
 	})
-	r.findUnmet()
 	if r.compareEnding(); r.Worked() && run.Ending == nil {
 		r.comparePorts()
 	}
@@ -60,36 +63,12 @@ func Against(ctx context.Context, own, run Run, inferred []startup.Record) *Resu
 		r.compareChecks()
 		r.compareProcesses()
 	}
-	if r.Worked() {
-		r.compareWrites(inferred)
-	}
-	r.Undecided = !r.Worked() && len(r.denials) == 0 && (run.CutShort || run.Ending != nil && run.Ending.OutOfMemory) ||
-		r.Worked() && run.CutShort && !r.showedWork()
 	return r
-}
-
-// showedWork reports whether the run is known to have got through its start.
-func (r *Result) showedWork() bool {
-	return r.Completed() || len(r.Sockets) > 0 || slices.ContainsFunc(r.Checks, func(c watch.Check) bool { return c.Grade == watch.Passed })
-}
-
-// Gaps says what limits kept from the comparison.
-func (r *Result) Gaps() []string {
-	var gaps []string
-	for _, run := range []Run{r.own, r.Run} {
-		for _, what := range run.Unseen {
-			gaps = append(gaps, "in the "+run.Name+", "+what)
-		}
-	}
-	if len(r.own.Writes) > writeLimit {
-		gaps = append(gaps, "in the "+r.own.Name+", too many paths were written to judge them all")
-	}
-	return gaps
 }
 
 // Alone judges a restricted run when the own user's run failed and so is no measure.
 func Alone(ctx context.Context, run Run, probed bool) *Result {
-	r := &Result{Run: run, ctx: ctx, own: Run{Record: &watch.Record{}, Container: run.Container}, denials: run.Denials}
+	r := &Result{Run: run, ctx: ctx, own: Run{Record: &watch.Record{}, Container: run.Container}, complaints: run.Complaints}
 	if fault := Fault(run, probed); fault != "" {
 		r.fault("%s", fault)
 	} else if !run.Completed() && len(run.Sockets) == 0 {
@@ -105,24 +84,42 @@ func Fault(run Run, probed bool) string {
 	if run.Ending != nil && !run.Completed() && !served {
 		return run.Outcome()
 	}
-	passed := false
 	for _, check := range run.Checks {
 		if check.Kind == watch.Probe && check.Grade != watch.Passed || check.Kind == watch.Health && check.Grade == watch.Failed {
 			return check.String()
 		}
-		passed = passed || check.Kind != watch.Knock && check.Grade == watch.Passed
 	}
 	c := run.Container
 	switch ownCommand := len(c.Pod.Entrypoint)+len(c.Pod.Args) == 0; {
-	case probed && !passed:
+	case probed && !run.Probed():
 		return run.Outcome() + " before it could be probed"
-	case run.Ending == nil && len(run.Sockets) == 0 && !passed && ownCommand && len(c.Image.Config.ExposedPorts) > 0:
+	case run.Ending == nil && len(run.Sockets) == 0 && !run.Probed() && ownCommand && len(c.Image.Config.ExposedPorts) > 0:
 		return "never listened on " + strings.Join(c.Image.Config.ExposedPorts, ", ")
 	}
 	return ""
 }
 
-func sameLine(a, b logs.Denial) bool { return logs.Shape(a.Line) == logs.Shape(b.Line) }
+// Escalates reports whether the run needs a setuid program. That fails as the own user too,
+// but only because every trial has no-new-privileges, as the pod will.
+func (r Run) Escalates() bool {
+	return slices.ContainsFunc(r.Complaints, func(c logs.Complaint) bool { return c.Kind == logs.Escalation })
+}
+
+// Gaps says what limits kept from the comparison.
+func (r *Result) Gaps() []string {
+	var gaps []string
+	for _, run := range []Run{r.own, r.Run, {Record: r.trace, Name: r.tracedName()}} {
+		if run.Record != nil {
+			for _, what := range run.Unseen {
+				gaps = append(gaps, "in the "+run.Name+", "+what)
+			}
+		}
+	}
+	if len(r.own.Writes) > writeLimit {
+		gaps = append(gaps, "in the "+r.own.Name+", too many paths were written to judge them all")
+	}
+	return gaps
+}
 
 func (r *Result) fault(format string, args ...any) {
 	r.Faults = append(r.Faults, fmt.Sprintf(format, args...))
@@ -162,69 +159,28 @@ func (r *Result) compareChecks() {
 	}
 }
 
-// compareProcesses looks for children that died. Root may start some that nobody else does, so one
-// that is merely absent from a root image's run counts only with a second sign.
+// compareProcesses looks for children that died. Root may start some that nobody else does, and one may
+// have been a step of the start, so one that is merely absent counts only with a second sign.
 func (r *Result) compareProcesses() {
-	absent := watch.Absent(r.own.Processes, r.Processes)
-	if len(absent) == 0 || r.Ending != nil {
-		return
+	if r.Ending == nil {
+		r.Absent = watch.Absent(r.own.Processes, r.Processes)
 	}
-	names := strings.Join(absent, ", ")
-	// One that lived about as long as the own user's may have been a step of the start, and be done.
-	diedYoung := slices.ContainsFunc(absent, func(name string) bool { return r.Lives[name] <= r.own.Lives[name]/2 })
-	switch {
-	case r.own.Container.Identity.UID != 0 && diedYoung,
-		len(watch.Absent(absent, r.Dead)) < len(absent),
-		slices.ContainsFunc(r.denials, func(d logs.Denial) bool { return !d.Mild }),
-		slices.ContainsFunc(r.unmet, unmet.essential):
-		r.fault("lost the process %s", names)
-	default:
-		r.Doubts = append(r.Doubts, fmt.Sprintf("%s runs under the image's own user and not under an arbitrary UID, which is right if it is a step of the start or only root should run it", names))
+	if len(watch.Absent(r.Absent, r.Dead)) < len(r.Absent) || len(r.complaints) > 0 {
+		r.loseProcesses()
 	}
 }
 
-// compareWrites finds the failures of a run that looks well from outside: it says that it was denied
-// something that the own user's run really wrote, and that is more than a cache or a log.
-func (r *Result) compareWrites(inferred []startup.Record) {
-	server := len(r.Sockets) > 0
-	stoppedBadly := r.own.Stopped != nil && r.own.Stopped.Code == 0 && r.Stopped != nil && r.Stopped.Code > 0 && r.Stopped.Code < 128
-	for i := range r.unmet {
-		write := &r.unmet[i]
-		for _, denial := range write.denials {
-			switch losesData := write.lasting && denial.Phase == logs.Stopping; {
-			case denial.Mild && !losesData, !write.essential():
-			case denial.Phase == logs.Starting && (server && !write.lasting || tolerated(write.record, inferred)):
-			default:
-				write.harmful = true
-			}
-		}
-		if write.harmful = write.harmful || stoppedBadly && write.lasting; write.harmful && r.Worked() {
-			r.fault("could not write %s", write.record.Path)
-		}
+func (r *Result) loseProcesses() {
+	if len(r.Absent) > 0 {
+		r.fault("lost the process %s", strings.Join(r.Absent, ", "))
+		r.Absent = nil
 	}
-}
-
-// tolerated reports whether the start scripts are known to put up with the failure of this write.
-func tolerated(write startup.Record, inferred []startup.Record) bool {
-	return slices.ContainsFunc(inferred, func(record startup.Record) bool {
-		return record.Denied && record.Level == startup.Tolerated && record.Evidence.Line > 0 && record.Op >= startup.Write && record.Op <= startup.Replace &&
-			(rootfs.Within(record.Path, write.Path) || record.Path == path.Dir(write.Path))
-	})
 }
 
 // ask puts a need to the model of the run's container.
 func (r *Result) ask(need startup.Need) (record startup.Record, denied bool) {
-	run := startup.NewRun(r.ctx, r.Container)
-	run.Need(startup.Command{Env: r.Container.Env, Dir: r.Container.WorkDir, Level: startup.Certain}, need)
-	if records := run.Records(); len(records) > 0 {
-		record = records[0]
-	}
-	return record, record.Denied
-}
-
-func (r *Result) quote(denial logs.Denial) report.Evidence {
-	if denial.Source == "" {
-		return report.Evidence{Source: r.Name, Text: denial.Line}
-	}
-	return report.Evidence{Source: r.Name, Text: denial.Source + ": " + denial.Line}
+	need.Basis, need.Level = startup.Observed, startup.Certain
+	c := r.Container
+	record, counts := startup.NewRun(r.ctx, c).Judge(startup.Command{Env: c.Env, Dir: c.WorkDir, Level: startup.Certain}, need)
+	return record, counts && record.Denied
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,13 +11,14 @@ import (
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/scantest"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
 	"github.com/uidready/uidready/testimages"
 )
 
-// compareRecords compares two records of one image, whose own user is user.
+// compareRecords compares two records of one image, whose own user is user. The second also serves as the traced run.
 func compareRecords(t *testing.T, user string, own, restricted watch.Record, inferred ...startup.Record) *Result {
 	t.Helper()
 	ofApp := func(name string) testimages.Entry {
@@ -34,7 +36,11 @@ func compareRecords(t *testing.T, user string, own, restricted watch.Record, inf
 		}
 		return Run{Record: &record, Container: c, Name: "run"}
 	}
-	return Against(t.Context(), run(own, report.Pod{UsesImageUser: true}), run(restricted, report.Pod{}), inferred)
+	result := Against(t.Context(), run(own, report.Pod{UsesImageUser: true}), run(restricted, report.Pod{}))
+	if result.WantsTrace(inferred) || len(restricted.Trace.Calls) > 0 {
+		result.Explain(&restricted, inferred)
+	}
+	return result
 }
 
 func job(code int) watch.Record { return watch.Record{Ending: &sandbox.Ending{Code: code}} }
@@ -52,11 +58,25 @@ func made(name string, inside ...string) watch.Write {
 	return watch.Write{Path: name, Action: watch.Made, Dir: len(inside) > 0, Inside: inside}
 }
 
-func saying(r watch.Record, phase logs.Phase, lines ...string) watch.Record {
+// denied adds events to a trace, each spelled "PID ACTION [CALL SUBJECT]".
+func denied(r watch.Record, phase logs.Phase, events ...string) watch.Record {
+	for _, text := range events {
+		event := wire.Event{Errno: "EACCES"}
+		_, _ = fmt.Sscan(text, &event.PID, &event.Action, &event.Call, &event.Subject, &event.Errno) // all but the first two are optional
+		r.Trace.Calls = append(slices.Clip(r.Trace.Calls), logs.Call{Event: event, Phase: phase})
+	}
+	return r
+}
+
+func serving(r watch.Record, page string) watch.Record {
+	r.Checks = []watch.Check{{Name: "GET", Grade: watch.Passed, Page: page}}
+	return r
+}
+
+func saying(r watch.Record, lines ...string) watch.Record {
 	var log logs.Log
-	log.Enter(phase)
 	fmt.Fprint(&log, strings.Join(lines, "\n"))
-	r.Tail, r.Denials = log.Result()
+	r.Tail, r.Complaints = log.Result()
 	return r
 }
 
@@ -68,7 +88,7 @@ func answering(r watch.Record, grade watch.Grade) watch.Record {
 func spell(records []startup.Record) string {
 	var words []string
 	for _, record := range records {
-		subject := record.Path
+		subject := cmp.Or(record.Path, "root")
 		if record.Op == startup.Listen {
 			subject = fmt.Sprint(record.Port)
 		}
@@ -78,147 +98,128 @@ func spell(records []startup.Record) string {
 }
 
 func TestAgainst(t *testing.T) {
-	const denied = "open /data/dump: permission denied"
+	const start, dump = logs.Starting, "1 write open /data/dump"
+	web := server(8080)
 	for name, c := range map[string]struct {
 		user     string
 		own, run watch.Record
 		worked   bool
 		needs    string
 	}{
-		"the same": {"app", job(0), job(0), true, ""},
-		"a failure gets every write at once": {
-			"app", writing(job(0), made("/data/dump"), made("/var/log/app/a.log"), made("/tmp/x")), job(1), false, "error /data/dump, error /var/log/app/a.log",
-		},
-		"bytecode is optional": {"app", writing(job(0), made("/app/__pycache__", "/app/__pycache__/a.pyc")), job(1), false, ""},
-		"a chown is no write":  {"", writing(job(0), watch.Write{Path: "/data/db", Action: watch.Touched}), job(1), false, ""},
-		"root's own steps":     {"", writing(job(0), made("/etc/timezone")), job(0), true, ""},
-		"HOME moves": {
-			"app", writing(job(0), made("/home/app/.m2", "/home/app/.m2/x")), saying(job(1), logs.Starting, "mkdir /.m2: permission denied"), false, "error /.m2",
-		},
-		"a home that the program names itself": {
-			"app", writing(job(0), made("/home/app/.m2")), saying(job(1), logs.Starting, "mkdir /home/app/.m2: permission denied"), false, "error /home/app/.m2",
-		},
-		"a fallback to another place": {"app", writing(job(0), made("/app/state.json")), writing(job(0), made("/tmp/state.json")), true, ""},
-		"a job that loses its output": {"app", writing(job(0), made("/data/dump")), saying(job(0), logs.Starting, denied), false, "error /data/dump"},
-		"a job that only warns":       {"app", writing(job(0), made("/data/dump")), saying(job(0), logs.Starting, "WARN "+denied), true, "warning /data/dump"},
-		"a denial of nothing written": {"app", server(8080), saying(server(8080), logs.Serving, denied), true, ""},
-		"a denial in both runs": {
-			"app", writing(saying(job(0), logs.Starting, "7 "+denied), made("/data/dump")), saying(job(0), logs.Starting, "9 "+denied), true, "warning /data/dump",
-		},
-		"a server without its pid file": {
-			"", writing(server(8080), made("/run/a.pid")), saying(server(8080), logs.Starting, "cannot write /run/a.pid"), true, "warning /run/a.pid",
-		},
+		"the same":                       {"app", job(0), job(0), true, ""},
+		"the last denial is the cause":   {"app", job(0), denied(job(1), start, "1 write open /var/log/app/a.log", "1 read open /etc/app.conf"), false, "warning /var/log/app/a.log, error /etc/app.conf"},
+		"so is each write that was lost": {"app", writing(job(0), made("/data/dump")), denied(job(1), start, dump, "1 read open /etc/app.conf"), false, "error /data/dump, error /etc/app.conf"},
+		"a process that got over it":     {"", job(0), denied(job(1), start, "2 switch setgroups", "2 succeeded", dump), false, "info root, error /data/dump"},
+		"bytecode is optional":           {"app", job(0), denied(job(1), start, "1 make-dir mkdir /app/__pycache__"), false, ""},
+		"what the own user is denied":    {"app", job(0), denied(job(1), start, "1 write open /etc/new", "1 switch setgroups"), false, ""},
+		"what the model allows":          {"app", job(0), denied(job(1), start, "1 write open /tmp/x"), false, ""},
+		"a cache in HOME":                {"app", job(0), denied(job(1), start, "1 make-dir mkdir /.m2"), false, "error /.m2"},
+		"a chmod":                        {"app", job(0), denied(job(1), start, "1 own chmod /data EPERM"), false, "error /data"},
+		"a check of an owner":            {"app", job(0), saying(job(1), `FATAL: data directory "/data" has wrong ownership`), false, "error /data"},
+		"a log line alone":               {"app", job(0), saying(job(1), "open /etc/app.conf: permission denied"), false, ""},
+		"a job that shrugs it off":       {"app", writing(job(0), made("/data/dump")), denied(job(0), start, dump), true, "warning /data/dump"},
+		"a server without its pid file":  {"", writing(web, made("/run/a.pid")), denied(web, start, "1 write open /run/a.pid"), true, "info /run/a.pid"},
 		"a server that cannot save when it stops": {
-			"app", writing(server(8080), made("/app/dump.rdb")), saying(server(8080), logs.Stopping, "Failed opening temp-1.rdb: Permission denied"), false, "error /app/dump.rdb",
+			"app", writing(web, made("/app/dump.rdb")), denied(web, logs.Stopping, "1 write open /app/temp-1.rdb"), false, "error /app/temp-1.rdb",
 		},
-		"a low port":              {"", server(80), watch.Record{}, false, "error 80"},
-		"a server that exits 0":   {"app", server(8080), job(0), false, ""},
-		"a job that hangs":        {"app", job(0), watch.Record{}, false, ""},
-		"a request that fails":    {"app", answering(server(8080), watch.Passed), answering(server(8080), watch.Refused), false, ""},
-		"a request both refuse":   {"app", answering(server(8080), watch.Failed), answering(server(8080), watch.Failed), true, ""},
-		"a lost child":            {"app", server(8080, "web", "worker"), server(8080, "web"), false, ""},
-		"a child only root has":   {"", server(8080, "web", "cron"), server(8080, "web"), true, ""},
-		"root's child, and a cry": {"", server(8080, "web", "cron"), saying(server(8080, "web"), logs.Starting, "seteuid: Operation not permitted"), false, ""},
+		"a server with the stock page": {
+			"app", writing(serving(web, "ours"), made("/app/index.html")), denied(serving(web, "stock"), start, "1 write open /app/index.html"), false, "error /app/index.html",
+		},
+		"another page, and no denial": {"app", serving(web, "app"), serving(web, "guest"), true, ""},
+		"a low port":                  {"", server(80), watch.Record{}, false, "error 80"},
+		"a server that exits 0":       {"app", web, job(0), false, ""},
+		"a job that hangs":            {"app", job(0), watch.Record{}, false, ""},
+		"a request that fails":        {"app", answering(web, watch.Passed), answering(web, watch.Refused), false, ""},
+		"a request both refuse":       {"app", answering(web, watch.Failed), answering(web, watch.Failed), true, ""},
+		"a child only root has":       {"", server(8080, "web", "cron"), denied(server(8080, "web"), start, "1 switch setgroups"), true, "info root"},
+		"a child that died of it":     {"", server(8080, "web", "cron"), denied(server(8080, "web"), start, "2 switch setresuid", "2 failed"), false, "error root"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := compareRecords(t, c.user, c.own, c.run)
-			if needs := spell(result.Needs(false)); result.Worked() != c.worked || needs != c.needs {
+			if needs := spell(result.Needs()); result.Worked() != c.worked || needs != c.needs {
 				t.Errorf("faults %q and needs %q; want it to work: %v, and needs %q", result.Faults, needs, c.worked, c.needs)
 			}
 		})
 	}
 }
 
+func TestAFailureWithNoDeniedCallGetsACause(t *testing.T) {
+	own, untraced := writing(job(0), made("/data/dump")), job(1)
+	untraced.Trace.Gap = "the engine allows no tracing"
+	for want, run := range map[string]watch.Record{
+		"error root": job(1), "error /data/dump": untraced, "error /app": denied(job(1), logs.Starting, "1 write access /app"),
+	} {
+		if got := spell(compareRecords(t, "app", own, run).LastResort("")); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestALimitOfOursDecidesNothing(t *testing.T) {
-	if result := compareRecords(t, "app", server(8080), watch.Record{CutShort: true}); !result.Undecided {
+	if result := compareRecords(t, "app", server(8080), watch.Record{CutShort: true}); !result.Undecided() {
 		t.Errorf("decided on %q", result.Faults)
 	}
 }
 
-func TestASwallowedFailureIsNoFault(t *testing.T) {
-	swallowed := startup.Record{Denied: true, Need: startup.Need{Op: startup.Write, Path: "/data/dump", Evidence: report.Evidence{Line: 3}}}
-	run := saying(job(0), logs.Starting, "can't create /data/dump: Permission denied")
-	if result := compareRecords(t, "app", writing(job(0), made("/data/dump")), run, swallowed); !result.Worked() {
-		t.Errorf("got %q", result.Faults)
+func TestAWriteThatTheScriptOnlyTriesIsNotBlamed(t *testing.T) {
+	tried := startup.Record{Denied: true, Need: startup.Need{Op: startup.Write, Path: "/etc/app.conf"}}
+	run := denied(job(1), logs.Starting, "2 write open /etc/app.conf", "2 failed", "1 write open /data/dump")
+	if got := spell(compareRecords(t, "app", job(0), run, tried).Needs()); got != "error /data/dump" {
+		t.Errorf("got %q", got)
 	}
 }
 
-func TestClaims(t *testing.T) {
-	type claim struct {
-		op   startup.Op
-		path string
+func TestARunSpeaksOnlyForWhatItExercised(t *testing.T) {
+	need := func(basis startup.Basis, op startup.Op, name, source string) startup.Need {
+		return startup.Need{Basis: basis, Op: op, Path: name, Port: 80, Level: startup.Likely, Evidence: report.Evidence{Source: source}}
 	}
-	for line, want := range map[string][]claim{
-		"open /etc/app.conf: permission denied":     {{startup.Read, "/etc/app.conf"}},
-		"/app/run.sh: 3: cannot create /data/x: no": {{startup.Write, "/data/x"}},
-		"chmod: /data: Operation not permitted":     {{startup.Own, "/data"}},
-		"setgid: operation not permitted":           {{startup.Root, ""}},
-		"open /tmp/x: permission denied":            nil, // the model allows it
-		"open /etc/new: permission denied":          nil, // the own user is denied it too
-	} {
-		var got []claim
-		for _, c := range compareRecords(t, "app", job(0), saying(job(1), logs.Starting, line)).Claims() {
-			got = append(got, claim{c.Op, c.Path})
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v", line, got, want)
-		}
-	}
-}
-
-func TestARunRefutesOnlyWhatItExercised(t *testing.T) {
-	need := func(op startup.Op, name, source string) startup.Need {
-		return startup.Need{Op: op, Path: name, Port: 80, Evidence: report.Evidence{Source: source}}
-	}
+	const literal, write = startup.Literal, startup.Write
 	web := server(8080, "start.sh")
+	probed := web
+	probed.Checks = []watch.Check{{Kind: watch.Probe, Grade: watch.Passed}}
 	for name, c := range map[string]struct {
 		run  watch.Record
 		need startup.Need
-		want startup.Level
+		want string
 	}{
-		"data that a request may write":     {web, need(startup.Write, "/data", "VOLUME"), startup.Certain},
-		"a log that a request may write":    {web, need(startup.Write, "/var/log/app", "/app/main.py"), startup.Certain},
-		"a file that a request may read":    {web, need(startup.Read, "/etc/app.conf", "/app/main.py"), startup.Certain},
-		"a lookup that a request may make":  {web, need(startup.Passwd, "", "CMD"), startup.Certain},
-		"a script that is not yet done":     {web, need(startup.Root, "", "/start.sh"), startup.Certain},
-		"a script that is done":             {web, need(startup.Root, "", "/entrypoint.sh"), startup.Tolerated},
-		"a port that nobody listened on":    {web, need(startup.Listen, "", "EXPOSE"), startup.Tolerated},
-		"a pid file that nobody made":       {web, need(startup.Write, "/run/app.pid", "CMD"), startup.Tolerated},
-		"settings that it does without":     {web, need(startup.Write, "/data", "/etc/app.conf"), startup.Possible},
-		"settings that it misses":           {saying(web, logs.Starting, "cannot open /etc/app.conf"), need(startup.Read, "/etc/app.conf", "CMD"), startup.Certain},
-		"a guess about a job that finished": {job(0), need(startup.Write, "/data", "VOLUME"), startup.Possible},
-		"what the user declared":            {job(0), startup.Need{Op: startup.Write, Path: "/data", Basis: startup.Declared}, startup.Certain},
-		"a worker shows nothing":            {watch.Record{}, need(startup.Root, "", "/entrypoint.sh"), startup.Certain},
+		"data that a recipe knows of":       {web, need(startup.Recipe, write, "/data", "CMD"), "error, unreached"},
+		"a place that looks like data":      {web, need(startup.Volume, write, "/data", "VOLUME"), "warning, unreached"},
+		"the same, after a probe":           {probed, need(startup.Volume, write, "/data", "VOLUME"), "warning, survived"},
+		"any other convention":              {web, need(startup.Prepared, write, "/app", "WORKDIR"), "warning, survived"},
+		"a log that a request may write":    {web, need(literal, write, "/var/log/app", "/app/main.py"), "error, unreached"},
+		"a lookup that a request may make":  {web, need(literal, startup.Passwd, "", "CMD"), "error, unreached"},
+		"a script that is not yet done":     {web, need(literal, startup.Root, "", "/start.sh"), "error, unreached"},
+		"a script that is done":             {web, need(literal, startup.Root, "", "/entrypoint.sh"), "info"},
+		"a port that nobody listened on":    {web, need(startup.Setting, startup.Listen, "", "CMD"), "info"},
+		"a pid file that nobody made":       {web, need(startup.Setting, write, "/run/app.pid", "CMD"), "info"},
+		"a denial that it shrugged off":     {denied(web, logs.Starting, "1 make-dir mkdir /app/site"), need(startup.Recipe, write, "/app", "CMD"), "warning, survived"},
+		"settings that it does without":     {denied(web, logs.Starting, "1 read open /etc/app.conf"), need(startup.Setting, write, "/app", "/etc/app.conf"), "warning, survived"},
+		"code that a finished job left out": {job(0), need(literal, write, "/data", "/app/main.py"), "warning, survived"},
+		"what the user declared":            {job(0), need(startup.Declared, write, "/data", "--writable"), "error"},
+		"a worker shows nothing":            {watch.Record{}, need(literal, startup.Root, "", "/entrypoint.sh"), "error"},
+		"nor does it settle an unread part": {watch.Record{}, need(literal, startup.Unread, "", "CMD"), "error"},
+		"which a server does":               {web, need(literal, startup.Unread, "", "CMD"), "info"},
 	} {
-		own := c.run
-		own.Denials = nil
-		if got := compareRecords(t, "app", own, c.run).Cap(startup.Record{Need: c.need, Denied: true}); got != c.want {
-			t.Errorf("%s: capped at %d, want %d", name, got, c.want)
+		revised := compareRecords(t, "app", c.run, c.run).Revise(startup.Record{Need: c.need, Denied: true}, true)
+		severity, _ := revised.Severity()
+		if got := string(severity) + []string{"", ", survived", ", unreached"}[revised.Outcome]; got != c.want {
+			t.Errorf("%s: %s, want %s", name, got, c.want)
 		}
 	}
 }
 
 func TestALimitOfARunNeverPassesInSilence(t *testing.T) {
-	if r := compareRecords(t, "1500", watch.Record{CutShort: true}, watch.Record{CutShort: true}); !r.Undecided {
+	if r := compareRecords(t, "1500", watch.Record{CutShort: true}, watch.Record{CutShort: true}); !r.Undecided() {
 		t.Error("a start that was stopped before it showed any work has decided")
 	}
 	busy := server(8080)
 	busy.CutShort = true
-	if r := compareRecords(t, "1500", busy, busy); r.Undecided || len(r.Gaps()) > 0 {
+	if r := compareRecords(t, "1500", busy, busy); r.Undecided() || len(r.Gaps()) > 0 {
 		t.Errorf("a busy server is undecided, or has the gaps %q", r.Gaps())
 	}
 	own := writing(job(0), slices.Repeat([]watch.Write{made("/tmp/a")}, writeLimit+1)...)
 	own.Unseen = []string{"the log was too long"}
 	if gaps := compareRecords(t, "1500", own, job(0)).Gaps(); len(gaps) != 2 {
 		t.Errorf("gaps = %q", gaps)
-	}
-}
-
-func TestOnlyARunThatShowedWorkSettlesAnUnreadStart(t *testing.T) {
-	unread := startup.Record{Need: startup.Need{Op: startup.Unread, Level: startup.Possible}, Denied: true}
-	for want, run := range map[startup.Level]watch.Record{startup.Tolerated: server(8080), startup.Certain: {}} {
-		if got := compareRecords(t, "1500", run, run).Cap(unread); got != want {
-			t.Errorf("after a run that %s the level is at most %d, want %d", run.Outcome(), got, want)
-		}
 	}
 }

@@ -1,4 +1,5 @@
-// Package logs keeps what matters of a container's output, in bounded memory: its last lines and its denials.
+// Package logs keeps what matters of a container's output, in bounded memory: its last lines,
+// its complaints, and the events of a trace.
 package logs
 
 import (
@@ -7,13 +8,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 )
 
 const (
-	lineLimit   = 2000
-	tailLines   = 60
-	denialLimit = 200
-	shapeLimit  = 5000
+	lineLimit      = 2000
+	tailLines      = 60
+	complaintLimit = 200
+	shapeLimit     = 5000
+	callLimit      = 10_000
 	// floodBytes is where we stop searching a log, and the run is brought to an end.
 	floodBytes = 16 << 20
 )
@@ -28,15 +32,29 @@ const (
 	Stopping
 )
 
+// Call is an event of a trace, and when it came.
+type Call struct {
+	wire.Event
+	Phase Phase
+}
+
+// Trace is what the tracer reported.
+type Trace struct {
+	Calls []Call
+	// Gap says why calls are missing; "" if none is.
+	Gap string
+}
+
 // Log is an io.Writer that is safe for concurrent use.
 type Log struct {
-	mu      sync.Mutex
-	partial []byte
-	size    int
-	phase   Phase
-	tail    []string
-	shapes  map[string]bool
-	denials []Denial
+	mu         sync.Mutex
+	partial    []byte
+	size       int
+	phase      Phase
+	tail       []string
+	shapes     map[string]bool
+	calls      []Call
+	complaints []Complaint
 }
 
 // Write never fails.
@@ -56,40 +74,62 @@ func (l *Log) Write(p []byte) (int, error) {
 }
 
 func (l *Log) endLine() {
-	line := clean(string(l.partial))
-	l.partial = l.partial[:0]
-	if line == "" {
-		return
+	line := l.search(string(l.partial))
+	if l.partial = l.partial[:0]; line != "" {
+		l.tail = append(l.tail[max(0, len(l.tail)+1-tailLines):], line)
 	}
-	l.tail = append(l.tail[max(0, len(l.tail)+1-tailLines):], line)
-	l.search("", line)
 }
 
-// Search looks for denials in text that is not the container's output, such as a log file or a reply.
-func (l *Log) Search(source, text string) {
+// Search looks into text that is not the container's own output, such as that of a probe.
+func (l *Log) Search(text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for line := range strings.Lines(text) {
-		l.search(source, clean(line[:min(len(line), lineLimit)]))
+		l.search(line[:min(len(line), lineLimit)])
 	}
 }
 
-func (l *Log) search(source, line string) {
-	shape := Shape(line)
-	if l.shapes[shape] {
-		return
+// search keeps what matters of a line, and returns its text.
+func (l *Log) search(line string) string {
+	line, event, isEvent := wire.Cut(line)
+	if isEvent && len(l.calls) < callLimit {
+		l.calls = append(l.calls, Call{event, l.phase})
 	}
-	denial, denied := parseDenial(line)
-	if denied = denied && len(l.denials) < denialLimit; denied {
-		denial.Source, denial.Phase = source, l.phase
-		l.denials = append(l.denials, denial)
+	line = clean(line)
+	shape := Shape(line)
+	if line == "" || l.shapes[shape] {
+		return line
+	}
+	complaint, complains := parseComplaint(line)
+	if complains = complains && len(l.complaints) < complaintLimit; complains {
+		l.complaints = append(l.complaints, complaint)
 	}
 	if l.shapes == nil {
 		l.shapes = map[string]bool{}
 	}
-	if denied || len(l.shapes) < shapeLimit {
+	if complains || len(l.shapes) < shapeLimit {
 		l.shapes[shape] = true
 	}
+	return line
+}
+
+// Trace returns the events so far.
+func (l *Log) Trace() Trace {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	trace := Trace{Calls: slices.Clone(l.calls)}
+	if !slices.ContainsFunc(l.calls, func(call Call) bool { return call.Action == wire.Started }) {
+		trace.Gap = "the tracer did not start"
+	}
+	for _, call := range l.calls {
+		switch call.Action {
+		case wire.Impossible:
+			trace.Gap = "the engine allows no tracing: " + call.Errno
+		case wire.Overflowed:
+			trace.Gap = "too many calls were denied to list them all"
+		}
+	}
+	return trace
 }
 
 // Enter starts a phase.
@@ -106,11 +146,11 @@ func (l *Log) Progress() int {
 	return len(l.shapes)
 }
 
-// Denied counts the denials so far.
-func (l *Log) Denied() int {
+// Complaints counts those so far.
+func (l *Log) Complaints() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.denials)
+	return len(l.complaints)
 }
 
 // Flooded reports whether the log has passed its limit.
@@ -120,15 +160,15 @@ func (l *Log) Flooded() bool {
 	return l.size > floodBytes
 }
 
-// Incomplete reports whether a limit may have hidden a denial.
-func (l *Log) Incomplete() bool { return l.Flooded() || l.Denied() >= denialLimit }
+// Incomplete reports whether a limit may have hidden something.
+func (l *Log) Incomplete() bool { return l.Flooded() || l.Complaints() >= complaintLimit }
 
-// Result returns the last lines and the denials, each of them once.
-func (l *Log) Result() (tail []string, denials []Denial) {
+// Result returns the last lines and the complaints, each of them once.
+func (l *Log) Result() (tail []string, complaints []Complaint) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.endLine()
-	return slices.Clone(l.tail), slices.Clone(l.denials)
+	return slices.Clone(l.tail), slices.Clone(l.complaints)
 }
 
 var colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)

@@ -5,60 +5,61 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 )
 
-var denialLines = []struct {
+var complaintLines = []struct {
 	line string
 	kind Kind
 	path string
-	mild bool
 }{
-	{"/app/run.sh: line 3: can't create /app/data/started: Permission denied", Access, "/app/data/started", false},
-	{"PermissionError: [Errno 13] Permission denied: '/.cache'", Access, "/.cache", false},
-	{"EACCES: permission denied, mkdir '/usr/src/app/.cache'", Access, "/usr/src/app/.cache", false},
-	{`[emerg] 1#1: open() "/run/nginx.pid" failed (13: Permission denied)`, Access, "/run/nginx.pid", false},
-	{"java.io.FileNotFoundException: /var/log/app.log (Permission denied)", Access, "/var/log/app.log", false},
-	{"PHP Warning:  fopen(/srv/x): Failed to open stream: Permission denied in /srv/index.php on line 3", Access, "/srv/x", true},
-	{"mkdir: cannot create directory ‘/data/x’: Read-only file system", Access, "/data/x", false},
-	{"open state/db: permission denied", Access, "state/db", false},
-	{"sqlite3.OperationalError: attempt to write a readonly database", Access, "", false},
-	{"chmod: changing permissions of '/var/run/postgresql': Operation not permitted", Ownership, "/var/run/postgresql", false},
-	{`FATAL:  data directory "/srv/pgdata" has wrong ownership`, Ownership, "/srv/pgdata", false},
-	{"chown: /data: Operation not permitted", Privilege, "/data", false},
-	{"Error: Can't drop privilege as nonroot user", Privilege, "", false},
-	{"This program must be run as root", Privilege, "", false},
-	{"WARNING: setgid: Operation not permitted, continuing", Privilege, "", true},
-	{`sudo: The "no new privileges" flag is set`, Escalation, "", false},
-	{"No user exists for uid 1000680000", Identity, "", false},
-	{"INFO exited: web (exit status 1; not expected)", Death, "", true},
+	{`FATAL:  data directory "/srv/pgdata" has wrong ownership`, Ownership, "/srv/pgdata"},
+	{"fatal: detected dubious ownership in repository at '/app'", Ownership, "/app"},
+	{`sudo: The "no new privileges" flag is set`, Escalation, ""},
+	{"No user exists for uid 1000680000", Nameless, ""},
+	{"INFO exited: web (exit status 1; not expected)", Death, ""},
 }
 
-func TestDenials(t *testing.T) {
-	for _, want := range denialLines {
-		got, ok := parseDenial(want.line)
-		if first := append(got.Paths, "")[0]; !ok || got.Kind != want.kind || first != want.path || got.Mild != want.mild {
+func TestComplaints(t *testing.T) {
+	for _, want := range complaintLines {
+		got, ok := parseComplaint(want.line)
+		if first := append(got.Paths, "")[0]; !ok || got.Kind != want.kind || first != want.path {
 			t.Errorf("%s\ngave %+v", want.line, got)
 		}
 	}
-	for _, line := range []string{"Ready to accept connections", "document root is /srv", "GET /permissions 200", "you need /root/x for that"} {
-		if got, ok := parseDenial(line); ok {
+	for _, line := range []string{"Ready to accept connections", "shutting down", "open /a: permission denied"} {
+		if got, ok := parseComplaint(line); ok {
 			t.Errorf("%s\ngave %+v", line, got)
 		}
 	}
 }
 
-func TestLogKeepsEachDenialOnceWithItsPhase(t *testing.T) {
+func TestLogKeepsEachComplaintOnce(t *testing.T) {
 	var log Log
-	fmt.Fprint(&log, "12:00 \x1b[31mopen /a: perm")
-	fmt.Fprint(&log, "ission denied\x1b[0m\r\n\n")
-	log.Enter(Stopping)
-	fmt.Fprint(&log, "12:01 open /a: permission denied\nopen /b: permission denied")
-	tail, denials := log.Result()
-	if len(tail) != 3 || len(denials) != 2 || denials[0].Line != "12:00 open /a: permission denied" || denials[0].Phase != Starting || denials[1].Phase != Stopping {
-		t.Errorf("got %q and %+v", tail, denials)
+	fmt.Fprint(&log, "12:00 \x1b[31mworker ga")
+	fmt.Fprint(&log, "ve up\x1b[0m\r\n\n12:01 worker gave up\nweb gave up")
+	tail, complaints := log.Result()
+	if len(tail) != 3 || len(complaints) != 2 || complaints[0].Line != "12:00 worker gave up" || log.Progress() != 2 {
+		t.Errorf("got %q and %+v, with a progress of %d", tail, complaints, log.Progress())
 	}
-	if log.Progress() != 2 {
-		t.Errorf("a repeated line counted as progress: %d", log.Progress())
+}
+
+func TestEventsAreTakenOutOfTheLog(t *testing.T) {
+	var log Log
+	if log.Trace().Gap == "" {
+		t.Error("a trace that never started is complete")
+	}
+	event := wire.Event{Action: wire.Write, PID: 7, Program: "a\tb", Call: "open", Errno: "EACCES", Subject: "/a\n\xff"}
+	fmt.Fprint(&log, wire.Event{Action: wire.Started}.Line())
+	log.Enter(Stopping)
+	fmt.Fprint(&log, "saving: "+event.Line())
+	tail, _ := log.Result()
+	if trace := log.Trace(); !slices.Equal(tail, []string{"saving:"}) || trace.Gap != "" || trace.Calls[1] != (Call{event, Stopping}) {
+		t.Errorf("got %q and %+v", tail, trace)
+	}
+	if fmt.Fprint(&log, wire.Event{Action: wire.Overflowed}.Line()); log.Trace().Gap == "" {
+		t.Error("a trace that overflowed is complete")
 	}
 }
 
@@ -76,15 +77,15 @@ func TestLogIsBounded(t *testing.T) {
 }
 
 func FuzzLog(f *testing.F) {
-	for _, seed := range denialLines {
+	for _, seed := range complaintLines {
 		f.Add(seed.line)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var log Log
 		fmt.Fprint(&log, text)
-		tail, denials := log.Result()
-		if len(tail) > tailLines || slices.ContainsFunc(denials, func(d Denial) bool { return slices.Contains(d.Paths, "") }) {
-			t.Errorf("got %q and %+v", tail, denials)
+		tail, complaints := log.Result()
+		if len(tail) > tailLines || slices.ContainsFunc(complaints, func(d Complaint) bool { return slices.Contains(d.Paths, "") }) {
+			t.Errorf("got %q and %+v", tail, complaints)
 		}
 		if shape := Shape(text); Shape(shape) != shape {
 			t.Errorf("the shape of %q is not stable", text)

@@ -16,7 +16,7 @@ import (
 
 // networkFiles say nothing of the host, as those that podman would make do.
 var networkFiles = map[string]string{
-	"/etc/hosts":       "127.0.0.1\t" + sandbox.Hostname + "\n::1\t" + sandbox.Hostname + "\n",
+	"/etc/hosts":       "127.0.0.1\tlocalhost\n::1\tlocalhost\n127.0.0.1\t" + sandbox.Hostname + "\n",
 	"/etc/hostname":    sandbox.Hostname + "\n",
 	"/etc/resolv.conf": "nameserver 127.0.0.1\n",
 }

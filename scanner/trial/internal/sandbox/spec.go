@@ -11,8 +11,8 @@ import (
 	"github.com/uidready/uidready/layers/engine"
 )
 
-// Hostname is that of every container. With no network, it is the one name that always resolves.
-const Hostname = "localhost"
+// Hostname is that of every container. As in a pod, it resolves, and is not "localhost".
+const Hostname = "uidready-0"
 
 const processLimit = 2048
 
@@ -91,7 +91,7 @@ func (s Spec) setting(name string) string {
 // dockerArgs keep out the host's resolver and proxies. The client leaves alone a variable that is named,
 // and a name with no value unsets it, since Start takes these variables from the client's environment.
 func dockerArgs(spec Spec) []string {
-	args := []string{"--init=false", "--dns", "0.0.0.0", "--dns-search", "."}
+	args := []string{"--init=false", "--dns", "0.0.0.0", "--dns-search", ".", "--add-host", Hostname + ":127.0.0.1"}
 	for _, upper := range proxyVariables {
 		args = append(args, "--env", spec.setting(upper), "--env", spec.setting(strings.ToLower(upper)))
 	}

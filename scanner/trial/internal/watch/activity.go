@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -18,6 +17,8 @@ const (
 	// which an idle server stays below and a starting one gets even on a crowded machine.
 	busyTicks  = 3
 	busyWindow = 500 * time.Millisecond
+	// briefRest is how long a server that has all its ports must be idle.
+	briefRest = 300 * time.Millisecond
 	// firstEphemeralPort starts the range from which the kernel picks a port for whoever asks for any.
 	firstEphemeralPort = 32768
 )
@@ -34,8 +35,6 @@ type activity struct {
 	pause     time.Duration
 	progress  int
 	usage     []usage
-	// born and lives tell when each program was first seen, and for how long.
-	born, lives map[string]time.Duration
 	// nap is the first sleep command that was seen, and napAt when.
 	nap, napAt time.Duration
 }
@@ -49,7 +48,6 @@ type usage struct {
 func (a *activity) observe(now time.Duration, sample agent.Sample, progress int) {
 	if a.now == 0 {
 		a.activeAt, a.socketsAt = now, now // the engine may have taken long to start it
-		a.born, a.lives = map[string]time.Duration{}, map[string]time.Duration{}
 	}
 	a.now, a.sample = now, sample
 	active := a.working() || progress != a.progress
@@ -59,10 +57,6 @@ func (a *activity) observe(now time.Duration, sample agent.Sample, progress int)
 	}
 	if active {
 		a.pause, a.activeAt = max(a.pause, a.quiet()), now
-	}
-	for _, name := range processNames(sample.Processes) {
-		a.born[name] = cmp.Or(a.born[name], now)
-		a.lives[name] = now - a.born[name]
 	}
 	for _, process := range sample.Processes {
 		if a.nap == 0 && len(process.Args) == 2 && path.Base(process.Args[0]) == "sleep" {
@@ -112,9 +106,9 @@ func (a *activity) settled(hasChecks bool, limit time.Duration) bool {
 	case a.napping():
 		return false
 	case len(a.exposed) > 0 && !slices.ContainsFunc(a.exposed, func(port string) bool { return !listensOn(port) }):
-		return a.calm(time.Second, 10*time.Second)
+		return a.calm(briefRest, 10*time.Second)
 	case slices.ContainsFunc(a.exposed, listensOn), len(a.exposed) == 0 && slices.ContainsFunc(a.sockets, func(s Socket) bool { return s.Public }):
-		return a.calm(2*time.Second, 15*time.Second)
+		return a.calm(time.Second, 15*time.Second)
 	case len(a.sockets) > 0:
 		return a.calm(5*time.Second, limit/2)
 	case len(a.exposed) > 0:
@@ -140,7 +134,7 @@ func (a *activity) settledLike(baseline *Record) bool {
 	case len(Absent(baseline.Processes, processNames(a.sample.Processes))) > 0:
 		return a.calm(baseline.Pause+2*time.Second, 15*time.Second)
 	}
-	return a.calm(time.Second, 10*time.Second)
+	return a.calm(briefRest, 10*time.Second)
 }
 
 func portName(s Socket) string { return strconv.Itoa(s.Port) + "/" + s.Network }

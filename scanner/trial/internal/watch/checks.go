@@ -4,13 +4,16 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
 
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
+	"github.com/uidready/uidready/scanner/trial/internal/logs"
 )
 
 const (
@@ -73,8 +76,8 @@ func (w *watcher) check(ctx context.Context) error {
 // note records a result and reports whether it is final.
 func (w *watcher) note(check Check) bool {
 	w.record.Checks = append(slices.DeleteFunc(w.record.Checks, func(c Check) bool { return c.Name == check.Name }), check)
-	if w.Baseline != nil {
-		wanted, _ := w.Baseline.Check(check.Name)
+	if w.baseline != nil {
+		wanted, _ := w.baseline.Check(check.Name)
 		return check.Grade >= wanted.Grade
 	}
 	return check.Grade == Passed || check.Grade == Unusable || check.Kind == Knock && !check.ServerError
@@ -84,6 +87,9 @@ func (w *watcher) execute(ctx context.Context, command Command) Check {
 	ctx, cancel := context.WithTimeout(ctx, checkLimit)
 	defer cancel()
 	var output cappedBuffer
+	if w.Traced {
+		command.Args = agent.Traced(command.Args, nil)
+	}
 	code, err := w.container.Exec(ctx, command.Args, &output)
 	check := Check{Kind: command.Kind, Name: command.Name, Grade: Failed, Result: fmt.Sprintf("exited %d", code)}
 	switch {
@@ -94,7 +100,7 @@ func (w *watcher) execute(ctx context.Context, command Command) Check {
 	case code == 126 || code == 127:
 		check.Grade, check.Result = Unusable, "could not be executed"
 	}
-	w.log.Search(command.Name, string(output))
+	w.log.Search(string(output))
 	return check
 }
 
@@ -112,7 +118,7 @@ func (w *watcher) get(ctx context.Context, kind CheckKind, request Request) Chec
 	target := request.Path
 	for hop := 0; hop <= redirectHops && target != ""; hop++ {
 		reply := w.exchange(ctx, request.Port, target)
-		w.log.Search(check.Name, string(reply))
+		w.log.Search(string(reply))
 		response, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(reply)), nil)
 		if err != nil {
 			if len(reply) > 0 && kind == Knock && hop == 0 {
@@ -120,8 +126,12 @@ func (w *watcher) get(ctx context.Context, kind CheckKind, request Request) Chec
 			}
 			break
 		}
+		body, _ := io.ReadAll(response.Body) // the limit may cut it short
 		_ = response.Body.Close()
-		check.Grade, check.ServerError = gradeOf(response.StatusCode), response.StatusCode >= 500
+		if check.Page = ""; gradeOf(response.StatusCode) == Passed {
+			check.Page = fmt.Sprintf("%x", sha256.Sum256([]byte(logs.Shape(string(body)))))
+		}
+		check.HTTPPort, check.Grade, check.ServerError = request.Port, gradeOf(response.StatusCode), response.StatusCode >= 500
 		check.Result, target = fmt.Sprintf("gave %d", response.StatusCode), redirect(response, request.Port, target)
 	}
 	return check

@@ -22,14 +22,14 @@ type Record struct {
 	Sockets     []Socket
 	// Processes names those that stayed, and Dead those that ended and were left unreaped.
 	Processes, Dead []string
-	// Lives tells for how long each process had been seen by the end of the checks.
-	Lives  map[string]time.Duration
-	Checks []Check
+	Checks          []Check
 	// Stopped is set when it ended on its stop signal.
-	Stopped *sandbox.Ending
-	Writes  []Write
-	Tail    []string
-	Denials []logs.Denial
+	Stopped    *sandbox.Ending
+	Writes     []Write
+	Tail       []string
+	Complaints []logs.Complaint
+	// Trace is empty unless the run was traced.
+	Trace logs.Trace
 	// Unseen says what a limit kept us from looking at.
 	Unseen []string
 }
@@ -96,6 +96,10 @@ type Check struct {
 	Result string
 	// ServerError is set for a status of 500 or more.
 	ServerError bool
+	// HTTPPort is the port that answered in HTTP.
+	HTTPPort int
+	// Page stands for the body of a good reply, without what differs from run to run.
+	Page string
 }
 
 func (c Check) String() string { return c.Name + " " + c.Result }
@@ -110,6 +114,14 @@ func (r *Record) Check(name string) (Check, bool) {
 
 // Completed reports whether the run was a job that ended well.
 func (r *Record) Completed() bool { return r.Ending != nil && *r.Ending == sandbox.Ending{} }
+
+// Probed reports whether a check that somebody asked for has passed.
+func (r *Record) Probed() bool {
+	return slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Kind != Knock && c.Grade == Passed })
+}
+
+// ShowedWork reports whether the run is known to have got through its start.
+func (r *Record) ShowedWork() bool { return r.Completed() || len(r.Sockets) > 0 || r.Probed() }
 
 // Outcome says in a few words what the run did.
 func (r *Record) Outcome() string {

@@ -5,24 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
+	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
-// AgentPath is where a watched image must hold agent.Program.
-const AgentPath = "/.uidready-agent"
-
 const (
-	sampleInterval = 200 * time.Millisecond
+	sampleInterval = 100 * time.Millisecond
 	// headStart lets a short job end before an agent is started for nothing.
-	headStart = 600 * time.Millisecond
+	headStart = 400 * time.Millisecond
 	// attachLimit is how long a running container may go without an agent that answers.
 	attachLimit = 45 * time.Second
 	// stopGrace is how long a process that handles its stop signal gets, as with `docker stop`.
@@ -38,10 +35,13 @@ type Plan struct {
 	Exposed  []string
 	Commands []Command
 	Requests []Request
-	// Baseline is a run that worked, and so tells what to wait for; nil for the first.
-	Baseline *Record
-	// Matters tells the written paths that are worth a closer look, which takes time.
-	Matters func(path string) bool
+	// Baseline is nil for the run that others are measured by. Tried, if set, gets that run once its checks are done.
+	Baseline *Baseline
+	Tried    func(*Record)
+	// Writes says how closely to look at what the run wrote, which takes time.
+	Writes Detail
+	// Traced is set when the image's command runs under the tracer. The commands of the checks then do too.
+	Traced bool
 	// Scratch are the directories most likely to get temporary files.
 	Scratch []string
 	// Limit bounds the start and the checks.
@@ -51,6 +51,7 @@ type Plan struct {
 // watcher is one run in progress.
 type watcher struct {
 	Plan
+	baseline  *Record
 	engine    *sandbox.Engine
 	container *sandbox.Container
 	log       logs.Log
@@ -76,6 +77,9 @@ func Run(ctx context.Context, e *sandbox.Engine, plan Plan) (_ *Record, err erro
 	case <-w.container.Ended():
 	case <-time.After(headStart):
 	}
+	if err := w.awaitBaseline(ctx); err != nil {
+		return nil, err
+	}
 	if err := w.waitUntil(ctx, w.settled); err != nil {
 		return nil, err
 	}
@@ -85,10 +89,16 @@ func Run(ctx context.Context, e *sandbox.Engine, plan Plan) (_ *Record, err erro
 			return nil, err
 		}
 	}
+	if w.Tried != nil && !w.ended() {
+		w.Tried(new(w.record))
+	}
 	if err := w.finish(ctx); err != nil {
 		return nil, err
 	}
-	w.record.Tail, w.record.Denials = w.log.Result()
+	w.record.Tail, w.record.Complaints = w.log.Result()
+	if w.Traced {
+		w.record.Trace = w.log.Trace()
+	}
 	if w.log.Incomplete() {
 		w.record.miss("the log was too long to search in full")
 	}
@@ -96,11 +106,11 @@ func Run(ctx context.Context, e *sandbox.Engine, plan Plan) (_ *Record, err erro
 }
 
 func (w *watcher) settled() bool {
-	if w.Baseline == nil && w.activity.settled(len(w.Commands) > 0, w.Limit) || w.Baseline != nil && w.activity.settledLike(w.Baseline) {
+	if w.baseline == nil && w.activity.settled(len(w.Commands) > 0, w.Limit) || w.baseline != nil && w.activity.settledLike(w.baseline) {
 		return true
 	}
 	// A supervisor that restarts a failing child never comes to rest.
-	if w.Baseline != nil && w.log.Denied() > len(w.Baseline.Denials) && w.activity.now >= 3*w.Baseline.Took+30*time.Second {
+	if w.baseline != nil && w.log.Complaints() > 0 && w.activity.now >= 3*w.baseline.Took+30*time.Second {
 		return true
 	}
 	w.record.CutShort = w.overLimit()
@@ -120,13 +130,13 @@ func (w *watcher) ended() bool {
 
 // waitUntil samples the container until done says so or the container ends.
 func (w *watcher) waitUntil(ctx context.Context, done func() bool) error {
-	for seen := time.Now(); ; {
+	for seen, pause := time.Now(), time.Duration(0); ; pause = sampleInterval {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-w.container.Ended():
 			return nil
-		case <-time.After(sampleInterval):
+		case <-time.After(pause):
 		}
 		switch err := w.sample(ctx); {
 		case err != nil && time.Since(seen) > attachLimit:
@@ -142,11 +152,11 @@ func (w *watcher) waitUntil(ctx context.Context, done func() bool) error {
 
 func (w *watcher) sample(ctx context.Context) error {
 	if w.session == nil {
-		pipe, err := w.container.Connect(ctx, AgentPath)
+		pipe, err := w.container.Connect(ctx, wire.Path)
 		if err != nil {
 			return err
 		}
-		if w.session, err = agent.Attach(pipe, w.engine.Arch); err != nil {
+		if w.session, err = agent.Attach(pipe); err != nil {
 			return err
 		}
 	}
@@ -175,7 +185,7 @@ func (w *watcher) try(ctx context.Context) error {
 	}
 	checked := time.Now()
 	err := w.waitUntil(ctx, func() bool {
-		return time.Since(checked) >= 3*time.Second || time.Since(checked) >= busyWindow && w.activity.quiet() >= busyWindow
+		return time.Since(checked) >= 3*time.Second || time.Since(checked) >= briefRest && w.activity.quiet() >= briefRest
 	})
 	if w.record.Sockets = w.activity.sockets; w.ended() || len(w.record.Sockets) == 0 && len(w.record.Checks) > 0 && w.reopens(ctx) {
 		w.record.Sockets = sockets
@@ -185,12 +195,11 @@ func (w *watcher) try(ctx context.Context) error {
 		switch old := slices.IndexFunc(before, func(p agent.Process) bool { return p.PID == process.PID }); {
 		case process.State == 'Z':
 			dead = append(dead, process)
-		case old >= 0 || w.Baseline != nil: // what the others must match is only what lasts
+		case old >= 0 || w.baseline != nil: // what the others must match is only what lasts
 			stayed = append(stayed, process)
 		}
 	}
 	w.record.Processes, w.record.Dead = processNames(stayed), processNames(dead)
-	w.record.Lives = maps.Clone(w.activity.lives)
 	return err
 }
 
@@ -204,7 +213,7 @@ func (w *watcher) reopens(ctx context.Context) bool {
 // finish stops the container if it still runs, and collects what it wrote.
 func (w *watcher) finish(ctx context.Context) error {
 	var err error
-	if !w.ended() {
+	if !w.ended() && w.Writes == Closely {
 		// Before the stop too, which removes pid files and sockets.
 		if err := w.collectWrites(ctx); err != nil {
 			return err
@@ -222,7 +231,6 @@ func (w *watcher) finish(ctx context.Context) error {
 		return err
 	}
 	w.collectScratch(ctx)
-	w.searchLogFiles(ctx)
 	return nil
 }
 

@@ -89,14 +89,14 @@ func TestSettling(t *testing.T) {
 		done    func(*activity) bool
 		want    int
 	}{
-		"a quick server":                 {exposed, []moment{{from: 1, listen: public}}, first, 2},
-		"a slow starter":                 {exposed, []moment{{busy: true}, {from: 50, listen: public}}, first, 51},
+		"a quick server":                 {exposed, []moment{{from: 1, listen: public}}, first, 1},
+		"a slow starter":                 {exposed, []moment{{busy: true}, {from: 50, listen: public}}, first, 50},
 		"listens, then deploys":          {exposed, []moment{{busy: true, listen: public}, {from: 7, listen: public}}, first, 7},
 		"never idle":                     {exposed, []moment{{busy: true, listen: public}}, first, 10},
-		"sets itself up on the loopback": {exposed, []moment{{listen: "127.0.0.1:8080"}, {from: 4}, {from: 6, listen: public}}, first, 7},
+		"sets itself up on the loopback": {exposed, []moment{{listen: "127.0.0.1:8080"}, {from: 4}, {from: 6, listen: public}}, first, 6},
 		"a worker":                       {nil, []moment{{busy: true}, {from: 2}}, first, 11},
-		"sleeps before it starts":        {nil, []moment{{runs: []string{"sleep", "15"}}, {from: 15, listen: public}}, first, 17},
-		"slower than its baseline":       {exposed, []moment{{busy: true}, {from: 40, listen: public}}, like, 41},
+		"sleeps before it starts":        {nil, []moment{{runs: []string{"sleep", "15"}}, {from: 15, listen: public}}, first, 16},
+		"slower than its baseline":       {exposed, []moment{{busy: true}, {from: 40, listen: public}}, like, 40},
 		"stalls before its port":         {exposed, []moment{{busy: true}, {from: 2}}, like, 5},
 	} {
 		if got := settlesAt(c.exposed, c.life, c.done); got != c.want {

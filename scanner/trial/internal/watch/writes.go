@@ -21,6 +21,18 @@ const (
 	copyBytes = 32 << 20
 )
 
+// Detail is how closely a run's writes are looked at.
+type Detail int
+
+// The degrees.
+const (
+	NotAtAll Detail = iota
+	// ByName lists what differs at the end, and takes each change for a write.
+	ByName
+	// Closely also finds what was gone by the end, and tells a write from a change of owner.
+	Closely
+)
+
 // Action is what a run did to a path.
 type Action int
 
@@ -40,9 +52,6 @@ type Write struct {
 	Path   string
 	Action Action
 	Dir    bool
-	// Private is a new directory that only its owner may enter.
-	Private bool
-	Socket  bool
 	// Inside holds the paths below a new directory.
 	Inside []string
 }
@@ -55,7 +64,7 @@ var engineChanged = []string{"/", "/etc", "/run"}
 
 // collectWrites adds the container's changes to those already recorded.
 func (w *watcher) collectWrites(ctx context.Context) error {
-	if w.Spec.ReadOnly {
+	if w.Spec.ReadOnly || w.Writes == NotAtAll {
 		return nil
 	}
 	changes, err := w.container.Diff(ctx)
@@ -76,7 +85,7 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 		known[write.Path] = i
 	}
 	describe := func(name string) *tar.Header {
-		if i, ok := known[name]; ok && w.record.Writes[i].Action != Touched || !w.Matters(name) {
+		if i, ok := known[name]; ok && w.record.Writes[i].Action != Touched || w.Writes < Closely {
 			return nil
 		}
 		// A copy of the parent shows the siblings too, and whether files came and went beside it.
@@ -92,7 +101,6 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 		return seen[name]
 	}
 	for _, write := range classify(w.Tree, changes, describe, func(name string) *tar.Header { return seen[name] }) {
-		write.Socket = slices.ContainsFunc(w.activity.sockets, func(s Socket) bool { return w.Tree.Resolve(s.Path).Path == write.Path })
 		switch i, ok := known[write.Path]; {
 		case !ok:
 			w.record.Writes = append(w.record.Writes, write)
@@ -108,11 +116,11 @@ func (w *watcher) collectWrites(ctx context.Context) error {
 
 // collectScratch looks for directories in which files came and went, which Docker's diff leaves out.
 func (w *watcher) collectScratch(ctx context.Context) {
-	if w.Spec.ReadOnly || w.engine.Name != engine.Docker {
+	if w.Spec.ReadOnly || w.Writes < Closely || w.engine.Name != engine.Docker {
 		return
 	}
 	dirs := slices.DeleteFunc(slices.Clone(w.Scratch), func(dir string) bool {
-		return slices.Contains(engineChanged, dir) || !w.Matters(dir) || slices.ContainsFunc(w.record.Writes, func(write Write) bool { return path.Dir(write.Path) == dir })
+		return slices.Contains(engineChanged, dir) || slices.ContainsFunc(w.record.Writes, func(write Write) bool { return path.Dir(write.Path) == dir })
 	})
 	for _, dir := range dirs[:min(len(dirs), copyLimit)] {
 		_ = w.container.Read(ctx, dir, 4<<10, func(name string, header *tar.Header, _ io.Reader) {
@@ -147,7 +155,7 @@ func classify(tree *rootfs.Tree, changes []sandbox.Change, describe, peek func(s
 		case node == nil && kinds[name] != sandbox.Deleted:
 			header := describe(name)
 			dir := header != nil && header.Typeflag == tar.TypeDir
-			made[name], writes = len(writes), append(writes, Write{Path: name, Action: Made, Dir: dir, Private: dir && header.Mode&0o077 == 0})
+			made[name], writes = len(writes), append(writes, Write{Path: name, Action: Made, Dir: dir})
 		case node == nil, slices.Contains(engineChanged, name):
 		case kinds[name] == sandbox.Deleted:
 			writes = append(writes, Write{Path: name, Action: Removed})
