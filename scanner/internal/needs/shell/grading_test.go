@@ -39,6 +39,8 @@ func TestDenialsAreGradedByWhatFollows(t *testing.T) {
 		{`touch /closed/a; exec app --log=/closed/a`, likely},
 		{`app > /closed/a; sleep 9`, likely},
 		{`app > /closed/a & wait`, likely},
+		{`app > /closed/a & tail -f /dev/null`, likely},
+		{`app > /closed/a & wc -l /etc/passwd`, possible},
 		{`while true; do date > /closed/a; sleep 9; done`, likely},
 		{`until touch /closed/a; do sleep 1; done; app`, certain},
 		{`set -e; f() { touch /closed/a; echo; }; f; app`, certain},

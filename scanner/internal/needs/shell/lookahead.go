@@ -1,12 +1,15 @@
 package shell
 
 import (
+	"path"
 	"regexp"
+	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/programs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 )
 
 // This file tells from their syntax alone how statements will end.
@@ -101,19 +104,29 @@ var (
 
 func (sh *shell) complains(stmts []*syntax.Stmt) bool { return sh.mentions(stmts, complaint) }
 
-// callsOnlyUtilities says whether a statement only calls utilities, and does not loop.
-func (sh *shell) callsOnlyUtilities(stmt *syntax.Stmt) bool {
+// callsOnly says whether stmts do not loop, and call nothing but commands of some kind.
+func (sh *shell) callsOnly(isOfKind func(name string) bool, stmts ...*syntax.Stmt) bool {
 	only := true
-	syntax.Walk(stmt, func(node syntax.Node) bool {
+	syntax.Walk(&syntax.Block{Stmts: stmts}, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.WhileClause:
 			only = false
 		case *syntax.CallExpr:
-			only = only && (len(node.Args) == 0 || programs.IsUtility(node.Args[0].Lit()))
+			only = only && (len(node.Args) == 0 || isOfKind(node.Args[0].Lit()))
 		}
 		return sh.Spend(4) && only
 	})
 	return only
+}
+
+// endsWithoutWaiting says whether the container ends soon after a job of its main script, which then was not its work.
+func (sh *shell) endsWithoutWaiting(job *syntax.Stmt) bool {
+	i := slices.Index(sh.script.stmts, job)
+	isBrief := func(name string) bool {
+		return programs.IsUtility(name) && !text.Among(path.Base(name), "sleep tail cat service invoke-rc.d run-parts")
+	}
+	return i >= 0 && i+1 < len(sh.script.stmts) && len(sh.running) == 1 && len(sh.frames) == 0 && sh.script.path != "" &&
+		sh.callsOnly(isBrief, sh.script.stmts[i+1:]...)
 }
 
 // givesUp says whether stmts leave without starting anything in their place.

@@ -91,6 +91,7 @@ func TestConfigThatWasNeverWritten(t *testing.T) {
 	files := []rootfs.Entry{dir("etc/d", 0o755), file("etc/main", 0o644, "include /etc/d/*.conf;\n# include /etc/e/*;\n"), dir("etc/e", 0o755)}
 	expect(t, []scriptCase{
 		{`echo > /etc/d/a.conf; exec app -c /etc/main`, "likely write /etc/d/a.conf"},
+		{`f() { [ -w /etc/d ] || return 0; echo > /etc/d/a.conf; }; f; exec app -c /etc/main`, "possible write /etc/d"},
 		{`echo > /etc/d/a.txt; exec app -c /etc/main`, "possible write /etc/d/a.txt"},
 		{`echo > /etc/e/a.conf; exec app -c /etc/main`, "possible write /etc/e/a.conf"},
 	}, start{files: files}, followed.denials)

@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/programs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
@@ -81,9 +82,12 @@ func (sh *shell) condition(at process.Handling, run func() status) status {
 func (sh *shell) background(stmt *syntax.Stmt) {
 	child := sh.subshell()
 	child.Stdin, child.Limit = &process.Input{}, min(child.Limit, startup.Likely)
+	if sh.endsWithoutWaiting(stmt) {
+		child.Limit = min(child.Limit, startup.Possible)
+	}
 	if sh.ParentHandling >= process.Ignored {
 		child.ParentHandling = process.Fatal
-		if sh.callsOnlyUtilities(stmt) {
+		if sh.callsOnly(programs.IsUtility, stmt) {
 			child.ParentHandling = process.Ignored
 		}
 	}

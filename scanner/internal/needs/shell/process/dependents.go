@@ -32,11 +32,19 @@ func (p *Process) dependOnConfig(records []startup.Record) {
 			continue
 		}
 		for _, record := range records {
-			if record.Op == startup.Read && !record.Dir && p.includes(p.Content(record.Path), c.path) {
+			if p.includes(p.textRead(record), c.path) {
 				c.Raise(min(startup.Likely, p.ProgramLevel()))
 			}
 		}
 	}
+}
+
+// textRead gives the text of the file that a record reads, if that is at hand without a pass over its layer.
+func (p *Process) textRead(record startup.Record) string {
+	if entry, _ := p.Run.Stat(record.Path); record.Op != startup.Read || entry == nil || entry.Kept == nil {
+		return ""
+	}
+	return p.Content(record.Path)
 }
 
 var absolutePattern = regexp.MustCompile(`(?m)^[^#\n]*?(/[\w./-]*\*[\w.*-]*)`)
@@ -73,7 +81,8 @@ func (p *Process) judgeSkips() {
 	for _, s := range p.skips {
 		level, wasRead := startup.Tolerated, false
 		for _, record := range p.Run.Records()[s.records:] {
-			if record.Op == startup.Read && rootfs.Within(record.Path, s.cause.Record.Path) {
+			if record.Op == startup.Read && rootfs.Within(record.Path, s.cause.Record.Path) ||
+				s.gaveUp && strings.Contains(p.textRead(record), s.cause.Record.Path+"/*") {
 				if wasRead = true; s.gaveUp {
 					level = max(level, startup.Possible)
 				}
