@@ -151,6 +151,7 @@ func (d *decoder) step(node *yaml.Node) step {
 		"level":      into(&s.level, d.level),
 		"tree":       into(&s.tree, d.boolean),
 		"fresh":      into(&s.fresh, d.boolean),
+		"edits":      into(&s.edits, d.boolean),
 		"capability": into(&s.capability, d.text),
 		"port":       into(&s.port, d.value),
 		"dir":        into(&s.dir, d.value),

@@ -104,6 +104,7 @@ type step struct {
 	filter
 	level       startup.Level
 	tree, fresh bool
+	edits       bool
 	capability  string
 	// port is that of an address without one; dir and env are for starting a program; content is for makes.
 	port, dir, env, content           *value

@@ -103,12 +103,15 @@ func (e *reading) act(s *step, subject result, level startup.Level) {
 	default:
 		need.Op, need.Dir, need.Path = pathActions[s.action].Op, pathActions[s.action].Dir, subject.text
 	}
-	e.need(need)
+	// As with any need, what is fatal is followed on as if it had worked.
+	if allowed := e.need(need); s.edits && (allowed || min(level, e.cmd.Level) >= startup.Likely) {
+		e.run.SetContent(e.cmd.Abs(need.Path), startup.Unknown)
+	}
 }
 
-func (e *reading) need(need startup.Need) {
+func (e *reading) need(need startup.Need) (allowed bool) {
 	need.Basis, need.Level = startup.Recipe, e.capped(need.Level)
-	e.run.Need(e.cmd, need)
+	return e.run.Need(e.cmd, need)
 }
 
 func (e *reading) capped(level startup.Level) startup.Level {

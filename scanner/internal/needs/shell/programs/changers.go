@@ -75,7 +75,7 @@ func (p proc) patch(args []string) status {
 	return child.Chdir(o.Value("d directory"), false).Then(func() status {
 		difference, result := child.Read(cmp.Or(o.Value("i input"), o.Operand(1), "-"))
 		if o.Has("o output") {
-			return result.And(edits(o.Values("o output"), proc.writeUnknown)(child, nil))
+			return result.And(process.Each(o.Values("o output"), child.writeUnknown))
 		}
 		files := o.Operands[:min(1, len(o.Operands))]
 		if len(files) == 0 {

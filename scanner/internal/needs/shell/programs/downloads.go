@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/options"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
@@ -17,13 +18,13 @@ func (p proc) curl(args []string) status {
 	} else if o.Has("O remote-name") {
 		return p.OpaqueOutput().And(p.FillDir("."))
 	}
-	return edits(files, proc.writeUnknown)(p, nil)
+	return p.OpaqueOutput().And(process.Each(files, p.writeUnknown))
 }
 
 func (p proc) wget(args []string) status {
 	o := options.Parse(args[1:], "O output-document P directory-prefix a e i n o t T U w")
 	if o.Has("O output-document spider help version V h") {
-		return edits(o.Values("O output-document"), proc.writeUnknown)(p, nil)
+		return p.OpaqueOutput().And(process.Each(o.Values("O output-document"), p.writeUnknown))
 	}
 	dir := cmp.Or(o.Value("P directory-prefix"), ".")
 	return p.OpaqueOutput().And(p.Attempt(startup.Need{Op: startup.Write, Path: dir, Dir: true}, func() { p.MarkUnseen(dir) }))

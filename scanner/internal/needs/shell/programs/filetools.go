@@ -198,3 +198,21 @@ func (p proc) mv(args []string) status {
 		})
 	})
 }
+
+// writeUnknown writes unknown text into a file, or to the output for "-".
+func (p proc) writeUnknown(name string) status {
+	if name == "-" {
+		return success
+	}
+	return p.Write(name, unknown)
+}
+
+func (p proc) dos2unix(args []string) status {
+	o := options.Parse(args[1:], "")
+	if !o.Only("q quiet k keepdate f force") || len(o.Operands) == 0 {
+		return p.OpaqueOutput()
+	}
+	return process.Each(o.Operands, func(name string) status {
+		return p.ReplaceFile(name, strings.ReplaceAll(p.Content(name), "\r\n", "\n"))
+	})
+}

@@ -21,7 +21,7 @@ func Launch(from *process.Process, args []string) process.Status { return proc{f
 
 // NotRun deals with a command that failed before it could start. A program that never starts does not do its work.
 func NotRun(from *process.Process, args []string, result process.Status) process.Status {
-	if len(args) > 0 && from.Impact() >= process.Ignored && !IsUtility(args[0]) && editor(args) == nil {
+	if len(args) > 0 && from.Impact() >= process.Ignored && !IsUtility(args[0]) {
 		for _, c := range result.Causes {
 			c.Raise(from.ProgramLevel())
 		}

@@ -36,7 +36,7 @@ type row struct {
 	run   model
 }
 
-// table leads from a program's name to its model. Text filters are in text.Filters, and editors in editor.
+// table leads from a program's name to its model. Text filters are in text.Filters.
 func table() []row {
 	return []row{
 		// Files
@@ -53,6 +53,8 @@ func table() []row {
 		{"chown chgrp", utility, proc.chown},
 		{"patch", utility, proc.patch},
 		{"split", utility, proc.splitFile},
+		{"dos2unix", utility, proc.dos2unix},
+		{"sqlite3", utility, proc.sqlite},
 		{"find", utility, proc.find},
 		{"tar", utility, proc.tar},
 		{"gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd zcat bzcat xzcat zstdcat", utility, proc.compress},
@@ -154,7 +156,7 @@ func (p proc) modelFor(file string, args []string) model {
 	r, found := rows[releaseSuffix.ReplaceAllString(path.Base(args[0]), "$1")]
 	switch {
 	case !found:
-		return editor(args)
+		return nil
 	case file == "" || !text.Known(file):
 		return r.run
 	case r.kind == utility && (text.Among(path.Dir(p.Abs(file)), systemDirs) || p.isApplet(file)):
