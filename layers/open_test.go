@@ -126,6 +126,17 @@ func TestOpenDockerArchives(t *testing.T) {
 	}
 }
 
+func TestAnArchiveKeepsAnImageOfAnotherName(t *testing.T) {
+	layer := layerWith(t, "/file")
+	path := tempFile(t, "one.tar", tarOf(t, member("layer", layer), member("a", configFor("amd64", layer)),
+		member("manifest.json", `[{"Config":"a","RepoTags":["localhost/a:1"],"Layers":["layer"]}]`)))
+	for _, destination := range []string{path, "docker-archive:" + path + ":b:1", "oci-archive:" + path + ":2"} {
+		checkSays(t, layers.CheckReplaceable(t.Context(), destination), "localhost/a:1")
+		check(t, layers.CheckReplaceable(t.Context(), destination, "docker-archive:"+path))
+	}
+	check(t, layers.CheckReplaceable(t.Context(), "docker-archive:"+path+":a:1"))
+}
+
 func TestOpenSeveralImages(t *testing.T) {
 	layer := layerWith(t, "/file")
 	path := tempFile(t, "two.tar", tarOf(t, member("layer", layer), member("a", configFor("amd64", layer)), member("b", configFor("arm64", layer)),

@@ -37,7 +37,7 @@ func (f *fixFlags) plan(inv *invocation) error {
 		return nil
 	}
 	inv.files.WritesImage("to", layers.Paths(f.to), imageArgument)
-	return layers.CheckReplaceable(inv.cmd.Context(), f.to)
+	return layers.CheckReplaceable(inv.cmd.Context(), f.to, inv.cmd.Flags().Args()...)
 }
 
 func (f *fixFlags) checkDestination(cmd *cobra.Command) error {

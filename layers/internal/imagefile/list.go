@@ -126,6 +126,12 @@ func Pick(entries []Entry, name string) ([]Entry, error) {
 	return nil, fmt.Errorf("no image is named %q; it holds %s", name, describe(entries))
 }
 
+// IsNamed reports whether a name picks the image.
+func (e Entry) IsNamed(name string) bool {
+	_, err := Pick([]Entry{e}, name)
+	return name != "" && err == nil
+}
+
 func sameName(a, b string) bool {
 	first, errA := imageref.ParseName(a)
 	second, errB := imageref.ParseName(b)

@@ -136,7 +136,7 @@ func (w tarWriter) directory(name string) error {
 
 // ReplaceArchive puts what write produces at path, whole or not at all, and compressed if the name says so.
 func ReplaceArchive(ctx context.Context, path string, write func(io.Writer) error) error {
-	if err := CheckArchive(ctx, path); err != nil {
+	if _, err := CheckArchive(ctx, path); err != nil {
 		return err
 	}
 	return atomicfile.Replace(path, func(w io.Writer) error { return compressFor(path, w, write) })

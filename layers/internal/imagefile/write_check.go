@@ -13,18 +13,18 @@ import (
 	"github.com/uidready/uidready/layers/imageref"
 )
 
-// CheckArchive fails if the file at path holds anything but one image, which is all that a new archive would hold.
-func CheckArchive(ctx context.Context, path string) error {
+// CheckArchive fails if the file at path holds anything but one image, which is all that a new archive would hold. It returns that image.
+func CheckArchive(ctx context.Context, path string) (held Entry, err error) {
 	_, stream := atomicfile.Target(path)
 	switch info, err := os.Stat(path); {
 	case stream, errors.Is(err, fs.ErrNotExist):
-		return nil
+		return held, nil
 	case err != nil:
-		return hostError(err)
+		return held, hostError(err)
 	case info.IsDir():
-		return errIsDirectory
+		return held, errIsDirectory
 	case info.Size() == 0:
-		return nil
+		return held, nil
 	}
 	var images []Entry
 	files, err := OpenArchive(ctx, path)
@@ -33,15 +33,15 @@ func CheckArchive(ctx context.Context, path string) error {
 		images, _, err = List(ctx, files, imageref.Archive)
 	}
 	if len(images) > 1 {
-		return errors.New("the archive would lose its other images; write to another file")
+		return held, errors.New("the archive would lose its other images; write to another file")
 	}
 	if err == nil {
 		_, err = images[0].Open(ctx)
 	}
 	if err != nil {
-		return cmp.Or(ctx.Err(), errors.New("the file is no archive of an image, and what it holds would be lost; name another file, or remove this one"))
+		return held, cmp.Or(ctx.Err(), errors.New("the file is no archive of an image, and what it holds would be lost; name another file, or remove this one"))
 	}
-	return nil
+	return images[0], nil
 }
 
 // CheckLayout fails unless dir is a layout, or a place where one can be started.
