@@ -47,6 +47,10 @@ func (r *Result) Patch() (Emitted, error) {
 		if change == nil {
 			continue
 		}
+		if slices.ContainsFunc(c.Template.Spec.Containers, func(c corev1.Container) bool { return c.Name == "" }) {
+			out.warn(c, "the patch leaves out %s: kustomize finds a container by its name, so give each one", c.Workload)
+			continue
+		}
 		document, err := change.YAML()
 		if err != nil {
 			return Emitted{}, fmt.Errorf("write the patch for %s: %w", c.Workload, err)

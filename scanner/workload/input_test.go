@@ -217,6 +217,19 @@ func TestWhatAWorkloadMadeIsNotAuditedAgain(t *testing.T) {
 	}
 }
 
+func TestACustomResourceWithAPodTemplateIsAudited(t *testing.T) {
+	const spec = "spec: {template: {spec: {containers: [{%simage: app, securityContext: {runAsUser: 0}}]}}}"
+	result := audit(t, object("argoproj.io/v1alpha1", "Rollout", "canary", fmt.Sprintf(spec, "name: web, ")),
+		object("serving.knative.dev/v1", "Service", "function", fmt.Sprintf(spec, "")))
+	if len(result.Workloads) != 2 || result.Workloads[0].Admitted || result.Workloads[1].Admitted {
+		t.Fatalf("got %+v", result.Workloads)
+	}
+	patch, err := result.Patch()
+	if err != nil || patch.Workloads != 1 || !strings.Contains(string(patch.YAML), "PodTemplateSpec") {
+		t.Errorf("got %s, %v", patch.YAML, err)
+	}
+}
+
 func FuzzAudit(f *testing.F) {
 	for document := range strings.SplitSeq(readFile(f, "testdata/rejected.yaml"), "---\n") {
 		f.Add(document)

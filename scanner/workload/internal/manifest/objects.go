@@ -100,6 +100,9 @@ func (p *parser) read(o object) error {
 	if path, ok := templatePaths[version+" "+o.kind]; ok {
 		return p.workload(o, path)
 	}
+	if hasPodTemplate(o) {
+		return p.workload(o, []string{"spec", "template"})
+	}
 	const rbac, storage = "rbac.authorization.k8s.io/v1 ", "storage.k8s.io/v1 "
 	if strings.HasPrefix(o.kind, "Cluster") {
 		o.Namespace = ""

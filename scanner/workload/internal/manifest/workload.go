@@ -28,6 +28,17 @@ var templatePaths = map[string][]string{
 	"v1 DeploymentConfig":                   {"spec", "template"}, // oc still adds the group
 }
 
+// hasPodTemplate reports whether a custom resource spells out its pod as a Deployment does.
+func hasPodTemplate(o object) bool {
+	containers := child(o.node, "spec", "template", "spec", "containers")
+	return isCustom(o.apiVersion) && containers != nil && slices.ContainsFunc(containers.Content, func(c *yaml.Node) bool { return text(c, "image") != "" })
+}
+
+func isCustom(apiVersion string) bool {
+	group, _, grouped := strings.Cut(apiVersion, "/")
+	return grouped && IsCustomGroup(group)
+}
+
 // Workload is an object that makes pods.
 type Workload struct {
 	APIVersion, Kind string
@@ -61,6 +72,9 @@ func (w *Workload) String() string { return w.Kind + " " + w.Namespace + "/" + w
 func (w *Workload) ServiceAccount() string {
 	return cmp.Or(w.Template.Spec.ServiceAccountName, w.Template.Spec.DeprecatedServiceAccount, "default")
 }
+
+// IsCustom reports whether the workload is a custom resource.
+func (w *Workload) IsCustom() bool { return isCustom(w.APIVersion) }
 
 func (w *Workload) namesImages() bool {
 	return slices.ContainsFunc(w.Template.Spec.Containers, func(c corev1.Container) bool { return c.Image != "" })

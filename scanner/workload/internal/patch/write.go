@@ -21,8 +21,8 @@ type object = map[string]any
 // byName are the lists that a strategic merge matches by name.
 var byName = []string{"initContainers", "containers", "ephemeralContainers", "volumes"}
 
-// templateSchema is a comment that kustomize reads. It has no schema for a DeploymentConfig, and without one it replaces
-// lists, so that the patch would have to repeat each container with its variables.
+// templateSchema is a comment that kustomize reads. It has no schema for a DeploymentConfig or a custom resource, and
+// without one it replaces lists, so that the patch would have to repeat each container with its variables.
 const templateSchema = `# {"$ref":"#/definitions/io.k8s.api.core.v1.PodTemplateSpec"}`
 
 // YAML returns the change as one document of a strategic merge patch, with its steps as comments.
@@ -54,7 +54,7 @@ func (p *Patch) YAML() ([]byte, error) {
 		comments = append(comments, "- "+step.String())
 	}
 	document, err := Document(comments, body)
-	if w.Kind == "DeploymentConfig" {
+	if w.Kind == "DeploymentConfig" || w.IsCustom() {
 		document = bytes.Replace(document, []byte("\n  template:\n"), []byte("\n  template: "+templateSchema+"\n"), 1)
 	}
 	return document, err
