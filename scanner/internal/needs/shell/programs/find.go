@@ -155,9 +155,10 @@ func (f *finder) primary(reached text.Truth) text.Truth {
 		f.at = start + len(f.command(start)) + 2
 		fallthrough
 	case "-print", "-print0", "-printf", "-delete":
-		// Of very many files, one stands for those like it in its directory.
-		n := len(f.found)
-		if reached != text.No && (n < maxFound || !f.isLike(f.found[n-1])) {
+		// Of very many files, one stands for those like it in its directory. No script stands for another.
+		n, program := len(f.found), append(slices.Clip(f.command(start)), "")[0]
+		isScript := path.Ext(f.name) == ".sh" || strings.HasPrefix(word, "-exec") && (program == "{}" || strings.HasSuffix(program, "sh"))
+		if reached != text.No && (n < maxFound || isScript || !f.isLike(f.found[n-1])) {
 			f.found = append(f.found, found{f.top, f.name, f.entry, start, reached == text.Yes})
 		}
 	case "-prune":
