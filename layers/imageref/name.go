@@ -27,7 +27,7 @@ func ParseName(s string) (Name, error) {
 	tagged, _, pinned := strings.Cut(s, "@")
 	if pinned {
 		if strings.Contains(n.Digest, "/") {
-			return Name{}, errors.New("a name cannot hold a login; use podman login, docker login or --authfile")
+			return Name{}, errors.New("a name cannot hold a login; use podman login, docker login or an auth file")
 		}
 		if _, err := name.NewDigest("image@" + n.Digest); err != nil {
 			return Name{}, errors.New("the digest after @ must be sha256: and 64 hexadecimal digits")
