@@ -71,8 +71,9 @@ func (p *pass) finish(finding *report.Finding) {
 	p.advise(finding)
 	finding.Message, finding.Purpose, finding.Advice = p.plain(finding.Message), p.plain(finding.Purpose), p.plain(finding.Advice)
 	finding.Evidence = append([]report.Evidence{}, finding.Evidence...)
-	for i := range finding.Evidence {
-		finding.Evidence[i].Text = p.excerpt(finding.Evidence[i].Text)
+	for i, evidence := range finding.Evidence {
+		evidence.Text = p.excerpt(evidence.Text)
+		finding.Evidence[i].Text = secrets.Quote(evidence, finding.Path)
 	}
 	for i := range finding.Remedies {
 		if remedy := &finding.Remedies[i]; remedy.Kind == report.SetEnv || remedy.Kind == report.CopyFile {

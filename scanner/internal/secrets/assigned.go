@@ -7,17 +7,20 @@ import (
 
 var (
 	// assignment matches NAME=value and ${NAME:-value}, where the value is a literal.
-	assignment = regexp.MustCompile(`(?:\w=|\$\{\w+:?[-=])(?:"([^"$` + "`" + `\n]+)|'([^'\n]+)|([^\s"'$;&|(){}` + "`" + `]+))`)
+	assignment = regexp.MustCompile(`(\w+=|\$\{\w+:?[-=])(?:"([^"$` + "`" + `\n]+)|'([^'\n]+)|([^\s"'$;&|(){}` + "`" + `]+))`)
 	token      = regexp.MustCompile(`[^\s"'=,;<>(){}\[\]]+`)
 	port       = regexp.MustCompile(`^\d{1,5}$`)
+	shortWord  = regexp.MustCompile(`^(?:-*[A-Za-z][a-z]{0,6}|[A-Z]{0,7})$`)
 	prose      = regexp.MustCompile(`^[-#$]*[A-Za-z][a-z_.-]*:?$|^\$?[A-Z_]+:?$`)
 )
 
-// Assigned returns the values that a script assigns, whatever their names, and those that Mask would hide in it.
+// Assigned returns the values that a script assigns, and those that Mask would hide in it. A short word such as "start"
+// counts only under a name that hints at a secret, since a log needs such words.
 func Assigned(text string) []string {
 	values := Within(text)
 	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
-		if value := match[1] + match[2] + match[3]; MayBeSecret(value) {
+		name, value := strings.ToLower(match[1]), match[2]+match[3]+match[4]
+		if MayBeSecret(value) && (!shortWord.MatchString(value) || holds(name, stems...)) {
 			values = append(values, value)
 		}
 	}

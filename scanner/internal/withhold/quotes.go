@@ -21,14 +21,6 @@ func trimQuotes(result *report.Image, whole report.Pod, mounts []string) {
 		fix.Cured = s.findings(fix.Cured)
 		result.Fix = &fix
 	}
-	result.Unknowns = slices.Clone(result.Unknowns)
-	for i, unknown := range result.Unknowns {
-		// A report holds an unknown as text alone. One that quotes reads "PLACE says something: QUOTE".
-		place, _, _ := strings.Cut(unknown, " ")
-		if before, quote, found := strings.Cut(strings.TrimPrefix(unknown, place), ": "); found && s.isPod(place) {
-			result.Unknowns[i] = place + before + ": " + s.scrub(quote, "")
-		}
-	}
 }
 
 func joined(pod report.Pod) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner/internal/needs"
@@ -67,7 +68,7 @@ func outcomeOf(container *platform.Container, found startup.Result) []string {
 	return lines
 }
 
-// Stored cuts down the whole build steps and whole pods that earlier releases wrote into a report.
+// Stored cuts down the whole build steps, quotes and pods that earlier releases wrote into a report.
 func Stored(r *report.Report) {
 	for i := range r.Images {
 		image := &r.Images[i]
@@ -78,6 +79,14 @@ func Stored(r *report.Report) {
 		for _, finding := range findings {
 			if finding.SetBy != nil {
 				finding.SetBy.Step = secrets.Step(finding.SetBy.Step, finding.Path)
+			}
+			for i, evidence := range finding.Evidence {
+				finding.Evidence[i].Text = secrets.Quote(evidence, finding.Path)
+			}
+		}
+		for i, unknown := range image.Unknowns {
+			if before, _, quotes := strings.Cut(unknown, " worked out: "); quotes {
+				image.Unknowns[i] = before + " worked out"
 			}
 		}
 		if image.Pod != nil && !image.Pod.Trimmed {

@@ -194,7 +194,7 @@ func (r *Run) needPath(cmd Command, record *Record) bool {
 	full := cmd.Abs(given)
 	if !Known(full) {
 		if record.Op >= Write && record.Level > Tolerated {
-			r.NoteUnknown(fmt.Sprintf("%s changes a path that could not be worked out: %s", Place(record.Evidence), record.Evidence.Text))
+			r.NoteUnknown(Place(record.Evidence) + " changes a path that could not be worked out")
 		}
 		return false
 	}
