@@ -46,7 +46,7 @@ func TestAStartThatWasNotReadIsNeverReady(t *testing.T) {
 		"huge, with no #!":      starting("exec /run.sh", ti.File("/run.sh", 0o755, comments(2200<<10)+"date >/x")),
 		"recursion":             starting("f() { f; }; f"),
 		"hooks that find runs":  starting(`find /h -type f -exec sh {} \;`, append(manyFiles(700, "/h/%03d"), ti.File("/h/z", 0o664, "date >/x"))...),
-		"hooks that find lists": starting(`for f in $(find /h -type f); do . $f; done`, append(manyFiles(400, "/h/%03d.sh"), ti.File("/h/z.sh", 0o664, "date >/x"))...),
+		"hooks that find lists": starting(`for f in $(find /h -type f); do . $f; done`, append(manyFiles(700, "/h/%03d.sh"), ti.File("/h/z.sh", 0o664, "date >/x"))...),
 		"launches":              starting(strings.Repeat("env ", 30) + "touch /x"),
 		"rounds":                starting(`i=0; while [ $i -lt 300 ]; do i=$((i+1)); [ $i != 250 ] || date >/x; done`),
 		"words":                 starting("touch " + strings.Repeat("/tmp/a ", 5000) + "/x"),
