@@ -16,7 +16,7 @@ import (
 // Collect imagines a start of the container and returns the needs that arise.
 func Collect(ctx context.Context, container *platform.Container, options Options) (startup.Result, error) {
 	start := startup.Command{
-		Args: container.Argv, Env: container.Env, Dir: container.WorkDir, Level: startup.Certain,
+		Args: container.Argv, Env: container.StartEnv(), Dir: container.WorkDir, Level: startup.Certain,
 		Origin: report.Evidence{Source: container.ArgvSource, Text: spell(container.Argv)},
 	}
 	run := startup.NewRun(ctx, container)

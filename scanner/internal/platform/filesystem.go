@@ -95,6 +95,7 @@ func (c *Container) addRuntimeMounts(t traits) {
 		file := &rootfs.Entry{Mode: 0o644, Size: 1, Kept: []byte(UnknownValue)}
 		c.mount(Mount{Path: name, ReadOnly: c.Pod.ReadOnlyRoot && name != "/etc/hosts"}, file)
 	}
+	c.addTokenMount()
 	if c.InjectedPasswd != "" {
 		c.mounts = append(c.mounts, Mount{Path: c.Tree.Resolve(PasswdFile).Path, FromImage: true})
 	}

@@ -48,6 +48,8 @@ var functions = map[string]function{
 	"writable": (*reading).writable,
 	"content":  (*reading).contents,
 	"owner":    ofEntry((*reading).owner),
+	"group":    ofEntry(func(_ *reading, entry *rootfs.Entry) string { return fmt.Sprint(entry.GID) }),
+	"account":  (*reading).account,
 	"mode":     ofEntry(func(_ *reading, entry *rootfs.Entry) string { return fmt.Sprintf("%04o", entry.Mode) }),
 }
 
@@ -115,6 +117,21 @@ func (e *reading) variables(args [][]result) []result {
 	}
 	e.doubt = e.doubt || found == nil && e.run.Container.Pod.MoreEnv
 	return found
+}
+
+// account gives what the process learns of itself from the kernel and from passwd, whatever its variables say.
+func (e *reading) account(args [][]result) []result {
+	switch c := e.run.Container; lastText(args[0]) {
+	case "gid":
+		return plain(fmt.Sprint(c.Identity.Groups[0]))
+	case "home":
+		if own := c.Accounts.ByUID(c.Identity.UID); own.Name != "" {
+			return plain(own.Home)
+		} else if c.Login != "" {
+			return plain(c.Env["HOME"])
+		}
+	}
+	return nil
 }
 
 func (e *reading) buildSettings(args [][]result) []result {

@@ -81,7 +81,7 @@ func (sh *shell) ifClause(clause *syntax.IfClause) status {
 // handlingUnder says what becomes of a command whose failure leads to a handler.
 func (sh *shell) handlingUnder(handler branch) process.Handling {
 	switch {
-	case sh.dies(handler.stmts):
+	case sh.dies(handler.stmts), sh.exitsOnError() && endsInFailure(handler.stmts):
 		return process.Checked
 	case doesNothing(handler.stmts):
 		return process.Swallowed
@@ -99,7 +99,12 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) status {
 		}
 		return sh.combine(cond, sh.choose(cond, right, emptyBranch(status{OK: text.No, Code: cond.Code})), status.And)
 	case syntax.OrStmt:
-		cond := sh.condition(sh.handlingUnder(right), left)
+		handling := sh.handlingUnder(right)
+		if handling == process.Handled && sh.Handling >= process.Checked && searchesText(cmd.Y) {
+			// It excuses the failures that print some message, and a denial is hardly among them.
+			handling = process.Ignored
+		}
+		cond := sh.condition(handling, left)
 		return sh.combine(cond, sh.choose(cond, emptyBranch(success), right), status.Or)
 	}
 	return sh.pipeline(cmd)

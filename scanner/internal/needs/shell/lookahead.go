@@ -43,6 +43,33 @@ func doesNothing(stmts []*syntax.Stmt) bool {
 	return alone && (name == "true" || name == ":")
 }
 
+// endsInFailure says whether stmts end in false or (exit 1), which leaves it to set -e to end the process.
+func endsInFailure(stmts []*syntax.Stmt) bool {
+	if len(stmts) == 0 {
+		return false
+	}
+	switch cmd := stmts[len(stmts)-1].Cmd.(type) {
+	case *syntax.Block:
+		return endsInFailure(cmd.Stmts)
+	case *syntax.BinaryCmd:
+		return cmd.Op == syntax.AndStmt && endsInFailure([]*syntax.Stmt{cmd.Y})
+	case *syntax.Subshell:
+		name, args, _ := ending(cmd.Stmts)
+		return name == "exit" && len(args) == 1 && args[0].Lit() != "0" && args[0].Lit() != ""
+	}
+	name, _, _ := ending(stmts)
+	return name == "false"
+}
+
+// searchesText says whether stmt is a grep, alone or at the end of a pipe.
+func searchesText(stmt *syntax.Stmt) bool {
+	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
+		stmt = pipe.Y
+	}
+	name, _, _ := ending([]*syntax.Stmt{stmt})
+	return name == "grep"
+}
+
 // dies says whether stmts end the process in failure.
 func (sh *shell) dies(stmts []*syntax.Stmt) bool {
 	const maxCalls = 4

@@ -32,6 +32,19 @@ name: kafka-image-setup
 match:
   - programs: [java]
     after: kafka.docker.KafkaDockerWrapper
+    if: $(arg 1) is setup
+# Read: core/src/main/scala/kafka/docker/KafkaDockerWrapper.scala of apache/kafka.
+vars:
+  final: $(flag --final-configs-dir|-F)
+  sources: {all: [$(flag --default-configs-dir|-D), $(flag --mounted-configs-dir|-M)]}
 needs:
-  - write: $(flag --final-configs-dir)/server.properties
+  - write: $(final)/server.properties
     why: writes its configuration when it starts
+  - replace: $(final)/$(base* $(exists* $(sources)/*log4j*))
+    why: copies its logging configuration there when it starts
+  # Each KAFKA_ variable becomes a setting, and the storage is then formatted.
+  - write-dir: {value: $(env* KAFKA_LOG_DIRS|KAFKA_METADATA_LOG_DIR), pick: '[^,\s]+'}
+    tree: true
+    why: keeps its partitions
+  - listen: {value: $(env KAFKA_LISTENERS), pick: '[^,\s]+'}
+    why: listens

@@ -6,13 +6,25 @@ match:
 vars:
   services: /etc/s6-overlay/s6-rc.d
   bundles: {all: [$(services), /etc/s6-overlay/user-bundles.d]}
+  excused:
+    value: $(env S6_YES_I_WANT_A_WORLD_WRITABLE_RUN_BECAUSE_KUBERNETES)
+    except: '0'
+    unless: $(groups) is 0:0
+  groups: $(account gid):$(group /run)
 needs:
   - write-dir: /run
     why: keeps its supervision tree
     advice: RUN chgrp 0 /run && chmod 775 /run
+  # Read: libexec/preinit of just-containers/s6-overlay. Before 3.2 it gives /run to its user, which only the owner may.
+  - own: /run
+    if: $(exists /package/admin/s6-overlay-3.[01].*)
+    unless: $(exists /package/admin/s6-overlay-3.[2-9].*)
+    why: changes the owner of /run
+    advice: use s6-overlay 3.2 or later, which accepts a /run of group 0
+  # The variable does not count where both the process and /run are in group 0.
   - own: /run
     if: ['$(mode /run) is .*[2367]', $(exists /package/admin/s6-overlay*)]
-    unless: $(env S6_YES_I_WANT_A_WORLD_WRITABLE_RUN_BECAUSE_KUBERNETES)
+    unless: $(excused)
     level: likely
     why: refuses a world-writable /run that it does not own
     advice: RUN chgrp 0 /run && chmod 775 /run

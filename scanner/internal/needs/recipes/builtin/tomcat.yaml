@@ -40,7 +40,8 @@ needs:
   - for: {value: $(exists* $(apps)/*.war), pick: (.*)\.war$}
     unless: [$(conf **/Host/unpackWARs) is false, $(exists $(it))]
     write-dir: $(dir $(it))
-    why: unpacks $(base $(it)).war
+    level: possible
+    why: unpacks $(base $(it)).war, and serves it packed if it cannot, which not every application bears
     advice: unpack the WAR when the image is built, or let group 0 write $(it)
   - write-dir: $(top)/logs
     level: possible

@@ -14,6 +14,22 @@ cases:
     run: /init
     files: {/run/ 777: ''}
     denied: [own /run]
+  - name: the variable does not excuse it in group 0
+    run: /init
+    env: [S6_YES_I_WANT_A_WORLD_WRITABLE_RUN_BECAUSE_KUBERNETES=1]
+    files: {/run/ 777: ''}
+    denied: [own /run]
+  - name: it does in another group
+    run: /init
+    env: [S6_YES_I_WANT_A_WORLD_WRITABLE_RUN_BECAUSE_KUBERNETES=1]
+    files: {/run/ 777 5: ''}
+  - name: before 3.2, no mode will do
+    run: /init
+    files: {/run/ 775: '', /package/admin/s6-overlay-3.1.6.2/: ''}
+    denied: [own /run]
+  - name: from 3.2, group 0 will
+    run: /init
+    files: {/run/ 775: '', /package/admin/s6-overlay-3.2.1.0/: ''}
   - name: services and the command
     run: /init memcached -p 83
     files:

@@ -15,7 +15,7 @@ cases:
   - name: a WAR to unpack, on a low port
     run: java -Dcatalina.base=/opt/tomcat -Dhttp.port=80 org.apache.catalina.startup.Bootstrap start
     files: {/opt/tomcat/webapps/shop.war: x}
-    denied: [write /opt/tomcat/webapps, listen 80]
+    denied: [possible write /opt/tomcat/webapps, listen 80]
   - name: a JSP to compile, and a closed config
     run: java -Dcatalina.home=/opt/tomcat org.apache.catalina.startup.Bootstrap start
     files: {/opt/tomcat/webapps/shop/index.jsp: x, /opt/tomcat/work/: '', /opt/tomcat/conf/web.xml 640 1500: x}
