@@ -33,6 +33,7 @@ var parts = []struct {
 	{"fleet", (*bench).fleet},
 	{"entries", (*bench).manyEntries},
 	{"fix", (*bench).warmFix},
+	{"verify", (*bench).verify},
 }
 
 func main() {
@@ -40,7 +41,7 @@ func main() {
 	flag.StringVar(&b.tool, "tool", "bin/uidready", "the program to measure")
 	flag.StringVar(&b.image, "image", "", "the big image, as oci:DIR:TAG; with oci:DIR, all the layout's layers over 10 MB are stacked")
 	flag.IntVar(&b.runs, "runs", 3, "runs of each measurement, of which the median counts")
-	only := flag.String("only", "scan,fleet,entries,fix", "the parts to run")
+	only := flag.String("only", "scan,fleet,entries,fix,verify", "the parts to run")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
