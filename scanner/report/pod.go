@@ -28,8 +28,10 @@ type Pod struct {
 	WorkingDir string   `json:"workingDir,omitempty"`
 	Env        []EnvVar `json:"env,omitempty"`
 	// MoreEnv is set when variables come from a source that was not in the input.
-	MoreEnv bool    `json:"moreEnv,omitempty"`
-	Mounts  []Mount `json:"mounts,omitempty"`
+	MoreEnv bool            `json:"moreEnv,omitempty"`
+	Mounts  []Mount         `json:"mounts,omitempty"`
+	Probes  []Probe         `json:"probes,omitempty"`
+	Init    []InitContainer `json:"init,omitempty"`
 	// Trimmed is set when the pod holds only the values that the analysis used. Earlier releases wrote all of them.
 	Trimmed bool `json:"trimmed,omitempty"`
 	// Incomplete is set when the analysis may have used a value that is withheld, so that another can end differently.
@@ -55,6 +57,9 @@ type Mount struct {
 	Path     string    `json:"path"`
 	Kind     MountKind `json:"kind"`
 	ReadOnly bool      `json:"readOnly,omitempty"`
+	// Volume names an emptyDir or a claim, which the pod's containers may share, and SubPath is the part of it that is mounted.
+	Volume  string `json:"-"`
+	SubPath string `json:"-"`
 	// Files is the content of a MountFiles volume. One with an empty Name is Path itself, as with subPath.
 	Files []MountedFile `json:"files,omitempty"`
 }

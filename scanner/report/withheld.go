@@ -54,5 +54,15 @@ func (p Pod) Withheld() (names []string) {
 			}
 		}
 	}
+	for _, probe := range p.Probes {
+		if probe.Port == 0 && len(probe.Command) == 0 {
+			names = append(names, "the "+probe.Name)
+		}
+	}
+	for _, container := range p.Init {
+		if container.Image == "" {
+			names = append(names, "the init container "+container.Name)
+		}
+	}
 	return names
 }

@@ -105,7 +105,7 @@ func (t *trial) hint() string {
 	case t.own.CutShort:
 		return "raise --run-timeout, or give what it lacks with --env NAME=VALUE"
 	}
-	return "if it lacks a setting such as a password, give that with --env NAME=VALUE (it has no network, so no database)"
+	return "if it lacks a setting such as a password, give that with --env NAME=VALUE; if it needs a database, start one with --with IMAGE"
 }
 
 // unknowns returns what stays unknown after runs that worked. A job that ran to its end has answered what the scan

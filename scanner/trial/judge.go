@@ -55,7 +55,7 @@ func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Im
 func (t *trial) revise(inferred *needs.Inference, run *compare.Result) {
 	inferred.SeenWorking = run.ShowedWork()
 	for i, need := range inferred.Records {
-		if writesToReadOnlyMount(run, need) {
+		if writesToReadOnlyFile(run, need) {
 			continue
 		}
 		revised := run.Revise(need, len(inferred.Unknowns) > 0)
@@ -68,10 +68,10 @@ func (t *trial) revise(inferred *needs.Inference, run *compare.Result) {
 	}
 }
 
-// writesToReadOnlyMount reports a need that no run can refute: a run has its mounts as a layer, which is writable.
-func writesToReadOnlyMount(run *compare.Result, need startup.Record) bool {
+// writesToReadOnlyFile reports a need that a run cannot refute: a single mounted file is read-only by its mode, which does not stop root.
+func writesToReadOnlyFile(run *compare.Result, need startup.Record) bool {
 	mount := run.Container.MountAt(need.Path)
-	return mount != nil && mount.ReadOnly && need.Op >= startup.Write && need.Op <= startup.Replace
+	return mount != nil && mount.ReadOnly && mount.Path == need.Path && need.Op >= startup.Write && run.Container.Identity.UID == 0
 }
 
 func subjectOf(need startup.Record) string {

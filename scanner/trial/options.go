@@ -11,10 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
-	"github.com/uidready/uidready/scanner/trial/internal/watch"
 )
 
 // The limits of each run, where Options sets none.
@@ -34,6 +35,13 @@ type Options struct {
 	Probe string
 	// ProbeHTTP is PORT or PORT/PATH, where a GET must give a status below 400.
 	ProbeHTTP string
+	// With names companions, such as a database. Each run gets them afresh on its loopback, as their own users.
+	With []string
+	// WithEnv holds the companions' variables.
+	WithEnv []report.EnvVar
+	// Client reads the images of companions and init containers. Locate, if set, says where a name is to be read.
+	Client *layers.Client
+	Locate func(name string) string
 	// FindVolumes makes the root read-only, and finds and proves the volumes that this takes.
 	FindVolumes bool
 	// RunTimeout bounds the start and the checks of each run.
@@ -47,7 +55,7 @@ type Options struct {
 	engine      *sandbox.Engine
 	agent       []byte
 	first, last int64
-	requests    []watch.Request
+	requests    []report.Probe
 }
 
 // Prepare checks the options and finds the engine. Verify does so itself; calling Prepare first
@@ -65,6 +73,12 @@ func (o Options) Prepare(ctx context.Context) (_ Options, err error) {
 	}
 	if o.Progress == nil {
 		o.Progress = func(string) {}
+	}
+	if o.Client == nil {
+		o.Client = layers.NewClient(layers.Options{})
+	}
+	if o.Locate == nil {
+		o.Locate = func(name string) string { return name }
 	}
 	if o.engine == nil {
 		if o.engine, err = sandbox.Find(ctx, o.Engine); err != nil {
@@ -86,7 +100,7 @@ func parseRange(text string) (first, last int64, err error) {
 	return block.Min, block.Max, nil
 }
 
-func parseRequest(text string) ([]watch.Request, error) {
+func parseRequest(text string) ([]report.Probe, error) {
 	if text == "" {
 		return nil, nil
 	}
@@ -96,5 +110,5 @@ func parseRequest(text string) ([]watch.Request, error) {
 	if portErr != nil || port == 0 || targetErr != nil || strings.Contains(target.RequestURI(), " ") {
 		return nil, fmt.Errorf("HTTP probe %q is not PORT/PATH; write it like 8080/healthz", text)
 	}
-	return []watch.Request{{Port: int(port), Path: target.RequestURI()}}, nil
+	return []report.Probe{{Port: int(port), Scheme: "http", Path: target.RequestURI()}}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
@@ -16,16 +17,33 @@ import (
 // rangeSize is what OpenShift gives a namespace.
 const rangeSize = 10_000
 
-// ownContainer returns the container of the first run: the pod's command, environment and volumes, but none of its limits.
-func (t *trial) ownContainer(ctx context.Context) (*platform.Container, error) {
-	pod := withoutExcerpts(platform.AsOwnUser(t.scan.Pod))
-	c, err := platform.Setup(ctx, t.image, report.RestrictedV2, pod)
-	if err != nil || c.Own.Name != "" || c.Own.UID == 0 || c.HomeIsSet {
-		return c, err
+// container sets an image up for a run. The own user's has the pod's command, environment and volumes, but none of its limits.
+func (t *trial) container(ctx context.Context, image *layers.Snapshot, pod report.Pod, own bool) (*platform.Container, error) {
+	forRun, profile := withoutExcerpts(pod), t.scan.Profile
+	if own {
+		forRun, profile = platform.AsOwnUser(forRun), report.RestrictedV2
 	}
-	// podman gives a UID that has no entry its working directory as a home, and images rely on that.
-	pod.Env = append(slices.Clip(pod.Env), report.EnvVar{Name: "HOME", Value: c.WorkDir})
-	return platform.Setup(ctx, t.image, report.RestrictedV2, pod)
+	for i, mount := range forRun.Mounts {
+		if mount.Volume != "" && mount.Kind == report.MountOpaque {
+			forRun.Mounts[i].Kind = report.MountEmpty // a run knows what it holds
+		}
+	}
+	c, err := platform.Setup(ctx, image, profile, forRun)
+	if err == nil && own && c.Own.Name == "" && c.Own.UID != 0 && !c.HomeIsSet {
+		// podman gives a UID that has no entry its working directory as a home, and images rely on that.
+		forRun.Env = append(slices.Clip(forRun.Env), report.EnvVar{Name: "HOME", Value: c.WorkDir})
+		c, err = platform.Setup(ctx, image, profile, forRun)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(c.Argv) == 0:
+		return nil, errors.New("the image has no command to run: give one with --entrypoint or after --")
+	case !own:
+		c.Pod = pod // the findings are about the pod as a scan sees it
+	}
+	c.Hide(slices.Clone(t.secrets)...)
+	return c, nil
 }
 
 // hasExcerpts reports whether a report holds only parts of a value, file or inline script that the scan read.
@@ -91,7 +109,7 @@ func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
 }
 
 func hasUnknownContent(mount report.Mount) bool {
-	return mount.Kind == report.MountOpaque || slices.ContainsFunc(mount.Files, func(f report.MountedFile) bool { return f.Unknown && !f.Withheld })
+	return mount.Kind == report.MountOpaque && mount.Volume == "" || slices.ContainsFunc(mount.Files, func(f report.MountedFile) bool { return f.Unknown && !f.Withheld })
 }
 
 // fitToEngine replaces the IDs that a rootless engine does not map by ones that mean as little to the image.

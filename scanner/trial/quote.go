@@ -16,6 +16,12 @@ import (
 // those of the pod, the start scripts and the files that these read, whatever their names.
 func (t *trial) learnValues(ctx context.Context, pod report.Pod) error {
 	values := podValues(pod)
+	for _, variable := range t.options.WithEnv {
+		values = append(values, variable.Value)
+	}
+	for _, container := range pod.Init {
+		values = append(values, podValues(container.Pod)...)
+	}
 	var c *platform.Container
 	// The own user may take other branches, and source other files.
 	for _, pod := range []report.Pod{platform.AsOwnUser(pod), pod} {

@@ -66,7 +66,7 @@ func (t *trial) runWith(ctx context.Context, pod report.Pod, chosen []report.Vol
 	if err != nil {
 		return nil, err
 	}
-	s, err := t.stagePod(ctx, pod)
+	s, err := t.stageMain(ctx, pod, false)
 	if err != nil {
 		return nil, err
 	}

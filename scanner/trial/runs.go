@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"mvdan.cc/sh/v3/shell"
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
@@ -31,24 +31,54 @@ type staged struct {
 	container *platform.Container
 	plan      watch.Plan
 	name      string
+	// isMain is set for a run of the image that is verified. Only that has companions.
+	isMain bool
 }
 
-// stage prepares a restricted run.
-func (t *trial) stage(c *platform.Container) (*staged, error) {
-	spec, err := runimage.Restricted(c, t.image.Tree, t.agentFile())
+// stage prepares a container of an image: as the pod sets it up or, if own is set, as its own user with none of the pod's limits.
+func (t *trial) stage(ctx context.Context, image *layers.Snapshot, pod report.Pod, own bool, files volumeFiles) (*staged, error) {
+	c, err := t.container(ctx, image, pod, own)
 	if err != nil {
 		return nil, err
 	}
-	s, err := t.plan("run as "+runimage.User(c), c, spec)
-	if t.options.FindVolumes {
-		s.plan.Writes = watch.Closely
-	}
-	return s, err
+	files.fill(c)
+	return t.planRun(ctx, c, own)
 }
 
-// stageTraced prepares a restricted run under the tracer.
-func (t *trial) stageTraced(c *platform.Container) (*staged, error) {
-	s, err := t.stage(c)
+func (t *trial) planRun(ctx context.Context, c *platform.Container, own bool) (s *staged, err error) {
+	s = &staged{container: c, name: "run as " + runimage.User(c), plan: watch.Plan{
+		Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts, Baseline: t.baseline, Limit: t.options.RunTimeout,
+	}}
+	specOf := runimage.Restricted
+	if own {
+		s.name, s.plan.Baseline, s.plan.Writes, specOf = "run as its own user", nil, watch.ByName, runimage.Own
+	} else if t.options.FindVolumes {
+		s.plan.Writes, s.plan.Scratch = watch.Closely, scratchDirs(c)
+	}
+	if s.plan.Spec, err = specOf(ctx, c, map[string]*rootfs.Entry{wire.Path: {Mode: 0o555, Kept: t.options.agent}}); err != nil {
+		return nil, err
+	}
+	s.plan.Spec.Memory, s.plan.Spec.Lifetime = t.options.Memory, t.options.RunTimeout+aftermath
+	return s, nil
+}
+
+// stageMain prepares a run of the image itself, after the pod's init containers have run.
+func (t *trial) stageMain(ctx context.Context, pod report.Pod, own bool) (*staged, error) {
+	files, err := t.runInit(ctx, pod, own)
+	if err != nil {
+		return nil, err
+	}
+	s, err := t.stage(ctx, t.image, pod, own, files)
+	if err != nil {
+		return nil, err
+	}
+	s.isMain = true
+	return s, t.addChecks(&s.plan, s.container)
+}
+
+// stageTraced prepares a restricted run once more, under the tracer.
+func (t *trial) stageTraced(ctx context.Context, c *platform.Container) (*staged, error) {
+	s, err := t.planRun(ctx, c, false)
 	if err != nil {
 		return nil, err
 	}
@@ -59,24 +89,8 @@ func (t *trial) stageTraced(c *platform.Container) (*staged, error) {
 	}
 	config := &s.plan.Spec.Image.Config
 	config.Cmd = agent.Traced(config.Cmd, missed[:min(len(missed), 200)])
-	s.name, s.plan.Traced, s.plan.Writes = "traced "+s.name, true, watch.NotAtAll
-	return s, nil
-}
-
-// stageOwn prepares the run as the image's own user.
-func (t *trial) stageOwn(ctx context.Context) (*staged, error) {
-	c, err := t.ownContainer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := runimage.Own(ctx, c, t.image.Tree, t.agentFile())
-	if err != nil {
-		return nil, err
-	}
-	s, err := t.plan("run as its own user", c, spec)
-	s.plan.Baseline, s.plan.Writes = nil, watch.ByName
-	s.plan.Tried = func(record *watch.Record) { t.setBaseline(compare.Run{Record: record, Container: c}) }
-	return s, err
+	s.name, s.isMain, s.plan.Traced, s.plan.Writes = "traced "+s.name, true, true, watch.NotAtAll
+	return s, t.addChecks(&s.plan, c)
 }
 
 // setBaseline lets the other runs go on, measured by the own user's if that works.
@@ -85,19 +99,6 @@ func (t *trial) setBaseline(own compare.Run) {
 		own.Record = nil
 	}
 	t.baseline.Set(own.Record)
-}
-
-func (t *trial) agentFile() map[string]*rootfs.Entry {
-	return map[string]*rootfs.Entry{wire.Path: {Mode: 0o555, Kept: t.options.agent}}
-}
-
-func (t *trial) plan(name string, c *platform.Container, spec sandbox.Spec) (*staged, error) {
-	spec.Memory, spec.Lifetime = t.options.Memory, t.options.RunTimeout+aftermath
-	commands, err := t.commands(c)
-	return &staged{name: name, container: c, plan: watch.Plan{
-		Spec: spec, Tree: c.Tree, Exposed: c.Image.Config.ExposedPorts, Baseline: t.baseline, Scratch: scratchDirs(c),
-		Commands: commands, Requests: t.options.requests, Limit: t.options.RunTimeout,
-	}}, err
 }
 
 // scratchDirs returns the directories that the config names, and then those of the image's own user, the outer ones first.
@@ -119,42 +120,22 @@ func scratchDirs(c *platform.Container) []string {
 	return dirs
 }
 
-// commands returns the checks that run in the container: the image's HEALTHCHECK and the user's probe.
-func (t *trial) commands(c *platform.Container) ([]watch.Command, error) {
-	var commands []watch.Command
-	// A HEALTHCHECK is about the image's own command.
-	if test := c.Image.Config.Healthcheck; len(test) > 1 && len(c.Pod.Entrypoint) == 0 {
-		args := test[1:]
-		if test[0] == "CMD-SHELL" {
-			args = []string{"/bin/sh", "-c", test[1]}
-		}
-		commands = append(commands, watch.Command{Kind: watch.Health, Name: "HEALTHCHECK", Args: args})
-	}
-	if t.options.Probe == "" {
-		return commands, nil
-	}
-	args := []string{"/bin/sh", "-c", t.options.Probe}
-	if c.Tree.Resolve(args[0]).Node == nil {
-		var err error
-		if args, err = shell.Fields(t.options.Probe, func(name string) string { return c.Env[name] }); err != nil || len(args) == 0 {
-			return nil, errors.New("the image has no /bin/sh, so the probe must be one program and its arguments; or use --probe-http")
-		}
-	}
-	return append(commands, watch.Command{Kind: watch.Probe, Name: "the probe", Args: args}), nil
-}
-
-// load puts the staged containers' images into the engine, until cleanUp.
+// load puts the images of containers that have one base into the engine, until cleanUp.
 func (t *trial) load(ctx context.Context, all ...*staged) error {
 	var images []layers.Derived
 	for _, s := range all {
 		images, t.loaded = append(images, s.plan.Spec.Image), append(t.loaded, s.plan.Spec.Image.Name)
 	}
-	return t.image.Image.LoadDerived(ctx, t.options.engine.Client(), images, func() {
-		t.options.Progress(fmt.Sprintf("loading %s into %s", t.image.Image.Reference, t.options.engine.Name))
+	base := all[0].container.Image.Image
+	return base.LoadDerived(ctx, t.options.engine.Client(), images, func() {
+		t.options.Progress(fmt.Sprintf("loading %s into %s", base.Reference, t.options.engine.Name))
 	})
 }
 
 func (t *trial) cleanUp(ctx context.Context) error {
+	for _, source := range t.sources {
+		_ = source.Close() // It was only read.
+	}
 	if len(t.loaded) == 0 {
 		return nil
 	}
@@ -171,13 +152,17 @@ func (t *trial) run(ctx context.Context, all ...*staged) ([]compare.Run, error) 
 	for i, s := range all {
 		t.options.Progress(t.image.Image.Reference + ": " + s.name)
 		group.Go(func() error {
-			record, err := watch.Run(ctx, t.options.engine, s.plan)
+			once := func() (*watch.Record, error) { return watch.Run(ctx, t.options.engine, s.plan) }
+			if s.isMain {
+				once = func() (*watch.Record, error) { return t.runBeside(ctx, s.plan) }
+			}
+			record, err := once()
 			// A failure is the engine's. It may pass, so it gets a second try, and one more for each setting that it changed.
 			for first := true; err != nil && ctx.Err() == nil && (first || errors.Is(err, sandbox.ErrAdjusted)); first = false {
-				record, err = watch.Run(ctx, t.options.engine, s.plan)
+				record, err = once()
 			}
 			runs[i] = compare.Run{Record: record, Container: s.container, Name: s.name}
-			if err == nil && s.plan.Baseline == nil {
+			if err == nil && s.plan.Tried != nil {
 				t.setBaseline(runs[i])
 			}
 			return err

@@ -13,7 +13,6 @@ import (
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/internal/needs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
@@ -33,6 +32,10 @@ type trial struct {
 	secrets []string
 	masker  secrets.Masker
 
+	// others are the images of companions and init containers, by name, and sources those that are open.
+	others     map[string]*layers.Snapshot
+	sources    []*layers.Source
+	companions []*staged
 	// loaded names the temporary images.
 	loaded []string
 	notes  []string
@@ -55,14 +58,18 @@ func Verify(ctx context.Context, image *layers.Snapshot, scan scanner.Options, o
 	if options, err = options.Prepare(ctx); err != nil {
 		return report.Image{}, err
 	}
-	t := &trial{image: image, scan: scan, options: options, withheld: scan.Pod.Withheld(), baseline: watch.NewBaseline()}
+	t := &trial{image: image, scan: scan, options: options, withheld: scan.Pod.Withheld(), baseline: watch.NewBaseline(), others: map[string]*layers.Snapshot{}}
 	if options.FindVolumes {
 		t.scan.Pod.ReadOnlyRoot = false // first see what it writes
 	}
 	defer func() { err = errors.Join(err, t.cleanUp(ctx)) }()
 
 	decisive, err := t.runAll(ctx)
-	if err != nil {
+	if failed, ok := errors.AsType[*initFailed](err); ok {
+		result, err := scanner.Judge(ctx, image, scan)
+		result.Verdict, result.Error = report.Inconclusive, failed.Error()+"; the result for its image says why"
+		return result, err
+	} else if err != nil {
 		return report.Image{}, err
 	}
 	if options.FindVolumes && !t.undecided(decisive) {
@@ -92,37 +99,28 @@ func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
 	if err := t.learnValues(ctx, pods[0]); err != nil {
 		return nil, err
 	}
+	if err := t.loadCompanions(ctx); err != nil {
+		return nil, err
+	}
 	var restricted []*staged
 	for _, pod := range pods {
-		s, err := t.stagePod(ctx, pod)
+		s, err := t.stageMain(ctx, pod, false)
 		if err != nil {
 			return nil, err
 		}
 		restricted = append(restricted, s)
 	}
-	own, err := t.stageOwn(ctx)
+	own, err := t.stageMain(ctx, t.scan.Pod, true)
 	if err != nil {
 		return nil, err
 	}
+	own.plan.Tried = func(record *watch.Record) { t.setBaseline(compare.Run{Record: record, Container: own.container}) }
 	runs, err := t.run(ctx, append([]*staged{own}, restricted...)...)
 	if err != nil {
 		return nil, err
 	}
 	t.own, t.ownFault = runs[0], compare.Fault(runs[0], t.probed())
 	return t.compare(ctx, inferred.Records, runs[1:])
-}
-
-func (t *trial) stagePod(ctx context.Context, pod report.Pod) (*staged, error) {
-	c, err := platform.Setup(ctx, t.image, t.scan.Profile, withoutExcerpts(pod))
-	switch {
-	case err != nil:
-		return nil, err
-	case len(c.Argv) == 0:
-		return nil, errors.New("the image has no command to run: give one with --entrypoint or after --")
-	}
-	c.Pod = pod // the findings are about the pod as a scan sees it
-	c.Hide(slices.Clone(t.secrets)...)
-	return t.stage(c)
 }
 
 // compare holds restricted runs against the own user's, and traces one if that can tell more.
@@ -139,7 +137,7 @@ func (t *trial) compare(ctx context.Context, inferred []startup.Record, runs []c
 	if t.undecided(results) || !speaker(results).WantsTrace(inferred) {
 		return results, nil
 	}
-	s, err := t.stageTraced(speaker(results).Container)
+	s, err := t.stageTraced(ctx, speaker(results).Container)
 	if err != nil {
 		return nil, err
 	}

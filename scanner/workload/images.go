@@ -66,8 +66,7 @@ func (r *Result) collectTargets(readSecrets bool) {
 				continue
 			}
 			pod := describer.Describe(container)
-			encoded, _ := json.Marshal(pod) // a Pod is plain data
-			key := fmt.Sprintf("%q %s %s", image, profile, encoded)
+			key := fmt.Sprintf("%q %s %s", image, profile, fingerprint(pod))
 			if _, seen := places[key]; !seen {
 				places[key] = len(r.Targets)
 				r.Targets = append(r.Targets, scanner.Target{Reference: image, Options: scanner.Options{Profile: profile, Pod: pod}})
@@ -80,6 +79,16 @@ func (r *Result) collectTargets(readSecrets bool) {
 		inv.Notice(report.Info, nil, "the images of a rejected workload are judged as they would run after --emit-patch; "+
 			"if you grant an SCC instead, audit again with the grant")
 	}
+}
+
+// fingerprint spells all of a pod, also what JSON leaves out.
+func fingerprint(pod report.Pod) string {
+	encoded, _ := json.Marshal(pod) // a Pod is plain data
+	text := fmt.Sprintf("%s %#v", encoded, pod.Probes)
+	for _, container := range pod.Init {
+		text += fmt.Sprintf(" %q %#v %s", container.Image, container.Pod.Mounts, fingerprint(container.Pod))
+	}
+	return text
 }
 
 // Scan judges the Targets and returns the whole report. What the images show about a pod's settings is added to its workload.

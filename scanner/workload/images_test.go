@@ -48,8 +48,37 @@ func TestAContainerIsDescribedAsItRuns(t *testing.T) {
 			{Path: "/data", Kind: report.MountClaim}, {Path: "/tmp", Kind: report.MountEmpty}, {Path: "/seeded", Kind: report.MountOpaque},
 		},
 	}
-	if !reflect.DeepEqual(got, want) {
+	want.Mounts[2].Volume, want.Mounts[3].Volume, want.Mounts[4].Volume = "data", "tmp", "seeded"
+	if len(got.Init) != 1 || got.Init[0].Image != "seed" || got.Init[0].Pod.Mounts[0].Volume != "seeded" {
+		t.Errorf("the init containers are %+v", got.Init)
+	}
+	if got.Init = nil; !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestProbesAreDescribedAndTheirSecretsStayOut(t *testing.T) {
+	result := withImages(t, app{container: `ports: [{name: web, containerPort: 8443}], env: [{name: DIR, value: /srv}],
+		lifecycle: {postStart: {exec: {command: [login, "$(DIR)", canary]}}},
+		startupProbe: {tcpSocket: {port: web}, failureThreshold: 30, periodSeconds: 2},
+		readinessProbe: {httpGet: {port: web, scheme: HTTPS, path: ready}},
+		livenessProbe: {httpGet: {port: 80, path: /, httpHeaders: [{name: Authorization, value: canary}]}}`}.String())
+	want := []report.Probe{
+		{Name: report.PostStart, Command: []string{"login", "/srv", "canary"}},
+		{Name: "startupProbe", Port: 8443, Seconds: 60},
+		{Name: "readinessProbe", Port: 8443, Scheme: "https", Path: "/ready"},
+		{Name: "livenessProbe", Port: 80, Scheme: "http", Path: "/", Headers: [][2]string{{"Authorization", "canary"}}},
+	}
+	if got := result.Targets[0].Options.Pod.Probes; !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+	result.Targets[0].Reference = testimages.Image{Layers: []testimages.Layer{testimages.Base()}}.Layout(t)
+	got := result.Scan(t.Context(), layers.NewClient(layers.Options{}), scanner.Batch{})
+	if encoded, err := json.Marshal(got); err != nil || strings.Contains(string(encoded), "canary") {
+		t.Errorf("the report is %s, %v", encoded, err)
+	}
+	if withheld := got.Images[0].Pod.Withheld(); !slices.Equal(withheld, []string{"DIR", "the postStart", "the livenessProbe"}) {
+		t.Errorf("withheld: %q", withheld)
 	}
 }
 

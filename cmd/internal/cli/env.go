@@ -27,10 +27,15 @@ func readEnv(files, assignments []string) ([]report.EnvVar, error) {
 		}
 		env = append(env, variables...)
 	}
+	return readAssignments("--env", env, assignments)
+}
+
+// readAssignments adds the variables that a flag gives.
+func readAssignments(flag string, env []report.EnvVar, assignments []string) ([]report.EnvVar, error) {
 	for _, assignment := range assignments {
 		name, value, hasValue := strings.Cut(assignment, "=")
 		if !isVariableName(name) {
-			return nil, errors.New("--env takes NAME=VALUE, or NAME for a variable of this shell")
+			return nil, errors.New(flag + " takes NAME=VALUE, or NAME for a variable of this shell")
 		}
 		env = appendVariable(env, name, value, hasValue)
 	}

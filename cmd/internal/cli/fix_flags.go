@@ -64,9 +64,7 @@ func (f *fixFlags) options(inv *invocation) (fixups.Options, error) {
 		Timeout: batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
 	}
 	if f.verify {
-		verify := f.trial.options()
-		verify.Progress = inv.progress.say
-		verify, err := verify.Prepare(inv.cmd.Context())
+		verify, err := f.trial.options(inv)
 		if err != nil {
 			return options, err
 		}

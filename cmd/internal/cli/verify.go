@@ -17,15 +17,16 @@ func newVerifyCommand() *cobra.Command {
 		Use:   "verify [flags] IMAGE... [-- ARG...]",
 		Short: "Run images under podman or Docker as OpenShift would",
 		Long: `Scan each image, then run it three times under podman or Docker: as its own user,
-and as the first and the last UID of a namespace's range. What the first run
-writes and the others are denied becomes findings. The containers get no network
-and nothing of this machine. The exit code is 3 if the image fails as its own
-user too.
+and as the first and the last UID of a namespace's range. If those runs do worse,
+one more under a tracer shows the call that was denied. The containers get no
+network and nothing of this machine. The exit code is 3 if the image fails as its
+own user too.
 
 With --read-only, print the volumes that readOnlyRootFilesystem takes, and prove
 them with one more run.`,
 		Example: `  uidready verify quay.io/shop/web:1.4 --probe-http 8080/healthz
   uidready verify containers-storage:localhost/db:dev --env POSTGRES_PASSWORD=test
+  uidready verify quay.io/shop/web:1.4 --with quay.io/shop/db:16 --with-env POSTGRES_PASSWORD=test
   uidready verify quay.io/shop/web:1.4 --read-only
   helm template shop ./chart | uidready verify --manifests - -n shop`,
 	}
@@ -39,9 +40,8 @@ them with one more run.`,
 		if err != nil {
 			return err
 		}
-		options := flags.options()
-		options.Progress = inv.progress.say
-		if options, err = options.Prepare(cmd.Context()); err != nil {
+		options, err := flags.options(inv)
+		if err != nil {
 			return err
 		}
 		defer outlastSignals()()

@@ -17,8 +17,9 @@ import (
 
 // trialFlags say how verify and fix --verify run an image.
 type trialFlags struct {
-	given  trial.Options
-	memory mebibytes
+	given   trial.Options
+	memory  mebibytes
+	withEnv []string
 }
 
 func (f *trialFlags) register(cmd *cobra.Command) {
@@ -28,16 +29,28 @@ func (f *trialFlags) register(cmd *cobra.Command) {
 		flags.StringVar(&f.given.UIDRange, "uid-range", "", "run as the first and the last UID of `START/SIZE` (default 1000680000/10000)")
 		flags.StringVar(&f.given.Probe, "probe", "", "`COMMAND` must succeed in the container")
 		flags.StringVar(&f.given.ProbeHTTP, "probe-http", "", "a GET of `PORT/PATH` must give a status below 400")
+		flags.StringArrayVar(&f.given.With, "with", nil, "start `IMAGE`, such as a database, on the container's loopback first (repeatable)")
+		flags.StringArrayVar(&f.withEnv, "with-env", nil, "give the images of --with a variable: `NAME=VALUE` (repeatable)")
+		annotate(flags, "with", commandLineNote)
 		flags.DurationVar(&f.given.RunTimeout, "run-timeout", trial.DefaultRunTimeout, "wait at most `DURATION` for each run to start or finish")
 		f.memory = trial.DefaultMemory >> 20
 		flags.Var(&f.memory, "memory", "give each container at most `SIZE` of memory")
 	})
 }
 
-func (f *trialFlags) options() trial.Options {
-	options := f.given
-	options.Memory = int64(f.memory) << 20
-	return options
+// options checks the flags and finds the engine.
+func (f *trialFlags) options(inv *invocation) (options trial.Options, err error) {
+	options = f.given
+	options.Memory, options.Progress = int64(f.memory)<<20, inv.progress.say
+	options.Client, options.Locate = inv.client, inv.registry.mapping.Apply
+	inv.named = append(inv.named, options.With...)
+	if len(f.withEnv) > 0 && len(options.With) == 0 {
+		return options, usageError(inv.cmd, "--with-env is for the images of --with; the image that is verified takes --env")
+	}
+	if options.WithEnv, err = readAssignments("--with-env", nil, f.withEnv); err != nil {
+		return options, err
+	}
+	return options.Prepare(inv.cmd.Context())
 }
 
 // outlastSignals keeps a second Ctrl-C from ending the process while containers are still being removed.

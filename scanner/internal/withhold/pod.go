@@ -36,6 +36,16 @@ func trimPod(whole report.Pod, masker secrets.Masker, like func(report.Pod) same
 	}
 	pod := r.pod(nil)
 	pod.Trimmed, pod.Incomplete = true, whole.Incomplete || r.incomplete
+	// No scan uses these. A port and a plain path give nothing away, and let verify make the probe.
+	pod.Probes, pod.Init = slices.Clone(pod.Probes), slices.Clone(pod.Init)
+	for i, probe := range pod.Probes {
+		if len(probe.Command)+len(probe.Headers) > 0 || strings.Contains(probe.Path, "?") || masker.Mask(probe.Path) != probe.Path {
+			pod.Probes[i] = report.Probe{Name: probe.Name}
+		}
+	}
+	for i, container := range pod.Init {
+		pod.Init[i] = report.InitContainer{Name: container.Name}
+	}
 	return pod
 }
 

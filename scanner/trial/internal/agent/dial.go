@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"crypto/tls"
 	"encoding/binary"
 	"errors"
 	"io"
+	"net"
 	"net/netip"
 	"os"
 
@@ -61,3 +63,17 @@ func (c *Conn) Write(p []byte) (int, error) {
 
 // Close closes the connection.
 func (c *Conn) Close() { _, _ = c.session.ask(wire.Close, nil) }
+
+// TLS speaks TLS over the connection. Like the kubelet, it checks no certificate.
+func (c *Conn) TLS() io.ReadWriter {
+	return tls.Client(stream{ReadWriter: c}, &tls.Config{InsecureSkipVerify: true})
+}
+
+// stream is a net.Conn of which only Read and Write are used.
+type stream struct {
+	io.ReadWriter
+	net.Conn
+}
+
+func (s stream) Read(p []byte) (int, error)  { return s.ReadWriter.Read(p) }
+func (s stream) Write(p []byte) (int, error) { return s.ReadWriter.Write(p) }

@@ -80,12 +80,12 @@ func Alone(ctx context.Context, run Run, probed bool) *Result {
 // Fault says why a run, taken by itself, has failed; "" if it has not. probed tells that the user asked for a probe.
 func Fault(run Run, probed bool) string {
 	// A server that our own request ended, as it does one that serves a single client, had started well.
-	served := len(run.Sockets) > 0 && len(run.Checks) > 0 && run.Checks[0].Grade > watch.Failed
+	served := len(run.Sockets) > 0 && len(run.Checks) > 0 && run.Checks[len(run.Checks)-1].Grade > watch.Failed
 	if run.Ending != nil && !run.Completed() && !served {
 		return run.Outcome()
 	}
 	for _, check := range run.Checks {
-		if check.Kind == watch.Probe && check.Grade != watch.Passed || check.Kind == watch.Health && check.Grade == watch.Failed {
+		if check.Kind >= watch.Hook && check.Grade != watch.Passed || check.Kind == watch.Health && check.Grade == watch.Failed {
 			return check.String()
 		}
 	}

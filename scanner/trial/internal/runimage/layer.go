@@ -1,15 +1,11 @@
 package runimage
 
 import (
-	"archive/tar"
 	"bytes"
-	"fmt"
-	"maps"
-	"path"
-	"slices"
-	"time"
+	"context"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/layers/tarlayer"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
@@ -25,82 +21,49 @@ func byEngine(name string) bool {
 	return rootfs.Within(name, "/proc") || rootfs.Within(name, "/sys") || rootfs.Within(name, "/dev")
 }
 
-// writeLayer returns the layer that turns base into the tree that c's process sees.
-func writeLayer(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) ([]byte, error) {
-	entries := differences(c, base)
+// writeLayer returns the layer that turns the image into the tree that c's process sees. extra holds more files by path.
+func writeLayer(ctx context.Context, c *platform.Container, extra map[string]*rootfs.Entry) ([]byte, error) {
+	changes := differences(c, c.Image.As(rootfs.ContainersStorage).Tree)
 	for name, content := range networkFiles {
-		if at := c.Tree.Resolve(name).Path; entries[at] != nil && !c.MountAt(at).ByPod {
-			entries[at] = &rootfs.Entry{Mode: 0o644, Kept: []byte(content)}
+		if at := c.Tree.Resolve(name).Path; changes[at].Entry != nil && !c.MountAt(at).ByPod {
+			changes[at] = tarlayer.Change{Entry: &rootfs.Entry{Mode: 0o644, Kept: []byte(content)}}
 		}
 	}
-	maps.Copy(entries, extra)
-	// An engine gives a directory that the layer merely implies to root, with mode 0755.
-	for _, name := range slices.Collect(maps.Keys(entries)) {
-		for dir := path.Dir(name); entries[dir] == nil && dir != "/"; dir = path.Dir(dir) {
-			if node := c.Tree.Lookup(dir); node != nil {
-				entries[dir] = node.Entry
-			}
-		}
+	for name, entry := range extra {
+		changes[name] = tarlayer.Change{Entry: entry}
 	}
-
 	var layer bytes.Buffer
-	archive := tar.NewWriter(&layer)
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		if err := writeEntry(archive, name, entries[name]); err != nil {
-			return nil, fmt.Errorf("stage %q: %w", name, err)
-		}
-	}
-	err := archive.Close()
+	err := tarlayer.Write(ctx, &layer, c.Tree, changes)
 	return layer.Bytes(), err
 }
 
-// differences returns the directories that differ from base, the files that the platform provides,
-// and a whiteout for what each mount hides.
-func differences(c *platform.Container, base *rootfs.Tree) map[string]*rootfs.Entry {
-	entries := map[string]*rootfs.Entry{}
+// differences returns the directories that differ from base and the files that the platform provides. A mount hides what it covers.
+func differences(c *platform.Container, base *rootfs.Tree) map[string]tarlayer.Change {
+	changes := map[string]tarlayer.Change{}
 	c.Tree.Walk("/", func(name string, node *rootfs.Node) bool {
-		old := base.Lookup(name)
+		old, mount := base.Lookup(name), c.MountAt(name)
+		mounted := mount != nil && !mount.FromImage
 		switch {
 		case name == "/":
 		case old == node, byEngine(name):
 			return false
-		case node.Type == rootfs.File && node.Layer == rootfs.NoLayer:
-			entries[name] = node.Entry
-		case node.Type == rootfs.Dir:
-			mount := c.MountAt(name)
-			if mount != nil && mount.Path == name && !mount.FromImage && old != nil && old.Type == rootfs.Dir {
-				entries[name+"/.wh..wh..opq"] = &rootfs.Entry{}
+		case node.Type != rootfs.Dir && node.Layer == rootfs.NoLayer:
+			entry := *node.Entry
+			if string(entry.Kept) == platform.UnknownValue {
+				entry.Kept = nil
 			}
-			if old == nil || mount != nil && !mount.FromImage || old.Type != rootfs.Dir || old.Mode != node.Mode || old.UID != node.UID || old.GID != node.GID {
-				entries[name] = node.Entry
+			if mounted && mount.ReadOnly && mount.Path == name {
+				entry.Mode &^= 0o222 // an engine cannot mount one file without the host
 			}
+			changes[name] = tarlayer.Change{Entry: &entry}
+		case node.Type != rootfs.Dir:
+		case old == nil || mounted || old.Type != rootfs.Dir || old.Mode != node.Mode || old.UID != node.UID || old.GID != node.GID:
+			changes[name] = tarlayer.Change{Entry: node.Entry, Opaque: mounted && mount.Path == name && old != nil && old.Type == rootfs.Dir}
 		}
 		return true
 	})
 	if passwd := c.Tree.Resolve(platform.PasswdFile); c.InjectedPasswd != "" {
-		entries[passwd.Path] = passwd.Node.Entry
+		changes[passwd.Path] = tarlayer.Change{Entry: passwd.Node.Entry}
 	}
-	return entries
-}
-
-func writeEntry(archive *tar.Writer, name string, e *rootfs.Entry) error {
-	content := e.Kept
-	if string(content) == platform.UnknownValue {
-		content = nil
-	}
-	header := &tar.Header{
-		Name: name[1:], Mode: int64(e.Mode), Uid: int(e.UID), Gid: int(e.GID), Size: int64(len(content)),
-		ModTime: time.Unix(e.ModTime, 0), Format: tar.FormatPAX, PAXRecords: map[string]string{},
-	}
-	if e.Type == rootfs.Dir {
-		header.Typeflag, header.Name = tar.TypeDir, header.Name+"/"
-	}
-	for attribute, value := range e.Xattrs {
-		header.PAXRecords["SCHILY.xattr."+attribute] = value
-	}
-	if err := archive.WriteHeader(header); err != nil {
-		return err
-	}
-	_, err := archive.Write(content)
-	return err
+	return changes
 }

@@ -21,11 +21,11 @@ import (
 var grantable = strings.Fields("CHOWN DAC_OVERRIDE FSETID FOWNER SETGID SETUID SETPCAP NET_BIND_SERVICE KILL")
 
 // Own returns the spec that starts c as the image's own user, with the engine's default capabilities.
-// base is the tree that the engine makes of the image, and extra holds more files by path, their content in Kept.
-func Own(ctx context.Context, c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
+// extra holds more files by path, their content in Kept.
+func Own(ctx context.Context, c *platform.Container, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
 	passwd := c.Tree.Resolve(platform.PasswdFile)
 	if c.NoLoginBecause != platform.PasswdWritable || c.Identity.UID == 0 {
-		return common(c, base, extra)
+		return common(ctx, c, extra)
 	}
 	// podman gives the own user an entry here too, and images rely on that.
 	accounts, err := c.Image.Content(ctx, passwd.Node)
@@ -36,11 +36,11 @@ func Own(ctx context.Context, c *platform.Container, base *rootfs.Tree, extra ma
 	entry.Kept = fmt.Appendf(bytes.TrimRight(slices.Clone(accounts), "\n"), "\n%d:x:%[1]d:%d::%s:/bin/sh\n", c.Identity.UID, c.Identity.Groups[0], c.Env["HOME"])
 	extra = maps.Clone(extra)
 	extra[passwd.Path] = &entry
-	return common(c, base, extra)
+	return common(ctx, c, extra)
 }
 
-func common(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
-	layer, err := writeLayer(c, base, extra)
+func common(ctx context.Context, c *platform.Container, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
+	layer, err := writeLayer(ctx, c, extra)
 	config := v1.Config{User: c.Image.Config.User, Cmd: c.Argv, WorkingDir: c.WorkDir, StopSignal: c.Image.Config.StopSignal}
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		if name != "" && !strings.Contains(c.Env[name], platform.UnknownValue) {
@@ -51,14 +51,21 @@ func common(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.E
 }
 
 // Restricted returns the spec that starts c as its pod would.
-func Restricted(c *platform.Container, base *rootfs.Tree, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
-	spec, err := common(c, base, extra)
+func Restricted(ctx context.Context, c *platform.Container, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
+	spec, err := common(ctx, c, extra)
 	spec.Image.Config.User = User(c)
 	spec.Groups = slices.Compact(slices.Sorted(slices.Values(c.Identity.Groups)))
 	spec.Restricted, spec.Capabilities = true, capabilities(c)
 	spec.FirstUnprivilegedPort = c.FirstOpenPort
-	if spec.ReadOnly = c.Pod.ReadOnlyRoot; spec.ReadOnly {
-		spec.Image.Config.Volumes = writableMounts(c)
+	spec.ReadOnly, spec.Image.Config.Volumes = c.Pod.ReadOnlyRoot, map[string]struct{}{}
+	for _, mount := range directoryMounts(c) {
+		covered := slices.ContainsFunc(spec.ReadOnlyDirs, func(dir string) bool { return rootfs.Within(mount.Path, dir) })
+		if mount.ReadOnly {
+			spec.ReadOnlyDirs = append(spec.ReadOnlyDirs, mount.Path)
+		} else if spec.ReadOnly || covered {
+			// It gets an anonymous volume, named in the config because in a flag a colon would make the image's text a path of the host.
+			spec.Image.Config.Volumes[mount.Path] = struct{}{}
+		}
 	}
 	return spec, err
 }
@@ -88,20 +95,18 @@ func Withheld(c *platform.Container) []string {
 	return slices.DeleteFunc(slices.Clone(c.Pod.Capabilities), func(name string) bool { return slices.Contains(grantable, name) })
 }
 
-// writableMounts returns the directories that stay writable on a read-only root. They get anonymous volumes, and
-// are named in the config because in a flag a colon would make the image's text a path of the host.
-func writableMounts(c *platform.Container) map[string]struct{} {
+// directoryMounts returns the volumes that are directories, the outer ones first.
+func directoryMounts(c *platform.Container) (mounts []*platform.Mount) {
 	paths := slices.Clone(c.Image.Config.Volumes)
 	for _, mount := range c.Pod.Mounts {
 		paths = append(paths, mount.Path)
 	}
-	volumes := map[string]struct{}{}
-	for _, name := range paths {
+	for _, name := range slices.Sorted(slices.Values(paths)) {
 		at := c.Tree.Resolve(name)
 		mount := c.MountAt(at.Path)
-		if mount != nil && mount.Path == at.Path && !mount.ReadOnly && at.Node != nil && at.Node.Type == rootfs.Dir && !byEngine(at.Path) {
-			volumes[at.Path] = struct{}{}
+		if mount != nil && mount.Path == at.Path && at.Node != nil && at.Node.Type == rootfs.Dir && !byEngine(at.Path) && !slices.Contains(mounts, mount) {
+			mounts = append(mounts, mount)
 		}
 	}
-	return volumes
+	return mounts
 }

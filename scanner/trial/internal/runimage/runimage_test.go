@@ -26,7 +26,7 @@ func TestRestricted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	spec, err := Restricted(c, snapshot.Tree, nil)
+	spec, err := Restricted(t.Context(), c, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

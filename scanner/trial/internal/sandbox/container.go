@@ -18,8 +18,10 @@ import (
 
 // Container is a container that has been told to start.
 type Container struct {
-	engine   *Engine
-	name     string
+	engine *Engine
+	Name   string
+	// volumes are those that it has by name, which the engine does not remove with it.
+	volumes  []string
 	settings *settings
 	// detach ends the client that relays the log; ended is closed when that client has gone.
 	detach context.CancelFunc
@@ -45,7 +47,10 @@ func (e *Engine) Start(ctx context.Context, spec Spec, log io.Writer) (*Containe
 	}
 	// The client outlives ctx, or a daemon might make the container after we had looked for it to remove it.
 	attached, detach := context.WithCancel(context.WithoutCancel(ctx))
-	c := &Container{engine: e, name: newName(), settings: e.settings.Load(), detach: detach, ended: make(chan struct{})}
+	c := &Container{engine: e, Name: newName(), settings: e.settings.Load(), detach: detach, ended: make(chan struct{})}
+	for range spec.ReadOnlyDirs {
+		c.volumes = append(c.volumes, newName())
+	}
 	cmd := e.clientWith(c.settings).Command(attached, e.runArgs(c, spec, vetted)...)
 	if e.Name == engine.Docker {
 		cmd.Env = slices.DeleteFunc(os.Environ(), isProxySetting)
@@ -91,7 +96,7 @@ func (e *Engine) inspect(ctx context.Context, name string) (inspection, error) {
 
 // Ending tells how a container ended, given the end of its log. It fails if the fault is the engine's.
 func (c *Container) Ending(ctx context.Context, log string) (Ending, error) {
-	found, err := c.engine.inspect(ctx, c.name)
+	found, err := c.engine.inspect(ctx, c.Name)
 	if err != nil && !isGone(err) {
 		return Ending{}, err
 	}
@@ -110,7 +115,7 @@ func (c *Container) Ending(ctx context.Context, log string) (Ending, error) {
 
 // Exec runs a command as the container's user and returns its exit status.
 func (c *Container) Exec(ctx context.Context, command []string, output io.Writer) (int, error) {
-	cmd := c.engine.Client().Command(ctx, append([]string{"exec", c.name}, command...)...)
+	cmd := c.engine.Client().Command(ctx, append([]string{"exec", c.Name}, command...)...)
 	cmd.Stdout, cmd.Stderr = output, output
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -122,7 +127,7 @@ func (c *Container) Exec(ctx context.Context, command []string, output io.Writer
 // Connect starts a program of the container and returns its standard input and output.
 func (c *Container) Connect(ctx context.Context, program string) (io.ReadWriteCloser, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	cmd := c.engine.Client().Command(ctx, "exec", "--interactive", "--workdir", "/", c.name, program)
+	cmd := c.engine.Client().Command(ctx, "exec", "--interactive", "--workdir", "/", c.Name, program)
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr, cmd.Start()); err != nil {
@@ -134,7 +139,7 @@ func (c *Container) Connect(ctx context.Context, program string) (io.ReadWriteCl
 
 // Signal sends a signal, given by name or number, to the container's first process.
 func (c *Container) Signal(ctx context.Context, signal string) error {
-	_, err := c.engine.output(ctx, "kill", "--signal="+strings.ToUpper(signal), c.name)
+	_, err := c.engine.output(ctx, "kill", "--signal="+strings.ToUpper(signal), c.Name)
 	return err
 }
 
@@ -144,9 +149,13 @@ func (c *Container) Remove(ctx context.Context) error {
 	defer time.AfterFunc(30*time.Second, c.detach).Stop()
 	// Until the client has gone, a container that is not there may be about to appear.
 	for gone := false; ; {
-		removed, err := c.engine.removeContainer(ctx, c.name)
+		removed, err := c.engine.removeContainer(ctx, c.Name)
 		if removed {
 			<-c.ended
+		}
+		if (removed || gone) && len(c.volumes) > 0 {
+			_, volumeErr := c.engine.output(context.WithoutCancel(ctx), append([]string{"volume", "rm", "--force"}, c.volumes...)...)
+			err = errors.Join(err, volumeErr)
 		}
 		if removed || gone {
 			return err

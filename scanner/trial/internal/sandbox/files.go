@@ -41,7 +41,7 @@ func (c *Container) Diff(ctx context.Context) ([]Change, error) {
 			}
 		}
 		return lines.Err()
-	}, "container", "diff", c.name)
+	}, "container", "diff", c.Name)
 	return changes, err
 }
 
@@ -58,7 +58,7 @@ func (c *Container) Read(ctx context.Context, root string, limit int64, visit fu
 				visit(path.Join(path.Dir(root), header.Name), header, entries)
 			}
 		}
-	}, "cp", c.name+":"+root, "-")
+	}, "cp", c.Name+":"+root, "-")
 }
 
 // stream hands a client's output to read. Output beyond limit ends the client.

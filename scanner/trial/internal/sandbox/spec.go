@@ -29,6 +29,10 @@ type Spec struct {
 	Capabilities          []string
 	FirstUnprivilegedPort int
 	ReadOnly              bool
+	// ReadOnlyDirs get a volume each that starts as a copy of the image's directory, and cannot be written.
+	ReadOnlyDirs []string
+	// Network names the container whose loopback this one shares; "" gives it its own.
+	Network string
 	// Memory is in bytes.
 	Memory int64
 	// Lifetime is when podman ends the container by itself, should we be killed.
@@ -37,11 +41,14 @@ type Spec struct {
 
 func (e *Engine) runArgs(c *Container, spec Spec, vetted []string) []string {
 	args := []string{
-		"run", "--name", c.name, "--pull", "never", "--hostname", Hostname,
-		"--network", "none", "--ipc", "private", "--security-opt", "no-new-privileges",
+		"run", "--name", c.Name, "--pull", "never", "--ipc", "private", "--security-opt", "no-new-privileges",
 		"--log-driver", "json-file", "--log-opt", "max-size=1m",
 		"--ulimit", fmt.Sprintf("nofile=%d:%[1]d", c.settings.files), "--ulimit", fmt.Sprintf("nproc=%d:%[1]d", c.settings.processes), "--ulimit", "core=0:0",
-		"--sysctl", fmt.Sprintf("net.ipv4.ip_unprivileged_port_start=%d", spec.FirstUnprivilegedPort),
+	}
+	args = append(args, e.networkArgs(spec)...)
+	for i, dir := range spec.ReadOnlyDirs {
+		// The quotes are those of CSV, which both engines read here.
+		args = append(args, "--mount", fmt.Sprintf(`type=volume,source=%s,"target=%s",ro=true`, c.volumes[i], strings.ReplaceAll(dir, `"`, `""`)))
 	}
 	if !e.Unlimited {
 		args = append(args, "--memory", strconv.FormatInt(spec.Memory, 10), "--pids-limit", strconv.Itoa(processLimit))
@@ -66,6 +73,21 @@ func (e *Engine) runArgs(c *Container, spec Spec, vetted []string) []string {
 	return append(args, spec.Image.Name)
 }
 
+// networkArgs give a container nothing but a loopback. One that joins another takes over its settings, and under Docker its names too.
+func (e *Engine) networkArgs(spec Spec) []string {
+	args := []string{"--network", "container:" + spec.Network}
+	if spec.Network == "" {
+		args = []string{"--network", "none", "--sysctl", fmt.Sprintf("net.ipv4.ip_unprivileged_port_start=%d", spec.FirstUnprivilegedPort)}
+	}
+	switch {
+	case e.Name == engine.Podman:
+		return append(args, "--hostname", Hostname)
+	case spec.Network == "":
+		return append(args, "--hostname", Hostname, "--add-host", Hostname+":127.0.0.1", "--dns", "0.0.0.0", "--dns-search", ".")
+	}
+	return args
+}
+
 // podmanArgs turn off what podman takes from the host, and the ways in which it is kinder than CRI-O.
 func podmanArgs(spec Spec) []string {
 	args := []string{
@@ -88,10 +110,10 @@ func (s Spec) setting(name string) string {
 	return name
 }
 
-// dockerArgs keep out the host's resolver and proxies. The client leaves alone a variable that is named,
+// dockerArgs keep out the host's proxies. The client leaves alone a variable that is named,
 // and a name with no value unsets it, since Start takes these variables from the client's environment.
 func dockerArgs(spec Spec) []string {
-	args := []string{"--init=false", "--dns", "0.0.0.0", "--dns-search", ".", "--add-host", Hostname + ":127.0.0.1"}
+	args := []string{"--init=false"}
 	for _, upper := range proxyVariables {
 		args = append(args, "--env", spec.setting(upper), "--env", spec.setting(strings.ToLower(upper)))
 	}

@@ -26,6 +26,7 @@ const (
 // activity follows a container through its samples. Times count from its start.
 type activity struct {
 	exposed []string
+	others  []Socket
 
 	now       time.Duration
 	sample    agent.Sample
@@ -52,7 +53,8 @@ func (a *activity) observe(now time.Duration, sample agent.Sample, progress int)
 	a.now, a.sample = now, sample
 	active := a.working() || progress != a.progress
 	a.progress = progress
-	if sockets := socketsOf(sample.Listeners, a.exposed); !slices.Equal(sockets, a.sockets) {
+	sockets := slices.DeleteFunc(socketsOf(sample.Listeners, a.exposed), func(s Socket) bool { return slices.Contains(a.others, s) })
+	if !slices.Equal(sockets, a.sockets) {
 		a.sockets, a.socketsAt, active = sockets, now, true
 	}
 	if active {

@@ -10,8 +10,10 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 )
@@ -33,12 +35,6 @@ type Command struct {
 	Args []string
 }
 
-// Request is an HTTP GET of a port of the container.
-type Request struct {
-	Port int
-	Path string
-}
-
 // check makes every check, and repeats those that are not yet as good as they should get.
 func (w *watcher) check(ctx context.Context) error {
 	var pending []func() Check
@@ -49,18 +45,22 @@ func (w *watcher) check(ctx context.Context) error {
 		pending = append(pending, func() Check { return w.get(ctx, Probe, request) })
 	}
 	for _, socket := range w.activity.sockets {
-		probed := slices.ContainsFunc(w.Requests, func(r Request) bool { return r.Port == socket.Port })
+		probed := slices.ContainsFunc(w.Requests, func(r report.Probe) bool { return r.Port == socket.Port })
 		switch {
 		case socket.Network != "tcp" || probed:
 		case len(pending) >= len(w.Commands)+len(w.Requests)+knockLimit:
 			w.record.miss("too many ports were open to try them all")
 		default:
-			pending = append(pending, func() Check { return w.get(ctx, Knock, Request{socket.Port, "/"}) })
+			pending = append(pending, func() Check { return w.get(ctx, Knock, report.Probe{Port: socket.Port, Scheme: "http", Path: "/"}) })
 		}
 	}
 	for first := time.Now(); ; {
 		pending = slices.DeleteFunc(pending, func(check func() Check) bool { return w.ended() || w.note(check()) })
-		if len(pending) == 0 || time.Since(first) >= retryLimit+w.record.Pause || w.overLimit() {
+		allowed := w.Patience - w.record.Took
+		if w.record.Waited = time.Since(first); w.baseline != nil {
+			allowed = 2 * w.baseline.Waited
+		}
+		if len(pending) == 0 || w.record.Waited >= max(allowed, 0)+retryLimit+w.record.Pause || w.overLimit() {
 			return context.Cause(ctx)
 		}
 		round := time.Now()
@@ -113,11 +113,21 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 }
 
 // get makes a request and follows redirects within the server. A knock is content with a reply in any protocol.
-func (w *watcher) get(ctx context.Context, kind CheckKind, request Request) Check {
+func (w *watcher) get(ctx context.Context, kind CheckKind, request report.Probe) Check {
 	check := Check{Kind: kind, Name: fmt.Sprintf("GET :%d%s", request.Port, request.Path), Grade: Failed, Result: "got no reply"}
+	if request.Name != "" {
+		check.Name, _, _ = strings.Cut(fmt.Sprintf("the %s on :%d%s", request.Name, request.Port, request.Path), "?")
+	}
+	if request.Scheme == "" {
+		if conn := w.dial(ctx, request.Port, nil); conn != nil {
+			conn.Close()
+			check.Grade, check.Result = Passed, "connected"
+		}
+		return check
+	}
 	target := request.Path
 	for hop := 0; hop <= redirectHops && target != ""; hop++ {
-		reply := w.exchange(ctx, request.Port, target)
+		reply := w.exchange(ctx, request, target)
 		w.log.Search(string(reply))
 		response, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(reply)), nil)
 		if err != nil {
@@ -160,34 +170,49 @@ func redirect(response *http.Response, port int, from string) string {
 	return ""
 }
 
-// exchange sends one request and returns the start of whatever comes back.
-func (w *watcher) exchange(ctx context.Context, port int, target string) []byte {
+// dial connects to a port that the container listens on, or returns nil.
+func (w *watcher) dial(ctx context.Context, port int, patient func() bool) *agent.Conn {
 	if w.sample(ctx) != nil {
 		return nil
 	}
-	listeners := w.activity.sample.Listeners
-	i := slices.IndexFunc(listeners, func(l agent.Listener) bool { return l.Network == "tcp" && int(l.Address.Port()) == port })
-	if i < 0 {
-		return nil
+	for _, listener := range w.activity.sample.Listeners {
+		if listener.Network == "tcp" && int(listener.Address.Port()) == port {
+			conn, _ := w.session.Dial(listener.Address, patient) // a refusal is a result
+			return conn
+		}
 	}
+	return nil
+}
+
+// exchange sends one request and returns the start of whatever comes back.
+func (w *watcher) exchange(ctx context.Context, request report.Probe, target string) []byte {
 	var reply []byte
 	sent := time.Now()
-	conn, err := w.session.Dial(listeners[i].Address, func() bool {
+	plain := w.dial(ctx, request.Port, func() bool {
 		// A server of another protocol may wait for more; one that compiles a page is at work.
 		patience := 1500 * time.Millisecond
 		if len(reply) > 0 && !bytes.HasPrefix(reply, []byte("HTTP/")) {
 			patience = 0
-		} else if slices.ContainsFunc(w.Requests, func(r Request) bool { return r.Port == port }) {
+		} else if slices.ContainsFunc(w.Requests, func(r report.Probe) bool { return r.Port == request.Port }) {
 			patience = retryLimit
 		}
 		return w.sample(ctx) == nil && time.Since(sent) < checkLimit && min(time.Since(sent), w.activity.quiet()) < patience
 	})
-	if err != nil {
+	if plain == nil {
 		return nil
 	}
-	defer conn.Close()
-	const format = "GET %s HTTP/1.1\r\nHost: localhost:%d\r\nUser-Agent: uidready\r\nAccept: */*\r\nConnection: close\r\n\r\n"
-	_, err = fmt.Fprintf(conn, format, target, port)
+	defer plain.Close()
+	var conn io.ReadWriter = plain
+	if request.Scheme == "https" {
+		conn = plain.TLS()
+	}
+	header := http.Header{"Host": {fmt.Sprint("localhost:", request.Port)}, "User-Agent": {"uidready"}, "Accept": {"*/*"}, "Connection": {"close"}}
+	for _, field := range request.Headers {
+		header.Set(field[0], field[1])
+	}
+	var message bytes.Buffer
+	_ = header.Write(&message) // a buffer takes all
+	_, err := fmt.Fprintf(conn, "GET %s HTTP/1.1\r\n%s\r\n", target, &message)
 	for part := make([]byte, 4096); err == nil && len(reply) < replyLimit && time.Since(sent) < checkLimit; {
 		var n int
 		n, err = conn.Read(part)

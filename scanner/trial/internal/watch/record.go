@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
@@ -19,13 +20,17 @@ type Record struct {
 	CutShort bool
 	// Took is the time until it ended or settled, and Pause the longest idle spell after which it went on.
 	Took, Pause time.Duration
-	Sockets     []Socket
+	// Waited is the time that its checks took to come right.
+	Waited  time.Duration
+	Sockets []Socket
 	// Processes names those that stayed, and Dead those that ended and were left unreaped.
 	Processes, Dead []string
 	Checks          []Check
 	// Stopped is set when it ended on its stop signal.
-	Stopped    *sandbox.Ending
-	Writes     []Write
+	Stopped *sandbox.Ending
+	Writes  []Write
+	// Kept holds the trees of Plan.Keep.
+	Kept       []map[string]*rootfs.Entry
 	Tail       []string
 	Complaints []logs.Complaint
 	// Trace is empty unless the run was traced.
@@ -69,7 +74,9 @@ const (
 	Knock CheckKind = iota
 	// Health is the image's HEALTHCHECK.
 	Health
-	// Probe is the user's.
+	// Hook is the pod's postStart.
+	Hook
+	// Probe is the user's or the pod's.
 	Probe
 )
 
@@ -117,7 +124,7 @@ func (r *Record) Completed() bool { return r.Ending != nil && *r.Ending == sandb
 
 // Probed reports whether a check that somebody asked for has passed.
 func (r *Record) Probed() bool {
-	return slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Kind != Knock && c.Grade == Passed })
+	return slices.ContainsFunc(r.Checks, func(c Check) bool { return (c.Kind == Health || c.Kind == Probe) && c.Grade == Passed })
 }
 
 // ShowedWork reports whether the run is known to have got through its start.

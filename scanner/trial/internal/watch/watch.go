@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/agent/wire"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
@@ -34,7 +35,16 @@ type Plan struct {
 	// Exposed are the image's ports, such as "80/tcp".
 	Exposed  []string
 	Commands []Command
-	Requests []Request
+	Requests []report.Probe
+	// Hooks run once, as soon as the container does.
+	Hooks []Command
+	// Patience is how long after the start a check may still fail.
+	Patience time.Duration
+	// Others are the sockets of the containers whose loopback it shares.
+	Others []Socket
+	// ToTheEnd is for a job, which is waited for however idle it is. Keep are the trees to copy out of it then.
+	ToTheEnd bool
+	Keep     []string
 	// Baseline is nil for the run that others are measured by. Tried, if set, gets that run once its checks are done.
 	Baseline *Baseline
 	Tried    func(*Record)
@@ -63,24 +73,15 @@ type watcher struct {
 
 // Run runs a container once and removes it. An error is never the image's doing.
 func Run(ctx context.Context, e *sandbox.Engine, plan Plan) (_ *Record, err error) {
-	w := &watcher{Plan: plan, engine: e, activity: activity{exposed: plan.Exposed}}
-	if w.container, err = e.Start(ctx, plan.Spec, &w.log); err != nil {
+	w, err := start(ctx, e, plan)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
 		w.detach()
 		err = errors.Join(err, w.container.Remove(ctx))
 	}()
-	w.started = time.Now()
-	select {
-	case <-ctx.Done():
-	case <-w.container.Ended():
-	case <-time.After(headStart):
-	}
-	if err := w.awaitBaseline(ctx); err != nil {
-		return nil, err
-	}
-	if err := w.waitUntil(ctx, w.settled); err != nil {
+	if err := w.settle(ctx); err != nil {
 		return nil, err
 	}
 	w.record.Took, w.record.Pause = time.Since(w.started), w.activity.pause
@@ -105,8 +106,38 @@ func Run(ctx context.Context, e *sandbox.Engine, plan Plan) (_ *Record, err erro
 	return &w.record, context.Cause(ctx)
 }
 
+func start(ctx context.Context, e *sandbox.Engine, plan Plan) (w *watcher, err error) {
+	w = &watcher{Plan: plan, engine: e, activity: activity{exposed: slices.Clone(plan.Exposed), others: plan.Others}}
+	// The ports that are probed tell better than EXPOSE what to wait for.
+	for i, request := range plan.Requests {
+		w.activity.exposed = append(w.activity.exposed[:i], portName(Socket{Network: "tcp", Port: request.Port}))
+	}
+	w.container, err = e.Start(ctx, plan.Spec, &w.log)
+	w.started = time.Now()
+	return w, err
+}
+
+// settle runs the hooks, and waits until the container has finished starting or has ended.
+func (w *watcher) settle(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+	case <-w.container.Ended():
+	case <-time.After(headStart):
+	}
+	for _, hook := range w.Hooks {
+		if err := w.waitUntil(ctx, func() bool { return true }); err != nil || w.ended() {
+			return err
+		}
+		w.note(w.execute(ctx, hook))
+	}
+	if err := w.awaitBaseline(ctx); err != nil {
+		return err
+	}
+	return w.waitUntil(ctx, w.settled)
+}
+
 func (w *watcher) settled() bool {
-	if w.baseline == nil && w.activity.settled(len(w.Commands) > 0, w.Limit) || w.baseline != nil && w.activity.settledLike(w.baseline) {
+	if w.baseline == nil && !w.ToTheEnd && w.activity.settled(len(w.Commands) > 0, w.Limit) || w.baseline != nil && w.activity.settledLike(w.baseline) {
 		return true
 	}
 	// A supervisor that restarts a failing child never comes to rest.
@@ -231,7 +262,7 @@ func (w *watcher) finish(ctx context.Context) error {
 		return err
 	}
 	w.collectScratch(ctx)
-	return nil
+	return w.keep(ctx)
 }
 
 func (w *watcher) ending(ctx context.Context) (*sandbox.Ending, error) {

@@ -48,9 +48,17 @@ func (d Describer) mounts(container *corev1.Container) []report.Mount {
 				mount.Kind, mount.Files = report.MountFiles, below(files, m.SubPath)
 			}
 		}
+		if d.isScratchOrClaim(m.Name) {
+			mount.Volume, mount.SubPath = m.Name, m.SubPath
+		}
 		mounts = append(mounts, mount)
 	}
 	return mounts
+}
+
+func (d Describer) isScratchOrClaim(name string) bool {
+	volume := manifest.Volume(&d.Pod.Spec, name)
+	return volume != nil && (volume.EmptyDir != nil || volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil)
 }
 
 // filledByOthers reports whether a container that starts before or beside this one may write files to a volume.

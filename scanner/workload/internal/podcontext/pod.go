@@ -26,8 +26,14 @@ type Describer struct {
 
 // Describe returns what the pod sets for one of its containers.
 func (d Describer) Describe(container *corev1.Container) report.Pod {
-	context, podContext := scc.Effective(&d.Pod.Spec, container), scc.PodContext(&d.Pod.Spec)
 	env := d.environment(container)
+	pod := d.describeAlone(container, env)
+	pod.Probes, pod.Init = probes(container, env), d.initContainers(container)
+	return pod
+}
+
+func (d Describer) describeAlone(container *corev1.Container, env *environment) report.Pod {
+	context, podContext := scc.Effective(&d.Pod.Spec, container), scc.PodContext(&d.Pod.Spec)
 	argv := slices.Concat(container.Command, container.Args)
 	for i, word := range argv {
 		argv[i] = env.expand(word)
