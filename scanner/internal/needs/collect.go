@@ -22,22 +22,27 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 	run := startup.NewRun(ctx, container)
 	general := heuristics.New(run)
 	run.Start = func(cmd startup.Command) { shell.Start(run, cmd) }
-	var described []string
-	// The main program is the last that starts. If it is one that a recipe describes, conventions say nothing more.
-	main := ""
+	var described, latest []string
+	// The main program is the last that starts, with those that it starts itself. main is the index of its first record.
+	main, depth := 0, 0
 	run.Inspect = func(cmd startup.Command) (skipScript bool) {
 		// A script comes here twice: as itself, and then as an argument of its interpreter.
 		if interprets(run, cmd, described) {
 			described = nil
 			return false
 		}
+		first := len(run.Records())
+		depth++
 		known := options.Recipes.Apply(run, cmd)
-		if described = nil; known.Matched && !known.Runtime {
+		isProgram := known.Matched && !known.Runtime
+		if described = nil; isProgram {
 			described = append([]string{cmd.Path}, cmd.Args[1:]...)
 			general.Described(cmd)
-			main = ""
-		} else if opaque := general.Program(cmd); opaque != "" && cmd.Level >= startup.Likely {
-			main = opaque
+		} else {
+			isProgram = general.Program(cmd)
+		}
+		if depth--; depth == 0 && isProgram && cmd.Level >= startup.Likely && !interprets(run, cmd, latest) {
+			main, latest = first, append([]string{cmd.Path}, cmd.Args[1:]...)
 		}
 		return known.SkipScript
 	}
@@ -48,9 +53,8 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 	}
 	start.Origin = report.Evidence{} // what follows does not come by way of the command
 	fromConfig(run, start)
-	if main != "" {
-		run.Corroborate(main)
-	}
+	general.Finish(main)
+	run.Corroborate(main)
 	result, err := run.Result()
 	if err != nil {
 		return startup.Result{}, err

@@ -18,7 +18,9 @@ func fromConfig(run *startup.Run, start startup.Command) {
 	}
 	for _, volume := range c.Image.Config.Volumes {
 		basis := startup.Volume
-		if kind := pathkind.OfDir(volume); kind >= pathkind.Config || pathkind.OfPlace(volume) == pathkind.Config || pathkind.OfWrite(volume).Transient() {
+		// An empty one for settings is where a program saves them.
+		kind := pathkind.OfDir(volume)
+		if kind > pathkind.Config || kind == pathkind.Config && len(run.ReadDir(volume)) > 0 || pathkind.OfPlace(volume) == pathkind.Config || pathkind.OfWrite(volume).Transient() {
 			basis = startup.Loss // its name says that it is for something else than data
 		}
 		suggest(basis, startup.Write, volume, false, report.Evidence{Source: "VOLUME", Text: volume})

@@ -25,7 +25,7 @@ const (
 type Keeper struct{}
 
 // Version changes whenever what is kept does, the masking of secrets included.
-func (Keeper) Version() string { return "6" }
+func (Keeper) Version() string { return "7" }
 
 // Keep keeps start scripts, config files, entry scripts and the loaders of programs.
 func (Keeper) Keep(e *rootfs.Entry, content io.Reader) []byte {

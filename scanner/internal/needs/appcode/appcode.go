@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -32,21 +33,30 @@ const (
 	maxValueLength = 4096
 )
 
-// Setting is a name that the code binds to a known text.
-type Setting struct {
-	Name, Value string
-	Evidence    report.Evidence
+// Script is where an application starts.
+type Script struct {
+	Language Language
+	// Path is absolute. It is empty for Code, which stands on the command line.
+	Path, Code string
+	// Entries are the functions that a server calls, where it imports the file rather than runs it.
+	Entries []string
 }
 
-// Result is what a reading leaves for the general signs.
+// Config is a config file that the code reads.
+type Config struct {
+	Path     string
+	Evidence report.Evidence
+}
+
+// Result is what a reading leaves for the heuristics.
 type Result struct {
-	// WritesUnknown is set when the code writes to a path that could not be worked out.
-	WritesUnknown bool
-	// ListensUnknown is the same for a port.
-	ListensUnknown bool
-	Settings       []Setting
-	// Configs are the config files that the code reads, each as a Value.
-	Configs []Setting
+	// WritesUnknown is set when the code writes to a path that could not be worked out, and ListensUnknown for such a port.
+	WritesUnknown, ListensUnknown bool
+	// Installed is set when the application is an installed package, of which only the first files are read.
+	Installed bool
+	Configs   []Config
+	// Variables are those of the environment that the code reads.
+	Variables []string
 }
 
 // application is the state that the files of one program share.
@@ -54,101 +64,128 @@ type application struct {
 	run      *startup.Run
 	cmd      startup.Command
 	language Language
-	// root is the entry script's directory.
-	root string
-	// variables has one scope for all. That is wrong for locals, but code mostly binds a name just before it uses it.
+	// root is the entry script's directory, and main the file that runs as a script.
+	root, main string
+	entries    []string
+	// variables has one scope for all but parameters. Code mostly binds a name just before it uses it.
 	variables map[string]value
-	read      map[string]bool
-	// code is all that was read, for questions such as whether a function is ever called.
-	code    strings.Builder
-	pending []pendingNeed
-	result  Result
+	// passed holds the arguments of the latest call of each name.
+	passed  map[string]arguments
+	sources map[string]*source
+	// visited holds the files of this pass. The first pass only binds names, since a function may stand above what it uses.
+	visited              map[string]bool
+	recording            bool
+	changesData, usesGit bool
+	steps                []step
+	result               Result
 }
 
-// pendingNeed waits until all files are read, as its level depends on who calls its function.
-type pendingNeed struct {
+// step is a need, or with args a program that is started in Path. It waits until it is known who calls its function.
+type step struct {
 	startup.Need
-	function string
-	// ifChangesData is set for a database, which is written only if some statement changes it.
+	args     []string
+	source   *source
+	function *block
+	// ifChangesData is set for a database that is there, and is written only if some statement changes it.
 	ifChangesData bool
 }
 
 var changesData = regexp.MustCompile(`(?i)\b(insert\s+(or\s+\w+\s+)?into|update\s+\w+\s+set|delete\s+from|create\s+(table|index)|` +
 	`journal_mode|session\.(add|commit)|create_all|django|\.save\(|\.create\()`)
 
-// Read records the needs of the script at an absolute path, and of the application's own files that it imports.
-func Read(run *startup.Run, cmd startup.Command, language Language, script string) Result {
-	app := newApplication(run, cmd, language, path.Dir(run.Resolve(script)))
-	app.readFile(script, report.Evidence{}, startup.Certain)
-	return app.finish()
+// Read records the needs of a script, and of the application's own files that it imports.
+func Read(run *startup.Run, cmd startup.Command, script Script) Result {
+	a := &application{
+		run: run, cmd: cmd, language: script.Language, root: cmd.Dir, entries: script.Entries,
+		variables: map[string]value{}, passed: map[string]arguments{}, sources: map[string]*source{},
+	}
+	if script.Path == "" {
+		a.add("", script.Code)
+	} else if a.root = path.Dir(run.Resolve(script.Path)); script.Entries == nil {
+		a.main = run.Resolve(script.Path)
+	}
+	for _, a.recording = range []bool{false, true} {
+		if a.visited = map[string]bool{}; script.Path == "" {
+			a.readSource(a.sources[""])
+		} else {
+			a.readFile(script.Path, startup.Need{})
+		}
+	}
+	a.finish()
+	return a.result
 }
 
-// ReadInline is Read for code given on the command line.
-func ReadInline(run *startup.Run, cmd startup.Command, language Language, code string) Result {
-	app := newApplication(run, cmd, language, cmd.Dir)
-	app.readCode("", code)
-	return app.finish()
-}
-
-func newApplication(run *startup.Run, cmd startup.Command, language Language, root string) *application {
-	return &application{run: run, cmd: cmd, language: language, root: root, variables: map[string]value{}, read: map[string]bool{}}
-}
-
-func (a *application) readFile(name string, evidence report.Evidence, level startup.Level) {
+// readFile reads a file once in each pass. need says where and how surely it is loaded.
+func (a *application) readFile(name string, need startup.Need) {
 	resolved := a.run.Resolve(name)
-	if a.read[resolved] {
+	if a.visited[resolved] {
 		return
 	}
-	if len(a.read) >= maxFiles {
+	if len(a.visited) >= maxFiles {
 		a.run.NoteUnknown("the application in " + a.root + " imports more files than are read")
 		return
 	}
-	a.read[resolved] = true
-	a.run.Need(a.cmd, startup.Need{Op: startup.Read, Path: name, Level: level, Evidence: evidence})
-	code, ok := a.run.ReadFile(name)
-	switch whole := ok && !strings.HasSuffix(code, "\n"+startup.Unknown); {
-	case whole:
-	case len(a.read) == 1 && a.run.IsOfImage(name):
-		a.run.NoteGap(a.cmd.Origin, resolved+" could not be read to its end")
-	default:
-		a.run.NoteUnknown(resolved + " could not be read to its end")
+	if a.visited[resolved] = true; a.recording {
+		need.Op, need.Path, need.Level = startup.Read, name, startup.Certain
+		a.run.Need(a.cmd, need)
 	}
-	if ok {
-		a.readCode(resolved, code)
+	if a.sources[resolved] == nil {
+		code, ok := a.run.ReadFile(name)
+		switch whole := ok && !strings.HasSuffix(code, "\n"+startup.Unknown); {
+		case whole:
+		case len(a.sources) == 0 && a.run.IsOfImage(name):
+			a.run.NoteGap(a.cmd.Origin, resolved+" could not be read to its end")
+		default:
+			a.run.NoteUnknown(resolved + " could not be read to its end")
+		}
+		a.add(resolved, code)
+	}
+	a.readSource(a.sources[resolved])
+}
+
+func (a *application) add(file, code string) {
+	s := parse(a.language, file, code)
+	s.installed = sitePackage.MatchString(file)
+	a.sources[file], a.result.Installed = s, a.result.Installed || s.installed
+	a.changesData = a.changesData || changesData.MatchString(code)
+	a.usesGit = a.usesGit || gitLibrary.MatchString(code)
+}
+
+func (a *application) readSource(s *source) {
+	r := &reader{application: a, source: s, tokens: s.all, records: a.recording, functions: s.blocks}
+	for ; r.at < len(r.tokens); r.at++ {
+		r.statements()
+	}
+	if r.followScopes(); r.records {
+		r.noteUserChecks()
 	}
 }
 
-func (a *application) readCode(name, code string) {
-	a.code.WriteString(code)
-	lines := strings.Split(code, "\n")
-	tokens := tokenize(a.language, code)
-	// The first pass only binds names, since a function may use a constant that stands below it.
-	for _, records := range []bool{false, true} {
-		r := &reader{application: a, file: name, lines: lines, tokens: tokens, records: records}
-		for r.at < len(r.tokens) {
-			r.statements()
-			r.at++
+func (a *application) finish() {
+	reach := newReach(a)
+	if a.usesGit {
+		a.steps = append(a.steps, step{Need: startup.Need{Path: a.cmd.Dir, Level: startup.Certain, Guarded: true}, args: askGit("."), source: &source{}})
+	}
+	for _, s := range a.steps {
+		s.Basis = startup.Code
+		s.Guarded = s.Guarded || !reach.reaches(s.source, s.function) || s.ifChangesData && !a.changesData
+		switch {
+		case s.source.installed && (s.Guarded || s.Level == startup.Tolerated):
+			// A package can do much that this start does not ask of it.
+		case s.args == nil:
+			a.run.Need(a.cmd, s.Need)
+		case s.Level > startup.Tolerated:
+			a.run.Start(a.cmd.Child(s.args, s.Need))
 		}
 	}
-}
-
-func (a *application) finish() Result {
-	code := a.code.String()
-	changes := changesData.MatchString(code)
-	called := map[string]bool{"": true}
-	for _, need := range a.pending {
-		if _, known := called[need.function]; !known {
-			called[need.function] = strings.Count(code, need.function) > 1
-		}
-		if !called[need.function] || need.ifChangesData && !changes && a.exists(need.Path) {
-			need.Level = min(need.Level, startup.Possible)
-		}
-		a.run.Need(a.cmd, need.Need)
-	}
-	return a.result
 }
 
 func (a *application) exists(name string) bool {
 	_, presence := a.run.Stat(a.cmd.Abs(name))
 	return presence == startup.Present
+}
+
+func (a *application) isDir(name string) bool {
+	e, presence := a.run.Stat(a.cmd.Abs(name))
+	return presence == startup.Present && e.Type == rootfs.Dir
 }

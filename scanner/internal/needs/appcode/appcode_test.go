@@ -104,7 +104,9 @@ func TestConditions(t *testing.T) {
 func TestLibraryWrites(t *testing.T) {
 	configured := app("node", "port from a config file", "const config = require('./config.json');\napp.listen(config.port);", port)
 	configured.Files = append(configured.Files, ti.File("/app/config.json", 0o644, `{"port": 80, "dataDir": "/app/data"}`))
-	scantest.Run(t, scantest.Errors, configured,
+	byVariable := app("python3", "path from a variable, by an unknown way", "open(tidy(os.getenv('UPLOAD_DIR')), 'w')", data)
+	byVariable.Image.Env = []string{"UPLOAD_DIR=/app/data"}
+	scantest.Run(t, scantest.Errors, configured, byVariable,
 		app("php", "database URL", "<?php\n$db = new PDO('sqlite:' . __DIR__ . '/data/a.db');", data),
 		app("python3", "upload", "upload.save(os.path.join('data', name))", data),
 		app("python3", "record", "record.save('now')"),
@@ -152,6 +154,101 @@ func TestOpenFlags(t *testing.T) {
 	)
 }
 
+func TestBlocks(t *testing.T) {
+	const write = "fs.writeFileSync('data/x', '');"
+	scantest.Run(t, scantest.Errors,
+		app("node", "attempt in one line", "try { "+write+" } catch (e) {}"),
+		app("node", "after an attempt", "try { read(); } catch (e) {}\n  "+write, data),
+		app("node", "no indentation", "if (process.env.DEBUG)\n{\n"+write+"\n}"),
+		app("node", "no braces", "if (process.env.DEBUG)\n"+write),
+		app("node", "after no braces", "if (process.env.DEBUG) log()\n"+write, data),
+		app("node", "else if", "if (process.env.SPOOL) { a() } else if (b) { c() } else { "+write+" }"),
+		app("node", "bracket in a pattern", "try { s.split(/[({]/); "+write+" } catch {}"),
+		app("node", "promise", "fs.promises.writeFile('data/x', '')\n.catch(e => console.warn(e));"),
+		app("python3", "one line", "try: open('data/x', 'w')\nexcept OSError: pass"),
+		app("python3", "wrapped call", "try:\n    f = g(\n1,\nopen('data/x', 'w'))\nexcept OSError:\n    pass"),
+		app("python3", "early return", "def f():\n  if not os.getenv('DEBUG'):\n    return\n  open('data/x', 'w')\nf()"),
+		app("ruby", "one line", "begin; File.write('data/x', ''); rescue => e; warn e; end"),
+		app("ruby", "rescue of a method", "def f\n[1].each do |a|\nFile.write('data/x', '')\nend\nrescue\nend\nf"),
+		app("ruby", "modifier", "File.write('data/x', '') rescue nil"),
+		app("ruby", "after a here-document", "if ENV['DEBUG']\nputs <<~TEXT\nif so\nTEXT\nend\nFile.write('data/x', '')", data),
+		app("perl", "eval", "eval { open(my $f, '>', 'data/x') or die; };\nprint 1;"),
+		app("perl", "eval passed on", "eval { open(my $f, '>', 'data/x') or die; };\ndie $@ if $@;", data),
+		app("perl", "modifier", "open(my $f, '>', 'data/x')\nif $ENV{DEBUG};"),
+		app("perl", "or warn", "open(my $f, '>', 'data/x')\nor warn 'no';"),
+		app("php", "endif", "<?php if (getenv('DEBUG')): fopen('data/x', 'w'); endif;"),
+	)
+}
+
+func TestFunctions(t *testing.T) {
+	const body = "():\n    open('data/x', 'w').write('')\n"
+	const method = "(self):\n    open('data/x', 'w')\nserve(Handler)"
+	const write = "fs.writeFileSync('data/x', '')"
+	scantest.Run(t, scantest.Errors,
+		app("python3", "main that nothing calls", "def main"+body),
+		app("python3", "name of a method", "def write"+body+"sys.stdout.write('write')"),
+		app("python3", "called by dead code", "def a"+body+"def b():\n    a()\n    b()"),
+		app("python3", "called in an attempt", "def a"+body+"try:\n    a()\nexcept OSError:\n    pass"),
+		app("python3", "registered", "@app.route('/')\ndef a"+body, data),
+		app("python3", "passed on", "def a"+body+"Thread(target=a)", data),
+		app("python3", "hook", "class Handler(Base):\n  def do_POST"+method, data),
+		app("python3", "other method", "class Handler(Base):\n  def export"+method),
+		app("python3", "parameter hides a name", "p = 'data/x'\ndef a(p):\n    open(p, 'w')\na('/spool/x')"),
+		app("python3", "name after it was hidden", "p = 'data/x'\ndef a(p):\n    pass\na('/spool/x')\nopen(p, 'w')", data),
+		app("node", "exported", "const a = () => "+write+";\nfunction b() { "+write+" }\nmodule.exports = { a, b };"),
+		app("node", "handler", "const a = async (req) => { "+write+" };\napp.get('/', a);", data),
+		app("python3", "default of a parameter", "def a(p='data/x'):\n    open(p, 'w')\na()", data),
+		app("python3", "constructor", "class A:\n  def __init__(self, p):\n    self.p = p\n  def go(self):\n    open(self.p, 'w')\nA('data/x').go()", data),
+		app("ruby", "constructor", "class A\ndef initialize(p)\n@p = p\nend\ndef go\nFile.write(@p, '')\nend\nend\nA.new('data/x').go", data),
+		app("ruby", "unused", "def a\nFile.write('data/x', '')\nend"),
+		app("perl", "unused", "sub a { open(my $f, '>', 'data/x') or die; }"),
+		app("php", "called", "<?php function a(string $d) { fopen(\"$d/x\", 'w'); } a('data');", data),
+	)
+}
+
+func TestOwnership(t *testing.T) {
+	shared := func(interpreter, name, code string, want ...string) scantest.Case {
+		c := app(interpreter, name, code, want...)
+		c.Files = append(c.Files, ti.File("/spool/a", 0o664, "a b"), ti.Program("/usr/bin/git"), ti.File("/app/.git/HEAD", 0o644, "a b"))
+		return c
+	}
+	const refused = "error owner-required /app"
+	trusted := shared("python3", "safe directory", "import git\ngit.Repo()")
+	trusted.Files = append(trusted.Files, ti.File("/etc/gitconfig", 0o644, "[safe]\ndirectory = /app\n"))
+	scantest.Run(t, scantest.Rule("owner-required"), trusted,
+		shared("python3", "git library", "import git\ngit.Repo('/app').head.commit", refused),
+		shared("python3", "git process", "subprocess.run(['git', 'describe'], check=True)", refused),
+		shared("python3", "git process that may fail", "subprocess.run(['git', 'describe'])", "warning owner-required /app"),
+		shared("python3", "git elsewhere", "subprocess.check_output(['git', 'describe'], cwd='/spool')"),
+		shared("node", "git in a shell", "execSync('git rev-parse HEAD')", refused),
+		shared("node", "git library", "const git = require('simple-git')", "warning owner-required /app"),
+		shared("python3", "tree", "shutil.copytree('data', '/spool', dirs_exist_ok=True)", "error owner-required /spool"),
+		shared("python3", "file with its mode", "shutil.copy('data/a', '/spool')", "error owner-required /spool/a"),
+		shared("python3", "new file", "shutil.copy2('data/b', '/spool')"),
+		shared("python3", "contents", "shutil.copyfile('data/a', '/spool/a')"),
+	)
+	scantest.Run(t, scantest.Rule("needs-root"),
+		app("python3", "one user only", "if getpass.getuser() != 'shop':\n    sys.exit(1)", "warning needs-root"),
+		app("python3", "any user but root", "if os.getuid() == 0:\n    sys.exit(1)"),
+	)
+}
+
+func TestInstalledPackage(t *testing.T) {
+	const site = "/usr/lib/python3/dist-packages/shop"
+	const write = "(files(__package__) / 'ui.json').open('w')"
+	for body, want := range map[string][]string{
+		"with " + write + " as f: pass": {"error unwritable-path " + site + "/ui.json"}, "if args.ui: " + write: nil, "if args.quiet: return\n  " + write: nil,
+	} {
+		scantest.Run(t, scantest.Errors, scantest.Case{
+			Name: body, Image: ti.Image{User: "0", Cmd: []string{"/usr/bin/shop"}}, Want: want,
+			Files: []ti.Entry{
+				ti.Program("/usr/bin/python3"), ti.File("/usr/bin/shop", 0o755, "#!/usr/bin/python3\nfrom shop.cli import run\nsys.exit(run())\n"),
+				ti.File(site+"/cli.py", 0o644, "def run():\n  "+body), ti.File(site+"/ui.json", 0o644, "{}"),
+			},
+		})
+	}
+}
+
 func FuzzReadInline(f *testing.F) {
 	f.Add(uint8(0), "def f(a):\n  try:\n    open(f'{a}/{b[0]}' % x, mode='w')\n  except: pass\nfrom . import y as z")
 	f.Add(uint8(1), "if (process.env.A) {\n  fs.mkdirSync(`${a.b}`, {recursive: true})\n}")
@@ -163,7 +260,8 @@ func FuzzReadInline(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, language uint8, code string) {
 		run := startup.NewRun(t.Context(), container)
-		appcode.ReadInline(run, startup.Command{Args: []string{"x"}, Dir: "/", Level: startup.Certain}, appcode.Language(language%5+1), code)
+		run.Start = func(startup.Command) {}
+		appcode.Read(run, startup.Command{Args: []string{"x"}, Dir: "/", Level: startup.Certain}, appcode.Script{Language: appcode.Language(language%5 + 1), Code: code})
 		for _, record := range run.Records() {
 			if record.Level > startup.Likely || !startup.Known(record.Path) {
 				t.Errorf("a guess must be on a known path and at most likely: %+v", record)

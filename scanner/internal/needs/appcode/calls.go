@@ -15,7 +15,8 @@ type call struct {
 	receiver value
 	name     string
 	arguments
-	line int
+	// at is the index of its name.
+	at int
 	// silenced is PHP's @.
 	silenced bool
 }
@@ -27,6 +28,7 @@ const (
 	opens effect = iota + 1
 	writes
 	writesSecond
+	copies
 	// saves is a vague name, which writes only if it is given something that looks like a path.
 	saves
 	reads
@@ -42,6 +44,8 @@ const (
 	looksUpUser
 	switchesUser
 	imports
+	startsProgram
+	opensRepository
 )
 
 var effects = map[string]effect{}
@@ -52,21 +56,24 @@ func init() {
 		writes: "write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync createWriteStream outputFile outputFileSync " +
 			"writeJson writeJsonSync file_put_contents write binwrite write_file spew spew_utf8 to_csv to_parquet savefig " +
 			"FileHandler RotatingFileHandler TimedRotatingFileHandler WatchedFileHandler basicConfig FileLock TinyDB to_json to_excel to_pickle",
-		writesSecond:  "copy copy2 copyfile copyFile copyFileSync cp cpSync cp_r copytree move_uploaded_file symlink symlinkSync urlretrieve nstore",
-		saves:         "save File DailyRotateFile destination multer",
-		reads:         "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file LoadFile parse_ini_file",
-		makesDir:      "mkdir mkdirSync",
-		makesDirs:     "makedirs mkdir_p make_path mkpath ensureDir ensureDirSync mkdirp",
-		removes:       "unlink unlinkSync remove rmtree rm_rf rmSync",
-		renames:       "rename renameSync replace mv move",
-		makesTemp:     "mkstemp mkdtemp mkdtempSync NamedTemporaryFile TemporaryDirectory tempnam mktmpdir",
-		changesMode:   "chmod chmodSync",
-		givesAway:     "chown chownSync chown_R lchown",
-		opensDatabase: "connect Database DatabaseSync SQLite3 sqlite",
-		listens:       "listen run serve bind set HTTPServer ThreadingHTTPServer TCPServer ThreadingTCPServer make_server run_app start_server create_server",
-		looksUpUser:   "getuser getpwuid posix_getpwuid userInfo",
-		switchesUser:  "setuid setgid seteuid setgroups posix_setuid change_privilege chroot",
-		imports:       "require require_once require_relative include include_once",
+		writesSecond:    "copyfile move_uploaded_file symlink symlinkSync urlretrieve nstore",
+		copies:          "copy copy2 copyFile copyFileSync cp cpSync cp_r copytree",
+		startsProgram:   "check_output check_call Popen popen system exec execSync execFile execFileSync spawn spawnSync shell_exec capture2 capture3",
+		opensRepository: "Repo",
+		saves:           "save File DailyRotateFile destination multer",
+		reads:           "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file LoadFile parse_ini_file",
+		makesDir:        "mkdir mkdirSync",
+		makesDirs:       "makedirs mkdir_p make_path mkpath ensureDir ensureDirSync mkdirp",
+		removes:         "unlink unlinkSync remove rmtree rm_rf rmSync",
+		renames:         "rename renameSync replace mv move",
+		makesTemp:       "mkstemp mkdtemp mkdtempSync NamedTemporaryFile TemporaryDirectory tempnam mktmpdir",
+		changesMode:     "chmod chmodSync",
+		givesAway:       "chown chownSync chown_R lchown",
+		opensDatabase:   "connect Database DatabaseSync SQLite3 sqlite",
+		listens:         "listen run serve bind set HTTPServer ThreadingHTTPServer TCPServer ThreadingTCPServer make_server run_app start_server create_server",
+		looksUpUser:     "getuser getpwuid posix_getpwuid userInfo",
+		switchesUser:    "setuid setgid seteuid setgroups posix_setuid change_privilege chroot",
+		imports:         "require require_once require_relative include include_once",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			effects[name] = what
@@ -78,8 +85,14 @@ func isKnownCall(name string) bool { return effects[name] != 0 || name == "new" 
 
 // call applies a call's effect and returns its value.
 func (r *reader) call(c call) value {
+	if r.token(c.at).declares {
+		return unknown
+	}
+	if r.passed[c.name] = c.arguments; c.name == "new" {
+		r.passed[c.receiver.name] = c.arguments
+	}
 	if c.name == "define" && len(c.listed) == 2 {
-		r.bind(c.listed[0].text, c.listed[1], c.line)
+		r.bind(c.listed[0].text, c.listed[1], c.at)
 	}
 	if fallback, ok := c.named["default"]; ok && c.name == "add_argument" && len(c.listed) > 0 {
 		r.bindOption(c, fallback)
@@ -99,6 +112,9 @@ func (r *reader) call(c call) value {
 // fileModules are the receivers whose vaguely named methods, such as write, are about paths.
 var fileModules = regexp.MustCompile(`^(File|IO|FileUtils|os|shutil|fs|fsp|.*\.promises|require\(\))$`)
 
+// processModules are the same for starting programs.
+var processModules = regexp.MustCompile(`^(subprocess|os|child_?[pP]rocess|cp|IO|Open3|require\(\))$`)
+
 // parsers are the receivers whose read method loads a config file.
 var parsers = regexp.MustCompile(`(?i)conf|cfg|parser|settings`)
 
@@ -109,11 +125,13 @@ func (r *reader) apply(c call) {
 	what := effects[c.name]
 	if c.name == "new" {
 		what = effectOfNew(c)
+	} else if c.receiver.name == "subprocess" {
+		what = startsProgram
 	}
 	onPath := c.receiver.name == "" && c.receiver.text != "" && c.receiver.text != startup.Unknown
 	vague := slices.Contains([]string{"write", "read", "readlines", "remove", "replace", "copy", "rename", "move"}, c.name)
 	if c.name == "read" && parsers.MatchString(c.receiver.name) && len(c.listed) > 0 {
-		r.noteConfig(c.listed[0].text, c.line)
+		r.noteConfig(c.listed[0].text, c.at)
 	}
 	if vague && !fileModules.MatchString(c.receiver.name) && (r.language != PHP && r.language != Perl || c.receiver.text != "") &&
 		(!onPath || r.language != Ruby) {
@@ -122,10 +140,10 @@ func (r *reader) apply(c call) {
 	if onPath || r.language == Python && slices.Contains([]string{"write_text", "write_bytes", "read_text", "read_bytes"}, c.name) {
 		c.listed = append([]value{textValue(c.receiver.text)}, c.listed...)
 	}
-	first, given := c.at(0, "file", "filename", "path", "dest")
-	second, _ := c.at(1)
+	first, given := c.get(0, "file", "filename", "path", "dest")
+	second, _ := c.get(1)
 	if file, ok := SQLitePath(first.text); ok && takesURL.MatchString(c.name) {
-		r.database(file, c.line)
+		r.database(file, c.at)
 		return
 	}
 	switch what {
@@ -137,6 +155,14 @@ func (r *reader) apply(c call) {
 		}
 	case writesSecond:
 		r.change(c, startup.Need{Op: startup.Write, Path: second.text})
+	case copies:
+		r.copyFile(c, first, second)
+	case startsProgram:
+		if c.receiver.text == "" || processModules.MatchString(c.receiver.name) {
+			r.startProgram(c)
+		}
+	case opensRepository:
+		r.openRepository(c)
 	case saves:
 		if strings.Contains(first.text, "/") && (c.name != "File" || r.language == JavaScript) {
 			r.change(c, startup.Need{Op: startup.Write, Path: first.text, Dir: c.name == "multer"})
@@ -197,13 +223,13 @@ var (
 )
 
 func (r *reader) open(c call, file value) {
-	mode, given := c.at(1, "mode")
+	mode, given := c.get(1, "mode")
 	if c.name == "sysopen" {
 		file = mode
-		mode, given = c.at(2)
+		mode, given = c.get(2)
 	} else if r.language == Perl { // open($fh, ">", $file) or open(FH, ">$file")
 		var three bool
-		if file, three = c.at(2); !three {
+		if file, three = c.get(2); !three {
 			file = textValue(strings.TrimLeft(mode.text, "+<> "))
 		}
 	}
@@ -218,14 +244,14 @@ func (r *reader) open(c call, file value) {
 
 // failsIfThere reports whether a mkdir would fail on a directory that a repair made in advance.
 func (r *reader) failsIfThere(c call) bool {
-	_, tolerant := c.at(-1, "exist_ok", "recursive")
-	return !tolerant && r.language != PHP && r.language != Perl && !r.surroundings(c.line).testsExistence
+	_, tolerant := c.get(-1, "exist_ok", "recursive")
+	return !tolerant && r.language != PHP && r.language != Perl && !r.surroundings(c.at).testsExistence
 }
 
 // makeTemp leaves out Python's and Ruby's default place, as both fall back on another directory.
 func (r *reader) makeTemp(c call) {
-	dir, given := c.at(-1, "dir")
-	switch first, _ := c.at(0); {
+	dir, given := c.get(-1, "dir")
+	switch first, _ := c.get(0); {
 	case r.language == JavaScript:
 		dir = parentOf(first)
 	case r.language == PHP:
@@ -239,26 +265,26 @@ func (r *reader) makeTemp(c call) {
 }
 
 func (r *reader) openDatabase(c call, file value) {
-	if _, readOnly := c.at(-1, "readonly", "uri"); !readOnly && file.text != ":memory:" && file.text != "" &&
+	if _, readOnly := c.get(-1, "readonly", "uri"); !readOnly && file.text != ":memory:" && file.text != "" &&
 		(c.name != "connect" || strings.Contains(c.receiver.name, "sqlite")) {
-		r.database(file.text, c.line)
+		r.database(file.text, c.at)
 	}
 }
 
 // database needs the directory too, for SQLite's journal.
-func (r *reader) database(file string, line int) {
-	before := len(r.pending)
-	r.change(call{line: line}, startup.Need{Op: startup.Write, Path: parentOf(textValue(file)).text, Dir: true})
-	r.change(call{line: line}, startup.Need{Op: startup.Write, Path: file})
-	for i := before; i < len(r.pending); i++ {
-		r.pending[i].ifChangesData = r.exists(file)
+func (r *reader) database(file string, at int) {
+	before := len(r.steps)
+	r.change(call{at: at}, startup.Need{Op: startup.Write, Path: parentOf(textValue(file)).text, Dir: true})
+	r.change(call{at: at}, startup.Need{Op: startup.Write, Path: file})
+	for i := before; i < len(r.steps); i++ {
+		r.steps[i].ifChangesData = r.exists(file)
 	}
 }
 
 func (r *reader) listen(c call) {
-	port, found := c.at(-1, "port", "Port", "LocalPort")
+	port, found := c.get(-1, "port", "Port", "LocalPort")
 	if c.name == "set" {
-		if key, _ := c.at(0); key.text != "port" {
+		if key, _ := c.get(0); key.text != "port" {
 			return
 		}
 	}
@@ -268,7 +294,7 @@ func (r *reader) listen(c call) {
 		}
 	}
 	// Python's socket.listen takes a backlog, and run and bind are common names.
-	_, named := c.at(-1, "port")
+	_, named := c.get(-1, "port")
 	if c.name == "listen" && r.language != JavaScript && !named && c.receiver.name != "app" || c.name == "run" && !named ||
 		c.name == "bind" && !strings.Contains(port.text, ":") {
 		return
@@ -285,7 +311,7 @@ func (r *reader) lookUpUser(c call) {
 	if c.name == "getuser" && env["LOGNAME"]+env["USER"]+env["LNAME"]+env["USERNAME"] != "" {
 		return
 	}
-	if r.surroundings(c.line).level(startup.Passwd) < startup.Likely {
+	if around := r.surroundings(c.at); around.skipped || around.guarded {
 		r.run.NoteAccountTest() // the code has another way to go
 	}
 	r.need(c, startup.Need{Op: startup.Passwd, Why: "calls " + c.name})
@@ -295,9 +321,12 @@ func (r *reader) lookUpUser(c call) {
 func (r *reader) change(c call, need startup.Need) {
 	if known, _, partly := strings.Cut(need.Path, startup.Unknown); partly {
 		at := strings.LastIndexByte(known, '/')
+		if r.installed {
+			return
+		}
 		if known == "" || at == 0 {
-			r.result.WritesUnknown = r.result.WritesUnknown || !r.surroundings(c.line).skipped
-			r.run.NoteUnknown(startup.Place(r.evidence(c.line)) + " writes to a path that could not be worked out")
+			r.result.WritesUnknown = r.result.WritesUnknown || !r.surroundings(c.at).skipped
+			r.run.NoteUnknown(startup.Place(r.evidence(c.at)) + " writes to a path that could not be worked out")
 			return
 		}
 		need = startup.Need{Op: startup.Write, Path: known[:max(at, 0)] + "/.", Dir: true}
@@ -312,13 +341,20 @@ func (r *reader) need(c call, need startup.Need) {
 	if onPath && (need.Path == "" || !startup.Known(need.Path) || strings.Contains(need.Path, "://")) {
 		return
 	}
-	around := r.surroundings(c.line)
-	if need.Op == startup.Read && !around.skipped {
-		r.noteConfig(need.Path, c.line)
+	step := r.step(c, need)
+	if need.Op == startup.Read && step.Level > startup.Tolerated {
+		r.noteConfig(need.Path, c.at)
 	}
-	need.Level, need.Evidence = around.level(need.Op), r.evidence(c.line)
-	if c.silenced || r.onlyReportsFailure(c) {
-		need.Level = min(need.Level, startup.Possible)
+	r.steps = append(r.steps, step)
+}
+
+// step completes a need with what the code around its call says.
+func (r *reader) step(c call, need startup.Need) step {
+	around := r.surroundings(c.at)
+	need.Level, need.Evidence = startup.Certain, r.evidence(c.at)
+	if around.skipped || around.guarded && need.Op == startup.Root {
+		need.Level = startup.Tolerated
 	}
-	r.pending = append(r.pending, pendingNeed{Need: need, function: around.function})
+	need.Guarded = need.Guarded || around.guarded || c.silenced || r.onlyReportsFailure(c)
+	return step{Need: need, source: r.source, function: around.function}
 }

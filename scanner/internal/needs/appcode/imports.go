@@ -3,6 +3,8 @@ package appcode
 import (
 	"cmp"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
@@ -15,7 +17,7 @@ func (r *reader) importStatement() bool {
 	switch {
 	case r.language == JavaScript && first.is("from", "import") && r.peek(1).kind == text:
 		r.at += 2
-		r.importPath(call{line: first.line}, textValue(r.peek(-1).value))
+		r.importPath(call{at: first.index}, textValue(r.peek(-1).value))
 		return true
 	case r.language != Python || !first.is("from", "import") || r.at > 0 && r.onSameLine() && !r.peek(-1).is(";"):
 		return false
@@ -23,7 +25,7 @@ func (r *reader) importStatement() bool {
 	var parent, module string
 	follow := func() {
 		if module != "" {
-			r.importModule(parent+module, first.line)
+			r.importModule(parent+module, first.index)
 		}
 	}
 	for r.at++; r.onSameLine() && !r.peek(0).is(";", "("); r.at++ {
@@ -36,20 +38,50 @@ func (r *reader) importStatement() bool {
 			module = ""
 		default:
 			module += t.value
+			r.all[t.index].declares = !r.peek(1).is("as")
 		}
 	}
 	follow()
 	return true
 }
 
-func (r *reader) importModule(module string, line int) {
+// maxInstalled bounds the files that are read of an installed package. Each may cost a pass over a layer.
+const maxInstalled = 5
+
+var (
+	sitePackage = regexp.MustCompile(`^(.*/(?:site|dist)-packages)/[^/]+`)
+	// consoleScript is the last line of what an installer writes for a package's command.
+	consoleScript = regexp.MustCompile(`^\s*sys\.exit\([\w.]+\(\)\)\s*$`)
+)
+
+func (r *reader) importModule(module string, at int) {
 	roots := []string{r.root, r.cmd.Dir}
-	if strings.HasPrefix(module, ".") {
+	own := sitePackage.FindStringSubmatch(r.file)
+	switch {
+	case strings.HasPrefix(module, "."):
 		roots = []string{path.Dir(r.file)}
+	case own != nil:
+		roots = own[1:]
+	case r.file == r.main && path.Base(r.root) == "bin" && len(r.lines) < 20 && slices.ContainsFunc(r.lines, consoleScript.MatchString):
+		roots = SitePackages(r.run, r.file)
 	}
-	if file := PythonModule(r.run, module, roots...); file != "" {
-		r.readFile(file, r.evidence(line), startup.Likely)
+	file := PythonModule(r.run, module, roots...)
+	if file != "" && (own == nil || strings.HasPrefix(file, own[0]+"/") && r.owner[at].parent == nil && len(r.visited) < maxInstalled) {
+		r.load(file, at)
 	}
+}
+
+func (r *reader) load(file string, at int) {
+	around := r.surroundings(at)
+	r.readFile(file, startup.Need{Basis: startup.Code, Guarded: around.guarded || around.skipped, Evidence: r.evidence(at)})
+}
+
+// SitePackages returns the directories of installed Python packages, first those that go with a program in a bin directory.
+func SitePackages(run *startup.Run, program string) (dirs []string) {
+	for _, prefix := range []string{path.Dir(path.Dir(program)), "/usr/local", "/usr"} {
+		dirs = append(dirs, run.Glob(path.Join(prefix, "lib*/python3*/*-packages"))...)
+	}
+	return dirs
 }
 
 // PythonModule returns the file of a dotted module below the first root that has it, or "".
@@ -72,9 +104,9 @@ func (r *reader) importPath(c call, target value) {
 	if !path.IsAbs(name) {
 		name = path.Join(path.Dir(cmp.Or(r.file, r.root+"/-")), name)
 	}
-	r.noteConfig(name, c.line)
+	r.noteConfig(name, c.at)
 	if file := FirstFile(r.run, name, name+".js", name+".ts", name+".rb", name+"/index.js"); file != "" && !strings.Contains(file, "/vendor/") {
-		r.readFile(file, r.evidence(c.line), startup.Likely)
+		r.load(file, c.at)
 	}
 }
 

@@ -1,7 +1,6 @@
 package appcode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,13 +17,13 @@ func (r *reader) bindOption(c call, v value) {
 			}
 		}
 	}
-	r.bind(optionName(c), v, c.line)
+	r.bind(optionName(c), v, c.at)
 }
 
 // bindSwitch decides an argparse switch that the command line lacks.
 func (r *reader) bindSwitch(c call) {
 	if !slices.ContainsFunc(c.listed, func(name value) bool { return r.mayBeGiven(name.text) }) {
-		r.bind(optionName(c), value{decided: true}, c.line)
+		r.bind(optionName(c), value{decided: true}, c.at)
 	}
 }
 
@@ -38,14 +37,4 @@ func (r *reader) mayBeGiven(word string) bool {
 		grouped := len(word) == 2 && word[0] == '-' && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, word[1:])
 		return arg == word || grouped || !startup.Known(arg)
 	})
-}
-
-// argumentTest asks whether the command line holds a word, in Python, JavaScript, Ruby or PHP.
-var argumentTest = regexp.MustCompile(`^(?:["']([\w-]+)["'] in (?:sys\.)?argv(?:\[1:\])?|` +
-	`(?:process\.argv\.includes|ARGV\.include\?)\(["']([\w-]+)["']\)|in_array\(["']([\w-]+)["'], *\$argv\))$`)
-
-// lacksArgument reports whether code tests for an argument that is not given.
-func (r *reader) lacksArgument(code string) bool {
-	match := argumentTest.FindStringSubmatch(code)
-	return match != nil && !r.mayBeGiven(strings.Join(match[1:], ""))
 }

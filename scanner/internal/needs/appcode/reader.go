@@ -16,6 +16,8 @@ type value struct {
 	text string
 	// name is the dotted name of something that is not a text, such as "os.path".
 	name string
+	// list holds the texts in a list.
+	list []string
 	// unset is the result of looking up a variable that the environment lacks.
 	unset bool
 	// decided is set for what such a look-up gave, set or not, and for a test of the file system. Other values may change.
@@ -39,7 +41,7 @@ type arguments struct {
 	named  map[string]value
 }
 
-func (a arguments) at(i int, names ...string) (value, bool) {
+func (a arguments) get(i int, names ...string) (value, bool) {
 	for _, name := range names {
 		if v, ok := a.named[name]; ok {
 			return v, true
@@ -54,13 +56,16 @@ func (a arguments) at(i int, names ...string) (value, bool) {
 // reader walks the tokens of one file.
 type reader struct {
 	*application
-	file    string
-	lines   []string
+	*source
+	// tokens are those of the file, or of one expression in it.
 	tokens  []token
 	at      int
 	nesting int
 	// records is false during the pass that only binds names.
 	records bool
+	// functions are the blocks that lie ahead, and scopes the functions that the reader is in.
+	functions []*block
+	scopes    []scope
 }
 
 func (r *reader) peek(ahead int) token {
@@ -82,7 +87,8 @@ func (r *reader) accept(values ...string) bool {
 
 func (r *reader) onSameLine() bool { return r.at < len(r.tokens) && r.peek(0).line == r.peek(-1).line }
 
-func (r *reader) evidence(line int) report.Evidence {
+func (r *reader) evidence(at int) report.Evidence {
+	line := r.token(at).line
 	if r.file == "" || line < 1 || line > len(r.lines) {
 		return report.Evidence{}
 	}
@@ -102,6 +108,7 @@ func (r *reader) statement() value {
 		r.at = len(r.tokens)
 		return unknown
 	}
+	r.followScopes()
 	start := r.at
 	if r.importStatement() {
 		return unknown
@@ -119,36 +126,38 @@ func (r *reader) statement() value {
 		} else if r.peek(-3).is(".", "->") {
 			target = last
 		}
+		if r.peek(-3).is(".", "->") && len(r.scopes) > 0 {
+			delete(r.scopes[len(r.scopes)-1].hidden, target.value) // it outlives a parameter of the same name
+		}
 		result = r.expression()
-		r.bind(target.value, result, target.line)
+		r.bind(target.value, result, target.index)
 	}
 	return result
 }
 
-func (r *reader) bind(name string, v value, line int) {
+func (r *reader) bind(name string, v value, at int) {
 	if v.text == startup.Unknown && v.name != "" && !isEnvironment(v.name) {
 		delete(r.variables, name) // a module or an object: its own name says more
 		return
 	}
 	r.variables[name] = v
-	r.noteSetting(name, v, line)
+	r.noteDatabase(name, v, at)
 }
 
-func (r *reader) noteSetting(name string, v value, line int) {
+func (r *reader) noteDatabase(name string, v value, at int) {
 	if !r.records || !startup.Known(v.text) || v.text == "" {
 		return
 	}
-	r.result.Settings = append(r.result.Settings, Setting{Name: name, Value: v.text, Evidence: r.evidence(line)})
 	if file, ok := SQLitePath(v.text); ok {
-		r.database(file, line)
+		r.database(file, at)
 	} else if name == "NAME" && strings.Contains(v.text, ".sqlite") { // Django's DATABASES
-		r.database(v.text, line)
+		r.database(v.text, at)
 	}
 }
 
-func (r *reader) noteConfig(name string, line int) {
+func (r *reader) noteConfig(name string, at int) {
 	if r.records && pathkind.OfExtension(name) == pathkind.Config && path.Base(name) != "package.json" {
-		r.result.Configs = append(r.result.Configs, Setting{Value: r.cmd.Abs(name), Evidence: r.evidence(line)})
+		r.result.Configs = append(r.result.Configs, Config{r.cmd.Abs(name), r.evidence(at)})
 	}
 }
 
@@ -191,21 +200,21 @@ func (r *reader) concatenation() value {
 // postfix reads a value with the members, indexes and calls that follow it.
 func (r *reader) postfix() value {
 	first := r.peek(0)
-	result, callee := r.primary(), call{name: first.value, line: first.line, silenced: r.peek(-2).is("@")}
+	result, callee := r.primary(), call{name: first.value, at: first.index, silenced: r.peek(-2).is("@")}
 	for r.at < len(r.tokens) {
 		dotJoins := r.language == Perl || r.language == PHP
 		switch next := r.peek(0); {
 		case (next.is("->", "::", "?.") || next.is(".") && !dotJoins) && r.peek(1).kind == word:
-			callee.receiver, callee.name, callee.line = result, r.peek(1).value, r.peek(1).line
+			callee.receiver, callee.name, callee.at = result, r.peek(1).value, r.peek(1).index
 			r.at += 2
 			result = r.member(callee)
-		case next.is("(") && r.onSameLine():
+		case next.is("(") && r.onSameLine() && !r.peek(-1).is("with", "return", "in"):
 			r.at++
 			callee.arguments = r.arguments(false)
 			result, callee.name = r.call(callee), ""
 		case !next.spaced && (next.is("[") || next.is("{") && r.language == Perl):
 			r.at++
-			key, _ := r.arguments(false).at(0)
+			key, _ := r.arguments(false).get(0)
 			result, callee.name = r.index(result, key), ""
 		case r.startsBareArguments(callee.name):
 			callee.arguments = r.arguments(true)
@@ -220,7 +229,7 @@ func (r *reader) postfix() value {
 // startsBareArguments spots a call without parentheses, as Ruby, Perl and PHP's require allow.
 func (r *reader) startsBareArguments(name string) bool {
 	next := r.peek(0)
-	if r.language == Python || r.language == JavaScript || !r.onSameLine() || !next.spaced || r.peek(-1).value != name {
+	if r.language == Python || r.language == JavaScript || !r.onSameLine() || !next.spaced || r.peek(-1).value != name || r.peek(-1).declares {
 		return false
 	}
 	return isKnownCall(name) && (next.kind != mark || next.is(":")) && !next.is("if", "unless", "or", "and", "do")
@@ -256,6 +265,12 @@ func (r *reader) primary() value {
 		if len(inner.listed) == 1 && t.is("(") {
 			return inner.listed[0]
 		}
+		if list := unknown; t.is("[") {
+			for _, v := range inner.listed {
+				list.list = append(list.list, v.text)
+			}
+			return list
+		}
 	}
 	return unknown
 }
@@ -283,7 +298,7 @@ func (r *reader) arguments(bare bool) arguments {
 			r.language == Python && r.peek(1).is("=")):
 			r.at += 2
 			args.named[key.value] = r.expression()
-			r.noteSetting(key.value, args.named[key.value], key.line)
+			r.noteDatabase(key.value, args.named[key.value], key.index)
 		case first && !bare && r.nesting < maxNesting && r.accept("{"):
 			r.nesting++
 			for name, v := range r.arguments(false).named {

@@ -1,111 +1,123 @@
 package appcode
 
 import (
-	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
-// maxBlockLines bounds the search for the start or the end of a block.
-const maxBlockLines = 400
-
-// surroundings is what the blocks around a line say about it. Blocks are told by indentation, in every language.
+// surroundings is what the blocks around a token say about it.
 type surroundings struct {
 	// skipped is set behind a condition that is false here, such as a variable that is not set.
 	skipped bool
 	// guarded is set behind a test of the UID or of access, or where a failure is swallowed.
+	// In an installed package, which serves many uses, any condition that stays open is a guard.
 	guarded        bool
 	testsExistence bool
-	// function is the one that holds the line, unless a framework calls it.
-	function string
-}
-
-func (s surroundings) level(op startup.Op) startup.Level {
-	switch {
-	case s.skipped, s.guarded && op == startup.Root:
-		return startup.Tolerated
-	case s.guarded:
-		return startup.Possible
-	}
-	return startup.Likely
+	// function is the innermost one that has a name.
+	function *block
 }
 
 var (
-	attempt      = regexp.MustCompile(`^(?:try\b|begin\b|(?:.*= *)?eval\s*\{)`)
-	handler      = regexp.MustCompile(`^\}?\s*(?:except|catch|rescue)\b(.*)`)
-	definition   = regexp.MustCompile(`^(?:async )?(?:def|function|sub) (\w+)`)
-	givesUp      = regexp.MustCompile(`\b(?:raise|throw|exit|die|abort|reject|50\d)\b|next\(`)
-	otherFailure = regexp.MustCompile(`Exists|NotFound|ValueError|KeyError|KeyboardInterrupt|ImportError|JSON|ENOENT|EEXIST|Interrupt`)
-	anyFailure   = regexp.MustCompile(`OSError|IOError|Permission|\bException|EACCES|SystemCallError|StandardError`)
+	accessTest = regexp.MustCompile(`gete?uid|\.e?uid\b|\$[<>]|os\.access|accessSync|writable|-w `)
+	existence  = regexp.MustCompile(`(?i)exist|is_?dir|directory\?`)
 )
 
-func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-
-func (r *reader) surroundings(line int) surroundings {
+func (r *reader) surroundings(at int) surroundings {
 	var s surroundings
-	if line < 1 || line > len(r.lines) {
-		return s
-	}
-	own := r.lines[line-1]
-	s.guarded = strings.Contains(own, " rescue ") || strings.Contains(own, "or warn") || strings.Contains(own, ".catch(() =>")
-	r.weighCondition(&s, own, true)
-	depth := indentation(own)
-	for at := line - 2; at >= max(0, line-maxBlockLines) && depth > 0; at-- {
-		header := strings.TrimSpace(r.lines[at])
-		if header == "" || header == "{" || header[0] == '#' || indentation(r.lines[at]) >= depth {
-			continue
+	for b := r.owner[at]; b != nil && r.run.Handle(len(b.children)); b = b.parent {
+		for _, child := range b.children {
+			if child.body.to <= at && child.isTest() && child.earlier == nil && r.returns(child) {
+				r.weigh(&s, child, false)
+			}
 		}
-		depth = indentation(r.lines[at])
-		r.weighCondition(&s, header, true)
-		r.weighEarlierBranches(&s, at)
-		name := definition.FindStringSubmatch(header)
-		switch {
-		case attempt.MatchString(header):
-			s.guarded = s.guarded || r.swallows(at)
-		case strings.Contains(header, "suppress("):
-			s.guarded = s.guarded || anyFailure.MatchString(header)
-		case name != nil && depth == 0 && (at == 0 || !strings.HasPrefix(r.lines[at-1], "@")) && !isHook(name[1]):
-			s.function = name[1]
-		case name != nil && at > 0 && strings.Contains(r.lines[at-1], ".command("):
-			s.guarded = true // a maintenance command, not part of serving
+		if b.isTest() {
+			r.weigh(&s, b, true)
+		} else if r.installed && slices.Contains([]string{"for", "while", "except"}, b.keyword) {
+			s.guarded = true
+		}
+		for earlier := b.earlier; earlier != nil && earlier.isTest(); earlier = earlier.earlier {
+			r.weigh(&s, earlier, false)
+		}
+		if s.guarded = s.guarded || r.swallows(b); b.keyword == "def" && b.name != nil {
+			s.function = b
+			break // what lies around it guards its definition, not its calls
 		}
 	}
 	return s
 }
 
-// isHook spots the functions that a server calls by name.
-func isHook(name string) bool {
-	return strings.Contains(name, "app") || strings.Contains(name, "handler") || name == "main"
+// returns reports whether a branch ends its function.
+func (r *reader) returns(b *block) bool {
+	body := r.in(b.body)
+	return r.run.Handle(len(body)) && slices.ContainsFunc(body, func(t token) bool { return t.is("return") && r.owner[t.index] == b })
 }
 
-// isMain reports whether Python runs the file as a script, rather than a server importing it.
-func (r *reader) isMain() bool {
-	for i, arg := range r.cmd.Args {
-		asModule := i > 0 && r.cmd.Args[i-1] == "-m" && strings.Contains(r.file, strings.ReplaceAll(arg, ".", "/"))
-		if asModule || path.Base(arg) == path.Base(r.file) {
-			return true
-		}
-	}
-	return r.file == "" || r.file == r.cmd.Path
+// weigh weighs the test of a branch, for code that runs when the branch is taken, or when it is not.
+func (r *reader) weigh(s *surroundings, branch *block, taken bool) {
+	test := r.spell(branch.head)
+	holds, known := r.decide(r.in(branch.head))
+	s.guarded = s.guarded || accessTest.MatchString(test) || r.installed && !known
+	s.testsExistence = s.testsExistence || existence.MatchString(test)
+	s.skipped = s.skipped || known && holds != (taken != (branch.keyword == "unless"))
 }
 
-// swallows reports whether the attempt that starts at a line goes on after a denial.
-func (r *reader) swallows(start int) bool {
-	depth, handles := indentation(r.lines[start]), false
-	for _, line := range r.lines[start+1 : min(len(r.lines), start+maxBlockLines)] {
-		trimmed := strings.TrimSpace(line)
-		if trimmed != "" && indentation(line) <= depth {
-			match := handler.FindStringSubmatch(trimmed)
-			if handles || match == nil && trimmed != "}" {
-				return handles || r.language == Perl && !givesUp.MatchString(trimmed)
-			}
-			handles = match != nil && (anyFailure.MatchString(match[1]) || !otherFailure.MatchString(match[1]))
+// decide evaluates a test of the environment, the arguments or the file system: a value, perhaps negated,
+// compared with a text, or under one of Perl's file tests.
+func (r *reader) decide(test []token) (holds, known bool) {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(test, func(t token) bool { return t.is(words...) })
+	}
+	if len(test) > 0 && test[len(test)-1].is(";") {
+		test = test[:len(test)-1]
+	}
+	switch last := len(test) - 1; {
+	case last < 0 || !r.run.Step():
+		return false, false
+	case test[0].is("(") && r.partner[test[0].index] == test[last].index:
+		return r.decide(test[1:last])
+	case has("__name__") && has("=="):
+		return r.file == r.main, true
+	case test[0].is("!", "not"):
+		holds, known = r.decide(test[1:])
+		return !holds, known && !has("||", "or") // an "or" would be taken for a default
+	case has("argv", "$argv", "ARGV") && has("in", "includes", "include?", "in_array") && !has("not", "||", "or"):
+		at := slices.IndexFunc(test, func(t token) bool { return t.kind == text })
+		return false, at >= 0 && !r.mayBeGiven(test[at].value)
+	case last > 1 && test[last].kind == text && test[last-1].is("==", "===", "eq", "!=", "!==", "ne"):
+		v := r.evaluate(test[:last-1])
+		return (v.text == test[last].value) == test[last-1].is("==", "===", "eq"), v.decided && startup.Known(v.text)
+	case last > 1 && test[0].is("-") && test[1].is("e", "f", "d"):
+		return true, r.existence(r.evaluate(test[2:])).decided
+	}
+	v := r.evaluate(test)
+	return v.text != "", v.decided && startup.Known(v.text)
+}
+
+// evaluate gives the value of tokens that are one expression. It records nothing.
+func (r *reader) evaluate(tokens []token) value {
+	inner := *r
+	inner.tokens, inner.at, inner.records, inner.functions = tokens, 0, false, nil
+	if v := inner.expression(); inner.at == len(tokens) {
+		return v
+	}
+	return unknown
+}
+
+var asksWho = regexp.MustCompile(`(?i)\b(?:\w*gete?uid|getuser|\w*getpwuid|getlogin|userInfo|Process\.e?uid)\b|\$[<>]`)
+
+// noteUserChecks records the branches that give up unless the process is one certain user.
+func (r *reader) noteUserChecks() {
+	for _, b := range r.blocks {
+		if !b.isTest() || !r.run.Handle(b.head.to-b.head.from) {
+			continue
 		}
-		if handles && givesUp.MatchString(trimmed) {
-			return false
+		test := r.spell(b.head)
+		differs := strings.Contains(test, "!=") || strings.Contains(test, " ne ")
+		if differs != (b.keyword == "unless") && asksWho.MatchString(test) && r.givesUp(b.body) {
+			r.need(call{at: b.head.from - 1}, startup.Need{Op: startup.Root, Why: "refuses to run as any user but one", Guarded: true, Advice: "drop the check"})
 		}
 	}
-	return handles
 }

@@ -1,6 +1,11 @@
 package appcode
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+
+	"github.com/uidready/uidready/scanner/internal/needs/startup"
+)
 
 type tokenKind int
 
@@ -19,7 +24,12 @@ type token struct {
 	interpolates bool
 	// spaced is set after white space, which tells a call without parentheses from other things.
 	spaced bool
-	line   int
+	// continues is set after a backslash that joins two lines.
+	continues bool
+	// declares is set for a name where it is defined or imported.
+	declares bool
+	// index is its place among the file's tokens.
+	line, column, index int
 }
 
 // marks of more than one character, the longest first.
@@ -28,15 +38,19 @@ var marks = []string{"===", "!==", "||=", "??=", "//=", "==", "!=", "<=", ">=", 
 // tokenize splits code into tokens and drops its comments. It never fails: what it misreads is only noise to the reader.
 func tokenize(language Language, code string) []token {
 	var tokens []token
-	line, spaced := 1, false
+	line, column, gap := 1, 0, ""
 	for code != "" {
 		t, length := nextToken(language, code, tokens)
+		passed := code[:length]
 		if t != nil {
-			t.line, t.spaced = line, spaced
-			tokens = append(tokens, *t)
+			t.line, t.column, t.index, t.spaced, t.continues = line, column, len(tokens), gap != "", gap == `\`
+			tokens, gap = append(tokens, *t), ""
+		} else if gap != `\` {
+			gap = passed
 		}
-		spaced = t == nil
-		line += strings.Count(code[:length], "\n")
+		if column += length; strings.Contains(passed, "\n") {
+			line, column = line+strings.Count(passed, "\n"), length-1-strings.LastIndexByte(passed, '\n')
+		}
 		code = code[length:]
 	}
 	return tokens
@@ -55,7 +69,11 @@ func nextToken(language Language, code string, before []token) (*token, int) {
 		return nil, lengthTo(code, 2, "*/")
 	case c == '"' || c == '\'' || c == '`':
 		return quoted(language, code, "")
-	case isWordByte(c):
+	case c == '/' && language != Python && len(before) > 0 && before[len(before)-1].is("(", ",", "=", "=~") && pattern.MatchString(code):
+		return &token{kind: text, value: startup.Unknown}, len(pattern.FindString(code))
+	case c == '<' && language != Python && language != JavaScript && hereDocument.MatchString(code):
+		return hereText(code)
+	case isWordByte(c), c == '@' && language == Ruby:
 		end := 1
 		for end < len(code) && (isWordByte(code[end]) || language == Ruby && (code[end] == '?' || code[end] == '!') && !strings.HasPrefix(code[end:], "!=")) {
 			end++
@@ -74,6 +92,25 @@ func nextToken(language Language, code string, before []token) (*token, int) {
 		}
 	}
 	return &token{kind: mark, value: code[:1]}, 1
+}
+
+// Regular expressions and here-documents hold brackets and keywords that are no code.
+var (
+	pattern      = regexp.MustCompile(`^/(?:[^/\\\n]|\\.){1,200}/`)
+	hereDocument = regexp.MustCompile(`^<<[<~-]?["']?([A-Z_]+)["']?[^\n]{0,200}\n`)
+)
+
+func hereText(code string) (*token, int) {
+	start := hereDocument.FindStringSubmatch(code)
+	length := len(start[0])
+	for line := range strings.Lines(code[length:]) {
+		if strings.Trim(line, " \t\r\n;,)") == start[1] {
+			length += strings.Index(line, start[1]) + len(start[1])
+			break
+		}
+		length += len(line)
+	}
+	return &token{kind: text, value: startup.Unknown}, length
 }
 
 func isWordByte(c byte) bool {
@@ -112,7 +149,7 @@ func quoted(language Language, code, prefix string) (*token, int) {
 			t.value = code[start:end]
 			return t, end + len(quote)
 		case code[end] == '\n' && len(quote) == 1 && quote != "`":
-			// A lone quote, as in a regular expression or a here-document, must not swallow the file.
+			// A lone quote, as in the text around PHP, must not swallow the file.
 			return &token{kind: mark, value: quote}, start
 		}
 	}

@@ -26,6 +26,9 @@ func (r *reader) environment(name string) value {
 	if !set && r.run.Container.Pod.MoreEnv {
 		return unknown
 	}
+	if r.noteDatabase(name, textValue(text), r.peek(-1).index); set && r.records {
+		r.result.Variables = append(r.result.Variables, name)
+	}
 	return value{text: text, unset: !set, decided: true}
 }
 
@@ -96,12 +99,12 @@ func (r *reader) helper(c call) (value, bool) {
 	if c.receiver.name == "" && c.receiver.text != "" {
 		operands = append([]value{c.receiver}, operands...)
 	}
-	first, _ := arguments{listed: operands}.at(0)
+	first, _ := arguments{listed: operands}.get(0)
 	switch c.name {
 	case "getenv", "env", "get", "fetch":
 		if c.name == "getenv" || c.name == "env" || isEnvironment(c.receiver.name) {
 			v := r.environment(first.text)
-			if fallback, ok := c.at(1, "default"); ok && v.unset {
+			if fallback, ok := c.get(1, "default"); ok && v.unset {
 				fallback.decided = true
 				return fallback, true
 			}
@@ -129,11 +132,12 @@ func (r *reader) helper(c call) (value, bool) {
 	case "with_name":
 		return joinPaths(true, append([]value{parentOf(first)}, c.listed...)...), true
 	case "with_suffix":
-		suffix, _ := c.at(0)
+		suffix, _ := c.get(0)
 		return textValue(strings.TrimSuffix(first.text, path.Ext(first.text)) + suffix.text), true
-	case "removeprefix":
-		prefix, _ := c.at(0)
-		return textValue(strings.TrimPrefix(first.text, prefix.text)), true
+	case "files", "resource_filename": // those of the package that the code is in
+		own := parentOf(textValue(r.file))
+		isOwn := first.name == "__package__" || first.name == "__name__" || first.text == path.Base(own.text)
+		return joinPaths(true, append([]value{own}, c.listed[min(1, len(c.listed)):]...)...), isOwn && r.language == Python
 	case "format", "sprintf":
 		return withoutPlaceholders(first), true
 	case "exists", "existsSync", "exist?", "exists?", "file?", "directory?", "file_exists", "is_file", "isfile", "is_dir", "isdir":
@@ -209,15 +213,11 @@ func (r *reader) interpolate(t token) value {
 		if r.language == Perl && !strings.HasPrefix(code, "$") {
 			code = "$" + code
 		}
-		inner := *r
-		inner.tokens, inner.at = tokenize(r.language, code), 0
-		for i := range inner.tokens {
-			inner.tokens[i].line = t.line
+		tokens := tokenize(r.language, code)
+		for i := range tokens {
+			tokens[i].index = t.index
 		}
-		if v := inner.expression(); inner.at == len(inner.tokens) {
-			return v.text
-		}
-		return startup.Unknown
+		return r.evaluate(tokens).text
 	}))
 }
 

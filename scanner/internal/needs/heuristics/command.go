@@ -2,12 +2,15 @@ package heuristics
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
+
+// switchFlag matches the flags that take no value, so that what follows is an operand.
+var switchFlag = regexp.MustCompile(`^--?(?:no|skip|disable|enable|with|without|ignore|use)-`)
 
 // readFlags reads "--key=value", "--key value", "key=value" and bare values.
 func (p *program) readFlags(args []string) {
@@ -15,6 +18,8 @@ func (p *program) readFlags(args []string) {
 		key, value, joined := strings.Cut(args[i], "=")
 		switch isFlag := strings.HasPrefix(key, "-"); {
 		case joined:
+		case switchFlag.MatchString(key):
+			continue
 		case isFlag && i+1 < len(args) && (!strings.HasPrefix(args[i+1], "-") || args[i+1] == "-"):
 			i++
 			value = args[i]
@@ -33,7 +38,7 @@ func (p *program) readFlags(args []string) {
 		} else if key == "o" {
 			key = "output"
 		}
-		p.gather(setting{key: key, values: []string{value}, origin: fromFlag, level: startup.Likely, mayInclude: true})
+		p.gather(setting{key: key, values: []string{value}, origin: fromFlag, isOwn: true, mayBeOperand: !joined && i == len(args)-1})
 	}
 }
 
@@ -41,17 +46,18 @@ func (p *program) readFlags(args []string) {
 var runtimeVariables = anyWord(`path pwd oldpwd shell ld pip npm yarn uv poetry gem bundle go gomod cargo rustup maven gradle python
 	pythonpycacheprefix xdg composer nvm conda`)
 
-// readEnvironment reads the variables. Nothing ties one to the program, so its name has to say much.
-func (p *program) readEnvironment() {
+// readEnvironment reads the variables. One that starts with the program's name is its own, as are those that it is known to read.
+func (p *program) readEnvironment(known ...string) {
 	imageEnv := p.run.Container.Env
 	for _, name := range slices.Sorted(maps.Keys(p.cmd.Env)) {
 		key, value := splitWords(name), p.cmd.Env[name]
 		first, rest, _ := strings.Cut(key, " ")
-		s := setting{key: key, values: []string{value}, origin: fromVariable, level: startup.Likely}
+		s := setting{key: key, values: []string{value}, variable: name, origin: fromVariable}
 		s.evidence = report.Evidence{Source: "ENV", Text: name + "=" + value}
 		if slices.ContainsFunc(p.names, func(own string) bool { return slices.Contains(strings.Fields(splitWords(own)), first) }) {
-			s.key, s.mayInclude = rest, true
+			s.key, s.isOwn = rest, true
 		}
+		s.isOwn = s.isOwn || slices.Contains(known, name)
 		if imageEnv[name] != value || p.isPrivate(name) {
 			s.evidence.Text = name // its value comes from a script or from the user, and may not be quoted
 		}

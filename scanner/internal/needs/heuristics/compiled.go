@@ -16,6 +16,9 @@ const (
 	maxCompiledLength = 80
 )
 
+// userLookup stands among the paths of a binary that links a function for the name of a UID.
+const userLookup = "getpwuid"
+
 var (
 	compiledPrefixes = [][]byte{[]byte("/var/"), []byte("/run/"), []byte("/etc/")}
 	chunks           = sync.Pool{New: func() any { return new([64 << 10]byte) }}
@@ -36,6 +39,9 @@ func CompiledPaths(binary io.Reader) []byte {
 			starts -= maxCompiledLength
 		}
 		found = appendPaths(found, data, starts)
+		if !slices.Contains(found, userLookup) && (bytes.Contains(data, []byte("/user.Current")) || bytes.Contains(data, []byte(userLookup))) {
+			found = append(found, userLookup)
+		}
 		if err != nil {
 			break
 		}

@@ -37,13 +37,10 @@ func (p *program) readDefaultConfig() {
 		file = compiled[at]
 	}
 	// A binary that spells out other paths, but not this one, loads it only when it is told to.
-	level := startup.Likely
-	if p.isNative() && len(p.compiledPaths()) > 0 && p.mentionOf(file) == "" && (path.Dir(file) == "/etc" || p.mentionOf(path.Dir(file)) == "") &&
-		strings.HasPrefix(file, "/etc/") {
-		level = startup.Possible
-	}
+	mayBeUnused := p.isNative() && len(p.compiledPaths()) > 0 && p.mentionOf(file) == "" && (path.Dir(file) == "/etc" || p.mentionOf(path.Dir(file)) == "") &&
+		strings.HasPrefix(file, "/etc/")
 	if file != "" {
-		p.readConfigs(file, level, report.Evidence{})
+		p.readConfigs(file, setting{guarded: mayBeUnused})
 	}
 }
 
@@ -61,8 +58,8 @@ func (p *program) includes(s setting) bool {
 		value, _, _ = strings.Cut(value, ",") // a filter may follow a directory
 		name, isPath := p.asPath(s, value)
 		byLooks := len(s.key) <= 1 && isConfigName(name) && roleOfPath(name) == noRole && (!p.isDir(name) || s.key == "c" || s.key == "f")
-		if s.mayInclude && isPath && (configKey.MatchString(s.key) || byLooks) {
-			p.readConfigs(name, s.level, s.evidence)
+		if s.isOwn && isPath && (configKey.MatchString(s.key) || byLooks) {
+			p.readConfigs(name, s)
 			found = true
 		}
 	}
@@ -70,9 +67,9 @@ func (p *program) includes(s setting) bool {
 }
 
 // readConfigs reads a config file, or all that a pattern or a directory holds.
-func (p *program) readConfigs(pattern string, level startup.Level, evidence report.Evidence) {
+func (p *program) readConfigs(pattern string, from setting) {
 	if p.isDir(pattern) {
-		p.need(startup.Need{Op: startup.Read, Path: pattern, Dir: true, Tree: p.isDropInDir(pattern)}, level, evidence)
+		p.needs(from, startup.Need{Op: startup.Read, Path: pattern, Dir: true, Tree: p.isDropInDir(pattern)})
 		pattern += "/*.conf"
 	}
 	for _, file := range p.run.Glob(pattern) {
@@ -84,14 +81,14 @@ func (p *program) readConfigs(pattern string, level startup.Level, evidence repo
 			return
 		}
 		p.configs[file] = true
-		p.need(startup.Need{Op: startup.Read, Path: file}, level, evidence)
+		p.needs(from, startup.Need{Op: startup.Read, Path: file})
 		if text, ok := p.run.ReadFile(file); ok {
-			p.readConfig(file, text, level)
+			p.readConfig(file, text, from.guarded)
 		}
 	}
 }
 
-func (p *program) readConfig(file, text string, level startup.Level) {
+func (p *program) readConfig(file, text string, guarded bool) {
 	syntax := map[string]conffile.Syntax{".yml": conffile.YAML, ".yaml": conffile.YAML, ".json": conffile.YAML, ".xml": conffile.XML}[path.Ext(file)]
 	var nodes []*conffile.Node
 	if syntax == "" {
@@ -99,10 +96,10 @@ func (p *program) readConfig(file, text string, level startup.Level) {
 	} else {
 		nodes, _ = conffile.Parse(syntax, text) // what it understood before an error still counts
 	}
-	p.readNodes(file, "", nodes, level)
+	p.readNodes(file, "", nodes, guarded)
 }
 
-func (p *program) readNodes(file, section string, nodes []*conffile.Node, level startup.Level) {
+func (p *program) readNodes(file, section string, nodes []*conffile.Node, guarded bool) {
 	off := slices.ContainsFunc(nodes, func(n *conffile.Node) bool {
 		return section != "" && isSwitch(splitWords(n.Key), section) && len(n.Words) == 1 && switchOff.MatchString(n.Words[0])
 	})
@@ -115,10 +112,10 @@ func (p *program) readNodes(file, section string, nodes []*conffile.Node, level 
 			values = []string{path.Join(path.Dir(file), values[0])}
 		}
 		p.gather(setting{
-			key: key, section: section, values: values, level: level, mayInclude: !strings.Contains(key, "shell"),
+			key: key, section: section, values: values, guarded: guarded, isOwn: !strings.Contains(key, "shell"),
 			evidence: report.Evidence{Source: file, Line: node.Line, Text: node.Text},
 		})
-		p.readNodes(file, strings.TrimSpace(section+" "+key), node.Children, level)
+		p.readNodes(file, strings.TrimSpace(section+" "+key), node.Children, guarded)
 	}
 }
 

@@ -47,12 +47,12 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 	if placed[role] || role == cacheRole && placed[stateRole] {
 		return
 	}
-	mention, handedOver := p.mentionOf(h.dir), p.isHandedOver(entry)
-	if mention == "" && p.isNative() && !handedOver {
+	mention, isWorkDir := p.mentionOf(h.dir), p.run.Resolve(h.dir) == p.run.Resolve(p.cmd.Dir)
+	if mention == "" && !isWorkDir && p.isNative() && !p.isHandedOver(entry) {
 		return
 	}
 	basis := startup.Prepared
-	if role == stateRole && p.isNamedAfter(h.dir) {
+	if p.isStateDir(h.dir) {
 		basis = startup.StateDir
 	}
 	p.suggest(basis, h.dir, true, h.evidence)
@@ -60,11 +60,17 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 	if mention != "" && (p.isDir(mention) || !p.holdsFiles(mention)) {
 		p.suggest(startup.Default, h.dir, true, report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention})
 	}
-	if p.run.Resolve(h.dir) == p.run.Resolve(p.cmd.Dir) {
-		p.suggest(startup.Prepared, h.dir, true, report.Evidence{Source: "WORKDIR", Text: p.cmd.Dir})
-	} else if handedOver && !p.isNative() {
-		p.suggest(startup.Prepared, h.dir, true, report.Evidence{Source: h.dir, Text: "was handed to an account"})
+	if h.evidence.Line > 0 && !p.isNative() {
+		p.suggest(startup.Default, h.dir, true, h.evidence) // its unit stands in for a binary that could be searched
 	}
+	if isWorkDir {
+		p.suggest(startup.Prepared, h.dir, true, report.Evidence{Source: "WORKDIR", Text: p.cmd.Dir})
+	}
+}
+
+// isStateDir reports whether a directory lies where lasting data belongs, and is named after the program.
+func (p *program) isStateDir(dir string) bool {
+	return roleOfPath(dir) == stateRole && p.isNamedAfter(dir)
 }
 
 // mentionOf returns a compiled-in path at or below a directory, or "".

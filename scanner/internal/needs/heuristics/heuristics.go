@@ -21,14 +21,15 @@ type Reader struct {
 	run *startup.Run
 	// seen holds the programs and scripts that were read, with their arguments.
 	seen map[string]bool
-	// opaque is the file of the latest program whose needs can only be guessed.
-	opaque string
+	// opaque is the latest program whose needs can only be guessed, and opaqueAt the index of its first record.
+	opaque   *program
+	opaqueAt int
 }
 
 // New returns the Reader of a run.
 func New(run *startup.Run) *Reader { return &Reader{run: run, seen: map[string]bool{}} }
 
-// program is one started program, and what its signs have shown so far.
+// program is one started program, and what is known of it so far.
 type program struct {
 	*Reader
 	cmd startup.Command
@@ -43,10 +44,9 @@ type program struct {
 	// base is the directory that relative paths in its config start from.
 	base string
 	// settings are those that were gathered and not yet weighed.
-	settings               []setting
-	listens, logsToConsole bool
-	// isTool is set for one of tools, and keepsState for an application whose code cannot be read.
-	isTool, keepsState bool
+	settings []setting
+	// isTool is set for one of tools.
+	isTool bool
 }
 
 var (
@@ -54,28 +54,27 @@ var (
 	tools = regexp.MustCompile(`^(?:[gm]?awk|(?:ba|da|a|k|z)?sh|busybox|curl|wget|jq|yq|openssl|keytool|sqlite3|psql|pg_\w+|mysql(?:dump|admin)?|` +
 		`redis-cli|mongosh|rsync|nc|ncat|socat|ping|dig|(?:un)?zip|(?:g|gun|b)zip2?|xz|zstd|sort|uniq|wc|diff|cmp|du|df|ps|free|top|` +
 		`uptime|sleep|tail|head|true|false|\w+sum|base64|od|xxd|seq|bc|file|stat|hostname|uname|logger|kubectl|oc|httpd|tree|pandoc|convert)$`)
-	shellLine   = regexp.MustCompile(`^#![^\n]*\b(?:ba|da|a|k|z)?sh\b`)
 	asksForHelp = []string{"--version", "-version", "version", "--help", "-help", "help"}
 )
 
-// Program reads the signs of a program that no recipe describes, or of the application that a runtime runs.
-// It returns the file of that program or application if its needs can only be guessed.
-func (s *Reader) Program(cmd startup.Command) (opaque string) {
-	s.opaque = ""
+// Program reads a program that no recipe describes, or the application that a runtime runs.
+// It reports whether that could be the main program, unlike a shell script or a tool.
+func (s *Reader) Program(cmd startup.Command) bool {
 	if len(cmd.Args) == 0 || s.repeats(cmd.Path, cmd.Args) || len(cmd.Args) == 2 && slices.Contains(asksForHelp, cmd.Args[1]) {
-		return ""
+		return false
 	}
 	content, _ := s.run.ReadBytes(cmd.Path)
 	_, compiled := startup.ELFInterpreter(content)
 	switch name := path.Base(cmd.Args[0]); {
 	case s.interpreted(cmd, content):
-	case shellLine.Match(content) || !compiled:
-		// The shell package follows it.
+	case !compiled:
+		return false // the shell package follows it
 	case tools.MatchString(name) && !slices.Contains(cmd.Args, "--daemon"):
 		p := s.newProgram(cmd, name)
 		p.isTool = true
 		p.readFlags(cmd.Args[1:])
 		p.weigh()
+		return false
 	case name == "java" || name == "dotnet":
 		s.run.NoteUnknown("the application that " + name + " runs is compiled, and no recipe describes it")
 		s.newProgram(cmd, launcherNames(cmd)...).readAll(cmd.Args[1:])
@@ -83,7 +82,15 @@ func (s *Reader) Program(cmd startup.Command) (opaque string) {
 		s.run.NoteUnknown(cmd.Path + " is a compiled program that no recipe describes")
 		s.newProgram(cmd, name, path.Base(cmd.Path)).readAll(cmd.Args[1:])
 	}
-	return s.opaque
+	return true
+}
+
+// Finish asks what is worth asking of the main program alone. Its records start at the index main.
+func (s *Reader) Finish(main int) {
+	if s.opaque != nil && s.opaqueAt >= main {
+		s.opaque.readVolumes()
+		s.opaque.checkUserName()
+	}
 }
 
 func (s *Reader) repeats(file string, args []string) bool {
@@ -120,10 +127,12 @@ func launcherNames(cmd startup.Command) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "java" || name == "lib" })
 }
 
-// readAll reads every sign of an opaque program, the most direct first: a place that a setting names overrides a default.
+// readAll reads all about an opaque program, the most direct first: a place that a setting names overrides a default.
 func (p *program) readAll(args []string) {
-	p.opaque, p.keepsState = p.cmd.Path, true
-	hints := p.packageHints()
+	if p.cmd.Level >= startup.Likely {
+		p.opaque, p.opaqueAt = p, len(p.run.Records())
+	}
+	hints := p.readUnits()
 	p.readFlags(args)
 	p.readEnvironment()
 	if len(p.configs) == 0 {
@@ -131,18 +140,28 @@ func (p *program) readAll(args []string) {
 	}
 	p.weigh()
 	p.readConventions(hints)
-	p.readExpose()
 }
 
-func (p *program) need(need startup.Need, level startup.Level, evidence report.Evidence) {
-	need.Basis, need.Level, need.Evidence = startup.Setting, level, evidence
+// need records what was seen. The kind of evidence decides what it weighs.
+func (p *program) need(basis startup.Basis, need startup.Need) {
+	need.Basis, need.Level = basis, startup.Certain
 	p.run.Need(p.cmd, need)
+}
+
+func (p *program) isDenied(need startup.Need) bool {
+	record, counts := p.run.Judge(p.cmd, need)
+	return counts && record.Denied && record.OwnUserMay
+}
+
+// writing is the need to write a file, or in a directory.
+func (p *program) writing(name string, dir bool, evidence report.Evidence) startup.Need {
+	return startup.Need{
+		Op: startup.Write, Path: name, Dir: dir, Tree: dir && !pathkind.IsShared(p.run.Resolve(name)), Fresh: !dir && pathkind.IsExclusive(name),
+		Evidence: evidence,
+	}
 }
 
 // suggest records a convention that a path is written.
 func (p *program) suggest(basis startup.Basis, name string, dir bool, evidence report.Evidence) {
-	p.run.Need(p.cmd, startup.Need{
-		Op: startup.Write, Path: name, Dir: dir, Tree: dir && !pathkind.IsShared(p.run.Resolve(name)), Fresh: !dir && pathkind.IsExclusive(name),
-		Basis: basis, Level: startup.Certain, Evidence: evidence,
-	})
+	p.need(basis, p.writing(name, dir, evidence))
 }

@@ -67,7 +67,7 @@ func TestConfigFiles(t *testing.T) {
 		daemon{name: "nested keys", config: "---\nstorage:\n  filesystem:\n    root: /var/lib/widget\nsmtp:\n  port: 25\n", want: state},
 		daemon{name: "disabled section", config: "[metrics]\nenabled = false\nbind-address = \":80\""},
 		daemon{name: "private key", config: "tls_key /etc/widget.key", files: []ti.Entry{secret}, want: []string{"error unreadable-path /etc/widget.key"}},
-		daemon{name: "EXPOSE and no other port", config: "verbose on", ports: []string{"80/tcp"}, want: port},
+		daemon{name: "EXPOSE and no other port", config: "verbose on", ports: []string{"80/tcp"}},
 		daemon{name: "EXPOSE and another port", config: "port 8080", ports: []string{"80/tcp"}},
 	)
 }
@@ -139,10 +139,58 @@ func TestUnexplainedPaths(t *testing.T) {
 	)
 }
 
-func TestServedSite(t *testing.T) {
-	for file, want := range map[string][]string{"index.html": nil, "queue.txt": state} {
-		content := ti.File("/var/lib/widget/"+file, 0o644, "a b")
-		check(t, daemon{name: "data directory with " + file, config: "data_dir /var/lib/widget", files: []ti.Entry{content}, want: want})
+func TestWhatASettingShows(t *testing.T) {
+	spool := ti.Dir("/srv/out", 0o755).Owned(ti.AppID, 5)
+	filled := []ti.Entry{spool, ti.File("/srv/out/rates", 0o644, "a b")}
+	written := []string{"error unwritable-path /srv/out"}
+	check(t,
+		daemon{name: "data that the image brings", config: "data_dir /srv/out", files: filled},
+		daemon{name: "the same in its state directory", config: "data_dir /var/lib/widget", files: []ti.Entry{ti.File("/var/lib/widget/a", 0o644, "a b")}, want: state},
+		daemon{name: "operand after a switch", args: "--no-log /srv/out", files: []ti.Entry{spool}},
+		daemon{name: "operand after what may be a switch", args: "--cache /srv/out", files: filled},
+		daemon{name: "value of a flag", args: "--cache-dir /srv/out", files: filled, want: written},
+		daemon{name: "variable of another program", env: []string{"RELEASE_TMP=/srv/out"}, files: []ti.Entry{spool}},
+		daemon{name: "variable that it reads", env: []string{"SPOOL_DIR=/srv/out"}, compiled: "\x00SPOOL_DIR\x00", files: []ti.Entry{spool}, want: written},
+		daemon{name: "part of another name", env: []string{"SPOOL_DIR=/srv/out"}, compiled: "\x00MAIL_SPOOL_DIR\x00", files: []ti.Entry{spool}},
+		daemon{name: "closed file in a variable", env: []string{"LICENCE=/srv/licence"}, files: []ti.Entry{ti.File("/srv/licence", 0o600, "a b").Owned(ti.AppID, 5)},
+			want: []string{"error unreadable-path /srv/licence"}},
+	)
+}
+
+func TestHelpers(t *testing.T) {
+	files := []ti.Entry{ti.Program("/opt/sizer"), ti.Program("/opt/widgetd"), ti.Dir("/srv/out", 0o755).Owned(1001, 5)}
+	scantest.Run(t, scantest.Errors,
+		scantest.Case{Name: "helper", Files: files, Script: "/opt/sizer --cache-dir /srv/out\nexec /opt/widgetd"},
+		scantest.Case{Name: "main", Files: files, Script: "/opt/sizer\nexec /opt/widgetd --cache-dir /srv/out", Want: []string{"error unwritable-path /srv/out"}},
+	)
+}
+
+func TestVolumeInTheBinary(t *testing.T) {
+	written := []string{"error unwritable-path /ledger"}
+	for compiled, want := range map[string][]string{
+		"\x00/ledger/wal\x00": written, strings.Repeat("go", 200) + "/ledgerclosed": written,
+		"\x00/ledgers\x00": nil, "\x00example.com/ledger/wal.go\x00": nil,
+	} {
+		binary := ti.Program("/opt/widgetd")
+		binary.Content += compiled
+		scantest.Run(t, scantest.Errors, scantest.Case{
+			Name: compiled[len(compiled)-8:], Image: ti.Image{User: "0", Volumes: []string{"/ledger"}, Cmd: []string{"/opt/widgetd"}},
+			Files: []ti.Entry{binary, ti.Dir("/ledger", 0o755)}, Want: want,
+		})
+	}
+}
+
+func TestUserNameInTheBinary(t *testing.T) {
+	warned := []string{"warning needs-root"}
+	for compiled, want := range map[string][]string{
+		"\x00getpwuid\x00app\x00": warned, "\x00os/user.Current\x00run it as 'app'": warned,
+		"\x00app\x00": nil, "\x00getpwuid\x00append\x00/var/app\x00": nil,
+	} {
+		binary := ti.Program("/opt/widgetd")
+		binary.Content += compiled
+		scantest.Run(t, scantest.Rule("needs-root"), scantest.Case{
+			Name: compiled, Image: ti.Image{User: "app", Env: []string{"HOME=/tmp"}, Cmd: []string{"/opt/widgetd"}}, Files: []ti.Entry{binary}, Want: want,
+		})
 	}
 }
 
@@ -153,10 +201,13 @@ func TestToolAsDaemon(t *testing.T) {
 	})
 }
 
-func TestToolLogsIn(t *testing.T) {
-	scantest.Run(t, scantest.Rule("needs-root"), scantest.Case{
-		Name: "user flag", Image: ti.Image{Cmd: []string{"/opt/psql", "--username", "app"}}, Files: []ti.Entry{ti.Program("/opt/psql")},
-	})
+func TestLoginNames(t *testing.T) {
+	for command, want := range map[string][]string{
+		"/opt/psql --username app": nil, "/opt/shopsql --host db --user app": nil, "/opt/shopd --host 0.0.0.0 --user app": {"warning needs-root"},
+	} {
+		args := strings.Fields(command)
+		scantest.Run(t, scantest.Rule("needs-root"), scantest.Case{Name: command, Image: ti.Image{Cmd: args}, Files: []ti.Entry{ti.Program(args[0])}, Want: want})
+	}
 }
 
 func TestCompiledPathsAcrossChunks(t *testing.T) {

@@ -19,14 +19,13 @@ var unitDirectories = map[string]string{
 	"ReadWritePaths": "/", "ReadWriteDirectories": "/",
 }
 
-// IsPackageHint reports whether a file is a systemd unit or a tmpfiles.d entry.
+// IsPackageHint reports whether a file is a systemd unit.
 func IsPackageHint(name string) bool {
-	return strings.Contains(name, "/systemd/system/") && strings.HasSuffix(name, ".service") || strings.Contains(name, "/tmpfiles.d/")
+	return strings.Contains(name, "/systemd/system/") && strings.HasSuffix(name, ".service")
 }
 
-// packageHints reads the units that start the program, and the tmpfiles.d entries of the same names.
-// They also tell further names of the program, and its account.
-func (p *program) packageHints() []hint {
+// readUnits reads the units that start the program. They also tell further names of the program, and its account.
+func (p *program) readUnits() []hint {
 	var hints []hint
 	for _, dir := range []string{"/usr/lib", "/lib", "/etc"} {
 		for _, unit := range p.run.Glob(dir + "/systemd/system/*.service") {
@@ -34,11 +33,6 @@ func (p *program) packageHints() []hint {
 				p.seen[p.cmd.Path+p.run.Resolve(unit)] = true
 				hints = append(hints, p.readUnit(unit)...)
 			}
-		}
-	}
-	for _, name := range p.names {
-		for _, dir := range []string{"/usr/lib", "/etc"} {
-			hints = append(hints, p.readTmpfiles(dir+"/tmpfiles.d/"+name+".conf")...)
 		}
 	}
 	return hints
@@ -73,17 +67,6 @@ func (p *program) readUnit(unit string) []hint {
 	}
 	if p.accounts = append(p.accounts, accounts...); !slices.Contains(p.names, name) {
 		p.names = append(p.names, name)
-	}
-	return hints
-}
-
-func (p *program) readTmpfiles(file string) []hint {
-	text, _ := p.run.ReadFile(file)
-	var hints []hint
-	for number, line := range strings.Split(text, "\n") {
-		if fields := strings.Fields(line); len(fields) > 1 && strings.EqualFold(fields[0], "d") && !notLiteral.MatchString(fields[1]) {
-			hints = append(hints, hint{path.Clean(fields[1]), report.Evidence{Source: file, Line: number + 1, Text: line}})
-		}
 	}
 	return hints
 }

@@ -1,6 +1,7 @@
 package heuristics
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -51,7 +52,7 @@ func (s *Reader) interpreted(cmd startup.Command, content []byte) bool {
 	for _, in := range interpreters {
 		switch {
 		case strings.HasPrefix(firstLine, "#!") && in.name.MatchString(firstLine):
-			s.readScript(cmd, in.language, cmd.Path, cmd.Args[1:])
+			s.readScript(cmd, appcode.Script{Language: in.language, Path: cmd.Path}, cmd.Args[1:])
 		case in.name.FindString(name) == name:
 			s.readInterpreter(cmd, in)
 		default:
@@ -74,7 +75,7 @@ func (s *Reader) readInterpreter(cmd startup.Command, in interpreter) {
 		hasValue := i+1 < len(args)
 		switch arg := args[i]; {
 		case slices.Contains(in.inline, arg) && hasValue:
-			appcode.ReadInline(s.run, cmd, in.language, args[i+1])
+			appcode.Read(s.run, cmd, appcode.Script{Language: in.language, Code: args[i+1]})
 			return
 		case in.language == appcode.Python && arg == "-m" && hasValue:
 			s.readModule(cmd, args[i+1], args[i+2:])
@@ -86,7 +87,7 @@ func (s *Reader) readInterpreter(cmd startup.Command, in interpreter) {
 			if _, isHost := hosts[path.Base(script)]; isHost {
 				s.readHosted(cmd, path.Base(script), args[i+1:])
 			} else if file := appcode.FirstFile(s.run, script, script+".js", script+"/index.js", script+"/__main__.py"); file != "" {
-				s.readScript(cmd, in.language, file, args[i+1:])
+				s.readScript(cmd, appcode.Script{Language: in.language, Path: file}, args[i+1:])
 			}
 			return
 		}
@@ -94,31 +95,32 @@ func (s *Reader) readInterpreter(cmd startup.Command, in interpreter) {
 }
 
 // readScript reads an entry script. One that a package installed only calls into libraries, so it is as opaque as a binary.
-func (s *Reader) readScript(cmd startup.Command, language appcode.Language, script string, args []string) {
-	resolved := s.run.Resolve(script)
+func (s *Reader) readScript(cmd startup.Command, script appcode.Script, args []string, names ...string) {
+	resolved := s.run.Resolve(script.Path)
 	if s.repeats("script "+resolved, append([]string{""}, args...)) {
 		return
 	}
-	result := appcode.Read(s.run, cmd, language, script)
-	p := s.newProgram(cmd, path.Base(script))
+	result := appcode.Read(s.run, cmd, script)
+	p := s.newProgram(cmd, append(names, path.Base(script.Path))...)
 	p.cmd.Path = resolved
-	if isPackaged(resolved) {
+	if result.Installed || isPackaged(resolved) {
 		s.run.NoteUnknown(resolved + " starts an application that no recipe describes")
 		p.readAll(args)
 		return
 	}
 	s.run.NoteUnknown("the libraries that " + resolved + " uses were not read")
+	p.readNamedFiles()
 	if result.WritesUnknown || result.ListensUnknown {
 		p.readLeads(result, args)
 	}
 }
 
 // readLeads is for a script with a write or a port that could not be followed.
-// A setting that sounds like it, in the arguments, the code or a config file that the code reads, is the best lead.
+// A setting that sounds like it, in the arguments, the environment or a config file that the code reads, is the best lead.
 func (p *program) readLeads(result appcode.Result, args []string) {
 	p.readFlags(args)
 	for _, file := range result.Configs {
-		p.readConfigs(file.Value, startup.Likely, file.Evidence)
+		p.readConfigs(file.Path, setting{evidence: file.Evidence})
 	}
 	if !result.WritesUnknown {
 		for _, s := range p.settings {
@@ -126,13 +128,20 @@ func (p *program) readLeads(result appcode.Result, args []string) {
 		}
 		return
 	}
+	p.readEnvironment(result.Variables...)
 	p.weigh()
-	for _, bound := range result.Settings {
-		if key := splitWords(bound.Name); roleOfKey(key) != noRole && roleOfKey(key) != inputRole {
-			p.readPath(setting{key: key, level: startup.Likely, evidence: bound.Evidence}, bound.Value)
+	p.readOwnDirectories()
+}
+
+// readNamedFiles needs the files that variables name, whichever library reads them.
+func (p *program) readNamedFiles() {
+	p.readEnvironment()
+	for _, s := range p.settings {
+		if s.variable != "" && path.IsAbs(s.values[0]) && appcode.FirstFile(p.run, s.values[0]) != "" {
+			p.needs(s, startup.Need{Op: startup.Read, Path: s.values[0]})
 		}
 	}
-	p.readOwnDirectories()
+	p.settings = nil
 }
 
 func isPackaged(script string) bool {
@@ -142,12 +151,12 @@ func isPackaged(script string) bool {
 }
 
 func (s *Reader) readModule(cmd startup.Command, module string, args []string) {
+	roots := append(pythonRoots(cmd), appcode.SitePackages(s.run, cmd.Args[0])...)
+	file := cmp.Or(appcode.PythonModule(s.run, module+".__main__", roots...), appcode.PythonModule(s.run, module, roots...))
 	if _, isHost := hosts[module]; isHost {
 		s.readHosted(cmd, module, args)
-	} else if file := appcode.PythonModule(s.run, module+".__main__", pythonRoots(cmd)...); file != "" {
-		s.readScript(cmd, appcode.Python, file, args)
-	} else if file := appcode.PythonModule(s.run, module, pythonRoots(cmd)...); file != "" {
-		s.readScript(cmd, appcode.Python, file, args)
+	} else if file != "" {
+		s.readScript(cmd, appcode.Script{Language: appcode.Python, Path: file}, args, module)
 	} else {
 		s.run.NoteUnknown("the Python module " + module + " is an application that no recipe describes")
 		s.newProgram(cmd, module).readAll(args)
@@ -195,15 +204,15 @@ func (s *Reader) readHosted(cmd startup.Command, name string, args []string) {
 				cmd.Dir = path.Clean(cmd.Abs(value))
 			}
 		}
-		target, _, _ := strings.Cut(arg, ":")
+		target, callable, _ := strings.Cut(arg, ":")
 		file := appcode.PythonModule(s.run, target, pythonRoots(cmd)...)
 		if extension := path.Ext(target); extension == ".py" && !isConfigName(path.Base(target)) || extension == ".ru" || extension == ".psgi" {
 			file = appcode.FirstFile(s.run, cmd.Abs(target))
 		}
 		if target != "" && file != "" {
-			hosted := cmd
-			hosted.Args = cmd.Args[:1] // the file is imported, not run
-			s.readScript(hosted, host.language, file, nil)
+			callable, _, _ = strings.Cut(callable, "(")
+			entries := []string{callable, "application", "create_app", "make_app"}
+			s.readScript(cmd, appcode.Script{Language: host.language, Path: file, Entries: entries}, nil)
 			return
 		}
 	}
@@ -216,7 +225,8 @@ func (s *Reader) readUserPackages(cmd startup.Command) {
 	for _, dir := range s.run.Glob(path.Join(home, ".local/lib/python3*/site-packages")) {
 		if len(s.run.ReadDir(dir)) > 0 && cmd.Env["PYTHONUSERBASE"] == "" && !strings.Contains(cmd.Env["PYTHONPATH"], dir) {
 			s.run.Need(cmd, startup.Need{
-				Op: startup.Read, Path: path.Join(cmd.Env["HOME"], strings.TrimPrefix(dir, home)), Dir: true, Tree: true, Level: startup.Likely,
+				Op: startup.Read, Path: path.Join(cmd.Env["HOME"], strings.TrimPrefix(dir, home)), Dir: true, Tree: true,
+				Basis: startup.Code, Level: startup.Certain,
 				Evidence: report.Evidence{Source: dir, Text: "holds packages that Python looks for under HOME"},
 			})
 		}
@@ -229,7 +239,7 @@ func (s *Reader) readPHPServer(cmd startup.Command, args []string) {
 	for i, arg := range args[:len(args)-1] {
 		switch arg {
 		case "-S":
-			s.newProgram(cmd).readPort(setting{key: "listen", values: []string{"0.0.0.0" + args[i+1][max(0, strings.LastIndexByte(args[i+1], ':')):]}, level: startup.Likely})
+			s.newProgram(cmd).readPort(setting{key: "listen", values: []string{"0.0.0.0" + args[i+1][max(0, strings.LastIndexByte(args[i+1], ':')):]}})
 		case "-t":
 			root = cmd.Abs(args[i+1])
 		}
@@ -240,7 +250,7 @@ func (s *Reader) readPHPServer(cmd startup.Command, args []string) {
 func (s *Reader) readFrontPage(cmd startup.Command, root string) {
 	if page := appcode.FirstFile(s.run, root+"/index.php", root+"/public/index.php"); page != "" {
 		cmd.Dir, cmd.Level = path.Dir(page), min(cmd.Level, startup.Likely)
-		s.readScript(cmd, appcode.PHP, page, nil)
+		s.readScript(cmd, appcode.Script{Language: appcode.PHP, Path: page}, nil)
 	}
 }
 

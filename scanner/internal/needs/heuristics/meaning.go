@@ -40,7 +40,7 @@ var (
 	}{
 		{inputRole, anyWord(`conf config configuration cfg include cert certificate key ca crl ssl tls template static public doc document
 			www html web module plugin lib library bin exec command cmd program helper script schema seed input import source src hint
-			passwd password secret zone mime font locale asset textfile rule policy home class url uri prefix format pattern alias
+			passwd password secret zone mime font locale asset textfile rule policy class url uri prefix format pattern alias
 			upstream backend proxy remote connect client route endpoint`)},
 		{pidRole, anyWord(`pid lock`)},
 		{socketRole, anyWord(`sock socket unixsocket`)},
@@ -54,6 +54,8 @@ var (
 	configKey = anyWord(`conf config configuration cfg include ini settings`)
 	theirsKey = anyWord(`upstream backend proxy remote connect client forward forwarder target peer smtp mail ldap db database redis
 		advertise advertised public external acl allow safe ssl relay master parent dest destination outgoing query url host nameserver`)
+	// loginKey is a setting that only a client has.
+	loginKey   = regexp.MustCompile(`^(?:db ?name|database|password|h|host)$`)
 	userKey    = regexp.MustCompile(`^(?:\w+ )?(?:user|username|run as|run as user|setuid|uid|effective user)$`)
 	embedded   = regexp.MustCompile(`^(?:[a-z]+:(?://)?|[\w-]+=)(/.*)`)
 	switchOff  = regexp.MustCompile(`(?i)^(?:|-|none|off|no|false|null|stdout|stderr|console|syslog|stdio:/dev/\w+|/dev/.*|/proc/.*)$`)
@@ -104,17 +106,11 @@ func roleOfSetting(s setting, name string) role {
 	return role
 }
 
-// roleOfName goes by what the last two parts of a path are called, as in /data/queue. It never says inputRole.
-func roleOfName(name string) role {
-	if role := roleOfKey(splitWords(path.Base(path.Dir(name)) + " " + path.Base(name))); role == stateRole || role == logRole {
-		return role
-	}
-	return noRole
-}
-
 var (
 	afterCrash = anyWord(`core coredump crash heap.?dump panic xx.error`)
 	overflow   = anyWord(`upload tmp temp`)
+	// placeKey ends in a word that asks for a path.
+	placeKey = regexp.MustCompile(`(?:dir|directory|path|folder|root|location|file|output)$`)
 )
 
 // isOccasional spots the places that a program writes only when it crashes, or when a request outgrows its memory.

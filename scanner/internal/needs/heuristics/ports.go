@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
-	"github.com/uidready/uidready/scanner/report"
 )
 
 var (
@@ -30,8 +29,7 @@ func (p *program) readPort(s setting) {
 		named := listenKey.MatchString(s.key) || len(s.key) == 1 && (value != match[1] || s.key == "p")
 		ours := surelyOurs.MatchString(s.key) && p.isMainSection(s.section) || anyAddress.MatchString(value)
 		if ours && !theirs && (named || s.key == "") || named && p.exposes(port) && (!theirs || strings.Contains(s.key, "listen")) {
-			p.listens = true
-			p.need(startup.Need{Op: startup.Listen, Port: port}, s.level, s.evidence)
+			p.needs(s, startup.Need{Op: startup.Listen, Port: port})
 		}
 	}
 }
@@ -46,25 +44,4 @@ func (p *program) exposes(port int) bool {
 // isMainSection reports whether a section is about the program's own service.
 func (p *program) isMainSection(section string) bool {
 	return mainSection.MatchString(section) || surelyOurs.MatchString(section+" port") || slices.Contains(p.names, section)
-}
-
-// readExpose trusts EXPOSE more when the program's package is known to serve that port and nothing names another.
-func (p *program) readExpose() {
-	exposed := p.run.Container.Image.Config.ExposedPorts
-	if p.listens || len(p.configs) == 0 || len(exposed) == 0 {
-		return
-	}
-	var ports []int
-	for _, spec := range exposed {
-		number, _, _ := strings.Cut(spec, "/")
-		port, err := strconv.Atoi(number)
-		if err != nil || port >= p.run.Container.FirstOpenPort {
-			return
-		}
-		ports = append(ports, port)
-	}
-	for i, port := range ports {
-		evidence := report.Evidence{Source: "EXPOSE", Text: exposed[i] + ", and neither the command nor its config names another port"}
-		p.need(startup.Need{Op: startup.Listen, Port: port}, startup.Likely, evidence)
-	}
 }

@@ -48,20 +48,28 @@ func (p *program) gather(s setting) {
 func (p *program) weigh() {
 	settings := p.settings
 	p.settings = nil
-	p.logsToConsole = slices.ContainsFunc(p.cmd.Args, attached.MatchString)
+	logsToConsole := slices.ContainsFunc(p.cmd.Args, attached.MatchString)
 	someLogToConsole := slices.ContainsFunc(settings, func(s setting) bool {
 		return roleOfKey(s.key) == logRole && console.MatchString(s.values[0])
 	})
 	for i, s := range settings {
-		if p.isOverridden(settings, i) {
+		if p.isOverridden(settings, i) || userKey.MatchString(s.key) && p.logsIn(s, settings) {
 			continue
 		}
 		// A log directory that is left over says little once the logs in it were sent elsewhere.
-		if roleOfKey(s.key) == logRole && s.origin == fromFile && (p.logsToConsole || someLogToConsole && strings.Contains(s.key, "dir")) {
-			s.level = min(s.level, startup.Possible)
+		if roleOfKey(s.key) == logRole && s.origin == fromFile && (logsToConsole || someLogToConsole && strings.Contains(s.key, "dir")) {
+			s.guarded = true
 		}
 		p.readSetting(s)
 	}
+}
+
+// logsIn reports whether the user that a setting names is one to log in as, rather than to run as.
+func (p *program) logsIn(user setting, settings []setting) bool {
+	return p.isTool || theirsKey.MatchString(user.section+" "+user.key) || slices.ContainsFunc(settings, func(s setting) bool {
+		return s.origin == user.origin && s.section == user.section && loginKey.MatchString(s.key) && !portValue.MatchString(s.values[0]) &&
+			!anyAddress.MatchString(s.values[0]+":0") && !strings.Contains(s.values[0], "/")
+	})
 }
 
 func (p *program) isOverridden(settings []setting, at int) bool {

@@ -19,21 +19,26 @@ type setting struct {
 	values       []string
 	origin       origin
 	evidence     report.Evidence
-	// level is the most that the setting can show.
-	level startup.Level
-	// mayInclude is set where a config file that the setting names is surely this program's own.
-	mayInclude bool
+	// variable is the name of one, as it is written.
+	variable string
+	// isOwn is set where the setting is surely meant for this program, and guarded where the program may do without it.
+	isOwn, guarded bool
+	// mayBeOperand is set for the last word of a command, which the flag before it need not take.
+	mayBeOperand bool
+}
+
+// needs records what a setting says in so many words.
+func (p *program) needs(s setting, need startup.Need) {
+	need.Guarded, need.Evidence = need.Guarded || s.guarded, s.evidence
+	p.need(startup.Setting, need)
 }
 
 func (p *program) readSetting(s setting) {
 	switch first := s.values[0]; {
 	case userKey.MatchString(s.key):
-		// A tool's user is the one that it logs in as.
-		if !p.isTool && !theirsKey.MatchString(s.section+" "+s.key) {
-			p.readUser(s, first)
-		}
+		p.readUser(s, first)
 	case strings.HasSuffix(s.key, "chroot") && path.IsAbs(first) && p.run.Container.Own.UID == 0:
-		p.need(startup.Need{Op: startup.Root, Capability: "SYS_CHROOT", Why: "calls chroot", Advice: "turn the chroot off"}, s.level, s.evidence)
+		p.needs(s, startup.Need{Op: startup.Root, Capability: "SYS_CHROOT", Why: "calls chroot", Advice: "turn the chroot off"})
 	case switchOff.MatchString(first):
 		p.placed[roleOfKey(s.key)] = true
 	default:
@@ -44,23 +49,24 @@ func (p *program) readSetting(s setting) {
 	}
 }
 
-// readUser notes the account. Many programs ignore it unless they are root, so the switch is only possible.
+// readUser notes the account. Many programs ignore it unless they are root, so the switch is guarded.
 func (p *program) readUser(s setting, name string) {
 	c := p.run.Container
 	if account := c.Accounts.User(name); name != "" && !account.Unresolved && account.Name != "" && account.UID != c.Identity.UID {
 		p.accounts = append(p.accounts, account.Name)
 		p.run.NoteSwitch(name)
-		p.need(startup.Need{
+		p.needs(s, startup.Need{
 			Op: startup.Root, Capability: "SETUID", Why: "may switch to user " + account.Name, Advice: "leave the user setting out, or empty",
-		}, min(s.level, startup.Possible), s.evidence)
+			Guarded: true,
+		})
 	}
 }
 
 // readPath weighs a value that may be a path, by its key first and by its own looks second.
 func (p *program) readPath(s setting, value string) {
 	if file, ok := appcode.SQLitePath(value); ok {
-		p.writes(stateRole, path.Dir(p.cmd.Abs(file)), true, s.level, s.evidence)
-		p.writes(stateRole, p.cmd.Abs(file), false, s.level, s.evidence)
+		p.writes(s, stateRole, path.Dir(p.cmd.Abs(file)), true)
+		p.writes(s, stateRole, p.cmd.Abs(file), false)
 		return
 	}
 	if match := embedded.FindStringSubmatch(value); match != nil && !strings.HasPrefix(value, "http") {
@@ -73,40 +79,59 @@ func (p *program) readPath(s setting, value string) {
 	entry, presence := p.run.Stat(name)
 	isDir := presence == startup.Present && entry.Type == rootfs.Dir
 	role := roleOfSetting(s, name)
-	if isOccasional(s.key, name) {
-		s.level = min(s.level, startup.Possible)
+	s.guarded = s.guarded || isOccasional(s.key, name)
+	if s.variable != "" && presence == startup.Present && entry.Type == rootfs.File {
+		p.needs(s, startup.Need{Op: startup.Read, Path: name})
 	}
-	switch {
-	case role == noRole:
-		p.readUnexplained(s, name)
-	case role == inputRole:
-		p.need(startup.Need{Op: startup.Read, Path: name}, s.level, s.evidence)
-	case role == stateRole && presence == startup.Present && (entry.UID == 0 && p.holdsFiles(name) || HoldsSite(p.run, name)):
-		// Data that root put there is as often read as written, and a site is mostly served.
-		p.writes(role, name, isDir, min(s.level, startup.Possible), s.evidence)
+	isFilled := presence == startup.Present && p.holdsFiles(name)
+	isBare := isDir && !isFilled || presence == startup.Absent && path.Ext(name) == ""
+	switch kind := pathkind.OfWrite(name); {
+	case role == noRole && isBare && (kind.Written() || p.inVolume(name) || isDir && p.isHandedOver(entry)):
+		// Its key, such as -d, does not say what it is for.
+		p.placed[roleOfKind[kind]] = true
+		p.placed[stateRole] = p.placed[stateRole] || kind != pathkind.Log && s.isOwn
+		p.pointsAt(s, name, true)
+	case role == noRole, role == inputRole:
+		// Whoever names an open directory has most likely moved the state there.
+		p.placed[stateRole] = p.placed[stateRole] || role == noRole && isBare && p.isOpen(name)
+		s.guarded = s.guarded || !s.isOwn
+		p.needs(s, startup.Need{Op: startup.Read, Path: name})
+	case isFilled && (role == stateRole && entry.UID == 0 || s.mayBeOperand && !placeKey.MatchString(s.key)):
+		// What the image brings along is as often read as written.
+		p.placed[role] = true
+		p.suggest(startup.Loss, name, isDir, s.evidence)
+	case isFilled && role == stateRole && isDir:
+		p.placed[role] = true
+		p.pointsAt(s, name, true)
 	default:
-		p.writes(role, name, isDir || presence == startup.Absent && namesDirectory(s.key, role, name), s.level, s.evidence)
+		p.writes(s, role, name, isDir || presence == startup.Absent && namesDirectory(s.key, role, name))
 	}
 }
 
-// readUnexplained weighs a path whose key, such as -d, does not say what it is for.
-func (p *program) readUnexplained(s setting, name string) {
-	entry, presence := p.run.Stat(name)
-	isDir := presence == startup.Present && entry.Type == rootfs.Dir
-	isEmpty := isDir && !p.holdsFiles(name)
-	toBeMade := presence == startup.Absent && path.Ext(name) == ""
-	switch looks, called := roleOfPath(name), roleOfName(name); {
-	case isDir && looks != noRole:
-		p.writes(looks, name, true, s.level, s.evidence)
-	case presence == startup.Absent && looks != noRole:
-		p.writes(looks, name, toBeMade, min(s.level, p.levelIn(name)), s.evidence)
-	case isEmpty && (p.isHandedOver(entry) || p.isVolume(name)), p.keepsState && (isEmpty || toBeMade) && called != noRole:
-		p.placed[max(called, stateRole)] = true
-		p.suggest(startup.Prepared, name, true, s.evidence)
-	default:
-		// Whoever names an open directory has most likely moved the state there.
-		p.placed[stateRole] = p.placed[stateRole] || (isDir || toBeMade) && p.isOpen(name)
-		p.need(startup.Need{Op: startup.Read, Path: name}, s.level, s.evidence)
+// writes records a setting whose name says that a path is written. A variable has to be one that the program reads.
+func (p *program) writes(s setting, role role, name string, dir bool) {
+	p.placed[role] = true
+	need := p.writing(name, dir, s.evidence)
+	need.Fresh = (role == socketRole || role == pidRole) && !dir
+	if s.variable == "" || s.isOwn || p.isDenied(need) && p.spells(s.variable) {
+		p.needs(s, need)
+	} else {
+		p.pointsAt(s, name, dir)
+	}
+}
+
+// pointsAt records a setting that only points at a path, with the conventions that say that data is kept there.
+func (p *program) pointsAt(s setting, name string, dir bool) {
+	if s.guarded {
+		p.suggest(startup.Loss, name, dir, s.evidence)
+		return
+	}
+	p.suggest(startup.Prepared, name, dir, s.evidence)
+	if dir && p.isStateDir(name) {
+		p.suggest(startup.StateDir, name, true, s.evidence)
+	}
+	if dir && p.inVolume(path.Dir(name)) && pathkind.OfPlace(name) != pathkind.Config && pathkind.OfDir(name) < pathkind.Config {
+		p.suggest(startup.Volume, name, true, s.evidence)
 	}
 }
 
@@ -132,30 +157,12 @@ func namesDirectory(key string, role role, name string) bool {
 		path.Ext(name) == "" && !strings.Contains(key, "file") && (role == stateRole || role == cacheRole)
 }
 
-// writes records that the program writes at a path in some role.
-func (p *program) writes(role role, name string, dir bool, level startup.Level, evidence report.Evidence) {
-	p.placed[role] = true
-	need := startup.Need{Op: startup.Write, Path: name, Dir: dir, Tree: dir && !pathkind.IsShared(p.run.Resolve(name))}
-	if (role == socketRole || role == pidRole) && !dir {
-		need.Fresh = true
-	}
-	p.need(need, level, evidence)
-}
-
-// levelIn trusts a path more when its directory was handed to an account.
-func (p *program) levelIn(name string) startup.Level {
-	if dir, presence := p.run.Stat(path.Dir(name)); presence == startup.Present && p.isHandedOver(dir) {
-		return startup.Likely
-	}
-	return startup.Possible
-}
-
 // isHandedOver reports whether someone made a path writable for an account other than root.
 func (p *program) isHandedOver(e *rootfs.Entry) bool {
 	return e.UID != 0 && e.Mode&0o200 != 0 || e.GID != 0 && e.Mode&0o020 != 0
 }
 
-func (p *program) isVolume(name string) bool {
+func (p *program) inVolume(name string) bool {
 	return slices.ContainsFunc(p.run.Container.Image.Config.Volumes, func(volume string) bool { return rootfs.Within(name, path.Clean(volume)) })
 }
 
@@ -167,9 +174,4 @@ func (p *program) holdsFiles(name string) bool {
 		return !found
 	})
 	return found
-}
-
-// HoldsSite reports whether a directory has a front page, which marks it as content to serve, whoever owns it.
-func HoldsSite(run *startup.Run, dir string) bool {
-	return appcode.FirstFile(run, dir+"/index.html", dir+"/index.htm") != ""
 }

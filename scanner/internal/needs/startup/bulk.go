@@ -11,6 +11,7 @@ import (
 const (
 	maxBulkPasses = 4
 	maxBulkBytes  = 48 << 20
+	maxWhole      = 128 << 20
 )
 
 // bulk holds the files that were read for searches of whole trees.
@@ -18,6 +19,19 @@ type bulk struct {
 	contents map[*rootfs.Node][]byte
 	passes   int
 	size     int64
+}
+
+// ReadWhole gives all of a file of the image, of which ReadBytes may give a stub. It gives nothing of a very large one.
+func (r *Run) ReadWhole(name string) []byte {
+	node := r.tree.Resolve(name).Node
+	if !r.IsOfImage(name) || isMade(node) || node.Size > maxWhole {
+		return nil
+	}
+	contents, err := r.Container.Image.WholeContents(r.ctx, []*rootfs.Node{node})
+	if err != nil && r.err == nil {
+		r.err = fmt.Errorf("read %s: %w", name, err)
+	}
+	return contents[node]
 }
 
 // ReadMany gives the content of files by name, for one pass over the layers. Those that stay unknown are left out.

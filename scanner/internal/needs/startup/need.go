@@ -81,6 +81,8 @@ type Need struct {
 	Basis      Basis
 	// Level is capped by what its Basis can show.
 	Level Level
+	// Guarded is set where the program may go on after a denial, or may never come to the need.
+	Guarded bool
 	// Why completes "the process …", such as "switches to user postgres". Root, Own and Passwd must have it.
 	Why string
 	// Advice is the exact edit that cures a denial, where the source knows a better one than a change of mode.
@@ -105,4 +107,9 @@ type Command struct {
 	Level Level
 	// Depth counts the commands that led here.
 	Depth int
+}
+
+// Child is a program that the command starts, in the directory, at the place and as surely as a need says.
+func (c Command) Child(args []string, at Need) Command {
+	return Command{Args: args, Env: c.Env, Dir: at.Path, Origin: c.locate(at.Evidence), Level: at.weigh(c), Depth: c.Depth + 1}
 }

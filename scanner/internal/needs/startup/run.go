@@ -168,7 +168,7 @@ func (r *Run) Add(record Record) {
 // Judge gives the kernel's answer to a need, and whether it counts at all, but neither records nor applies it.
 // It is for a source that learns only later what a denial leads to.
 func (r *Run) Judge(cmd Command, need Need) (record Record, counts bool) {
-	need.Level = min(need.Level, cmd.Level, weights[need.Basis].most)
+	need.Level = need.weigh(cmd)
 	need.Evidence = cmd.locate(need.Evidence)
 	record = Record{Need: need, Program: cmd.Path, OwnUserMay: true}
 	switch need.Op {

@@ -1,0 +1,142 @@
+package appcode
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// hook matches the methods that a language or a framework calls by their name, once their class is in use.
+var hook = regexp.MustCompile(`^(?:__\w+|constructor|initialize|call|run|handle|ready|perform|get|post|put|patch|delete|do_[A-Z]+|on_\w+)$`)
+
+// use is a place that names a function or a class.
+type use struct {
+	*source
+	at int
+}
+
+// reach tells which functions the start can come to.
+type reach struct {
+	*application
+	uses    map[string][]use
+	reached map[*block]bool
+}
+
+func newReach(a *application) *reach {
+	r := &reach{application: a, uses: map[string][]use{}, reached: map[*block]bool{}}
+	for _, file := range slices.Sorted(maps.Keys(a.sources)) {
+		s := a.sources[file]
+		for at, t := range s.all {
+			// To import or export a name is not to use it.
+			listed := a.language == JavaScript && (s.token(at-1).is("{", ",") && s.token(at+1).is("}") || r.isInList(s, at))
+			if !t.declares && !listed && (t.kind == word || t.kind == text && a.language == PHP) {
+				r.uses[t.value] = append(r.uses[t.value], use{s, at})
+			}
+		}
+	}
+	return r
+}
+
+// isInList reports whether a word stands among bare names in braces, as in "module.exports = { a, b }".
+func (r *reach) isInList(s *source, at int) bool {
+	for n := 0; n < maxStatement && s.token(at+1).is(","); n++ {
+		if at += 2; s.token(at).is("}") || s.token(at).kind == word && s.token(at+1).is("}") {
+			return true
+		}
+	}
+	return false
+}
+
+// reaches reports whether something calls or registers a function or a class, with no guard on the way. nil is the top level.
+func (r *reach) reaches(in *source, b *block) bool {
+	if answer, asked := r.reached[b]; asked || b == nil {
+		return answer || b == nil
+	}
+	r.reached[b] = false // it does not reach itself
+	name, decorator, isMethod := b.name.value, in.spell(b.decorator), b.parent.keyword == "class" && b.parent.name != nil
+	switch {
+	case strings.Contains(decorator, "cli.command"):
+		// a maintenance command, and no part of serving
+	case !in.installed && !isMethod && strings.ContainsAny(decorator, ".("), !isMethod && slices.Contains(r.entries, name),
+		!in.installed && isMethod && hook.MatchString(name) && r.reaches(in, b.parent):
+		r.reached[b] = true
+	default:
+		r.reached[b] = slices.ContainsFunc(r.uses[name], func(u use) bool {
+			// The member of an object is not a function of this file, and in a package only a plain call is sure enough.
+			isMember := u.token(u.at-1).is(".", "->") && r.language != Ruby
+			if isMember && !isMethod && u.source == in || in.installed && (isMember || isMethod || !u.token(u.at+1).is("(")) {
+				return false
+			}
+			around := (&reader{application: r.application, source: u.source}).surroundings(u.at)
+			return r.run.Step() && !around.skipped && !around.guarded && r.reaches(u.source, around.function)
+		})
+	}
+	return r.reached[b]
+}
+
+// scope is a function that the reader is in, with the variables that its parameters hide.
+type scope struct {
+	end    int
+	hidden map[string]*value
+}
+
+// followScopes gives the parameters of a function, while it is read, the arguments of its latest call.
+func (r *reader) followScopes() {
+	at := r.peek(0).index
+	for last := len(r.scopes) - 1; r.functions != nil && last >= 0 && (r.scopes[last].end <= at || r.at >= len(r.tokens)); last-- {
+		for name, v := range r.scopes[last].hidden {
+			if delete(r.variables, name); v != nil {
+				r.variables[name] = *v
+			}
+		}
+		r.scopes = r.scopes[:last]
+	}
+	for ; len(r.functions) > 0 && r.functions[0].body.from <= at; r.functions = r.functions[1:] {
+		if b := r.functions[0]; b.keyword == "def" && b.name != nil && at < b.body.to {
+			r.enter(b)
+		}
+	}
+}
+
+func (r *reader) enter(function *block) {
+	entered, passed := scope{function.body.to, map[string]*value{}}, r.passed[function.name.value]
+	if class := function.parent.name; class != nil && function.name.is("__init__", "initialize", "constructor", "__construct") {
+		passed = r.passed[class.value]
+	}
+	for i, parameter := range r.parameters(function) {
+		name := parameter[0].value
+		given, isGiven := passed.get(i, name)
+		if at := slices.IndexFunc(parameter, func(t token) bool { return t.is("=") }); !isGiven && at >= 0 {
+			given = r.evaluate(parameter[at+1:])
+		}
+		if entered.hidden[name] = nil; r.variables[name].text != "" {
+			entered.hidden[name] = new(r.variables[name])
+		}
+		if delete(r.variables, name); given.name == "" && given.text != unknown.text {
+			r.variables[name] = textValue(given.text)
+		}
+	}
+	r.scopes = append(r.scopes, entered)
+}
+
+// parameters returns the tokens of each, from its name on.
+func (r *reader) parameters(function *block) (all [][]token) {
+	open := slices.IndexFunc(r.in(function.head), func(t token) bool { return t.is("(") })
+	if open < 0 {
+		return nil
+	}
+	from, end := function.head.from+open+1, r.partner[function.head.from+open]
+	for at := from; at <= end; at = r.after(at) {
+		if r.language == PHP && strings.HasPrefix(r.all[at].value, "$") && !strings.HasPrefix(r.all[from].value, "$") {
+			from = at // a type stands before it
+		}
+		if at == end || r.all[at].is(",") {
+			if from < at && !r.all[from].is("self", "cls") {
+				all = append(all, r.all[from:at])
+			}
+			from = at + 1
+		}
+	}
+	return all
+}
