@@ -50,7 +50,7 @@ func imageSection(image report.Image, options Options) section {
 	s.Events = slices.Concat(fixItems(image.Fix, image.Verdict), trialItems(image.Trial))
 
 	s.Remarks = addFact(s.Remarks, "unknown", image.Unknowns...)
-	if len(image.Unknowns) > 0 && image.Trial == nil && image.Fix == nil {
+	if (len(image.Unknowns) > 0 || image.Verdict == report.AtRisk) && image.Trial == nil && image.Fix == nil {
 		s.Remarks = addFact(s.Remarks, "to check", nextCommand("verify", image, options))
 	}
 	s.Remarks = addFact(s.Remarks, "note", splitLines(image.Notes...)...)

@@ -49,7 +49,7 @@ func overviewOf(r *report.Report) overview {
 	isEmpty := func(s share) bool { return s.Count == 0 }
 	view.Shares = slices.DeleteFunc([]share{
 		{good, "ready", "ready", summary.Ready},
-		{doubt, "risk", "at risk: warnings only", summary.AtRisk},
+		{doubt, "risk", "at risk", summary.AtRisk},
 		{bad, "fix", "curable by uidready fix", summary.CurableByFix},
 		{bad, "pod", "in need of a pod setting", summary.NeedPodSetting},
 		{bad, "person", "in need of a person", summary.NeedPerson},
