@@ -254,6 +254,11 @@ func FuzzReadInline(f *testing.F) {
 	f.Add(uint8(1), "if (process.env.A) {\n  fs.mkdirSync(`${a.b}`, {recursive: true})\n}")
 	f.Add(uint8(2), "File.open \"#{a}\", :mode => 'w' do |f|\nset :port, 80")
 	f.Add(uint8(3), "open my $fh, '>', \"$ENV{A}/${b}\" or die;")
+	f.Add(uint8(3), "if({mkdir()0}")
+	f.Add(uint8(4), "class A { function __construct(int $a = 1) { if (copy($a, $b)): else: endif; } } new A(<<<X\nX);")
+	f.Add(uint8(2), "class A\ndef self.b(c = 1)\nsystem('a') unless d rescue e\nend end")
+	f.Add(uint8(0), "@a.b\nasync def c(d=1):\n if e: return\n os.mkdir(d)\nclass F:\n def __init__(self): c()")
+	f.Add(uint8(1), "const a = async (b) => fs.mkdir(b).catch(e => /c/); if (d) a(); else if (e) {}")
 	container, err := platform.Setup(f.Context(), scantest.Load(f, ti.Image{Layers: []ti.Layer{ti.Base()}}), "", report.Pod{})
 	if err != nil {
 		f.Fatal(err)

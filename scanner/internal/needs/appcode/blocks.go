@@ -311,18 +311,3 @@ func (s *source) nest() {
 		s.owner = append(s.owner, inner)
 	}
 }
-
-// spell joins the code in a span, less what stands in quotes, so that its layout does not show.
-func (s *source) spell(part span) string {
-	var code strings.Builder
-	tokens := s.in(part)
-	for i, t := range tokens {
-		if i > 0 && t.kind != mark && tokens[i-1].kind != mark {
-			code.WriteByte(' ')
-		}
-		if t.kind != text {
-			code.WriteString(t.value)
-		}
-	}
-	return code.String()
-}

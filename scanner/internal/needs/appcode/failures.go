@@ -15,9 +15,7 @@ var (
 	isNegated    = regexp.MustCompile(`^\((?:!|not )|false`)
 )
 
-func (r *reader) givesUp(part span) bool {
-	return r.run.Handle(4*max(0, part.to-part.from)) && givingUp.MatchString(r.spell(part))
-}
+func (r *reader) givesUp(part span) bool { return givingUp.MatchString(r.spell(part)) }
 
 // swallows reports whether a block is an attempt that goes on after a denial.
 func (r *reader) swallows(b *block) bool {

@@ -38,6 +38,8 @@ func newReach(a *application) *reach {
 	return r
 }
 
+func (r *reach) readerOf(s *source) *reader { return &reader{application: r.application, source: s} }
+
 // isInList reports whether a word stands among bare names in braces, as in "module.exports = { a, b }".
 func (r *reach) isInList(s *source, at int) bool {
 	for n := 0; n < maxStatement && s.token(at+1).is(","); n++ {
@@ -54,7 +56,7 @@ func (r *reach) reaches(in *source, b *block) bool {
 		return answer || b == nil
 	}
 	r.reached[b] = false // it does not reach itself
-	name, decorator, isMethod := b.name.value, in.spell(b.decorator), b.parent.keyword == "class" && b.parent.name != nil
+	name, decorator, isMethod := b.name.value, r.readerOf(in).spell(b.decorator), b.parent.keyword == "class" && b.parent.name != nil
 	switch {
 	case strings.Contains(decorator, "cli.command"):
 		// a maintenance command, and no part of serving
@@ -68,7 +70,7 @@ func (r *reach) reaches(in *source, b *block) bool {
 			if isMember && !isMethod && u.source == in || in.installed && (isMember || isMethod || !u.token(u.at+1).is("(")) {
 				return false
 			}
-			around := (&reader{application: r.application, source: u.source}).surroundings(u.at)
+			around := r.readerOf(u.source).surroundings(u.at)
 			return r.run.Step() && !around.skipped && !around.guarded && r.reaches(u.source, around.function)
 		})
 	}

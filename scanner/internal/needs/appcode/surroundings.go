@@ -49,6 +49,24 @@ func (r *reader) surroundings(at int) surroundings {
 	return s
 }
 
+// spell joins the code in a span, less what stands in quotes, so that its layout does not show.
+func (r *reader) spell(part span) string {
+	tokens := r.in(part)
+	if len(tokens) == 0 || !r.run.Handle(4*len(tokens)) {
+		return ""
+	}
+	var code strings.Builder
+	for i, t := range tokens {
+		if i > 0 && t.kind != mark && tokens[i-1].kind != mark {
+			code.WriteByte(' ')
+		}
+		if t.kind != text {
+			code.WriteString(t.value)
+		}
+	}
+	return code.String()
+}
+
 // returns reports whether a branch ends its function.
 func (r *reader) returns(b *block) bool {
 	body := r.in(b.body)
@@ -74,9 +92,9 @@ func (r *reader) decide(test []token) (holds, known bool) {
 		test = test[:len(test)-1]
 	}
 	switch last := len(test) - 1; {
-	case last < 0 || !r.run.Step():
+	case last < 0 || !r.run.Handle(len(test)):
 		return false, false
-	case test[0].is("(") && r.partner[test[0].index] == test[last].index:
+	case last > 0 && test[0].is("(") && r.partner[test[0].index] == test[last].index:
 		return r.decide(test[1:last])
 	case has("__name__") && has("=="):
 		return r.file == r.main, true
@@ -111,7 +129,7 @@ var asksWho = regexp.MustCompile(`(?i)\b(?:\w*gete?uid|getuser|\w*getpwuid|getlo
 // noteUserChecks records the branches that give up unless the process is one certain user.
 func (r *reader) noteUserChecks() {
 	for _, b := range r.blocks {
-		if !b.isTest() || !r.run.Handle(b.head.to-b.head.from) {
+		if !b.isTest() {
 			continue
 		}
 		test := r.spell(b.head)
