@@ -16,6 +16,8 @@ type cause struct {
 	reason string
 	// addOnly adds the sticky bit to a directory that becomes writable, so that what is there cannot be replaced.
 	addOnly bool
+	// namesDirOnly is set where the evidence names a directory, and tells nothing of the files in it.
+	namesDirOnly bool
 }
 
 func parentOf(name string) string { return path.Dir(name) }

@@ -139,6 +139,21 @@ func TestGrants(t *testing.T) {
 	})
 }
 
+func TestADataDirectoryDoesNotVouchForItsClosedFiles(t *testing.T) {
+	img := image{user: "app", paths: "/data/ 775 1500:0\n/data/signing.dat 600 1500:1500\n/data/x.db 600 1500:1500\n/data/roots.db 600 0:0"}
+	for basis, want := range map[report.Basis]string{
+		report.Convention: "/data/x.db 660 1500:0",
+		report.Setting:    "/data/x.db 660 1500:0",
+		report.Literal:    "/data/x.db 660 1500:0",
+		report.Recipe:     "/data/signing.dat 660 1500:0; /data/x.db 660 1500:0",
+	} {
+		p, f := img.plan(), finding(report.Error, grantTree("/data", "rwx"))
+		f.Basis = basis
+		settle(p, f)
+		check(t, p, want, "/data/roots.db")
+	}
+}
+
 func TestWarningsChangeOnlyWhatIsCheapAndSafe(t *testing.T) {
 	runRemedies(t, report.Warning, map[string]remedyCase{
 		"data beside code": {

@@ -59,7 +59,7 @@ func (p *Plan) For(finding report.Finding) (alone *Plan, refusal string) {
 }
 
 func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
-	c := cause{intent: policy.Guessed, reason: finding.Rule}
+	c := cause{intent: policy.Guessed, reason: finding.Rule, namesDirOnly: finding.Basis != report.Recipe && finding.Basis != report.Observed}
 	if finding.Severity == report.Error || finding.Basis == report.Observed {
 		c.intent = policy.Known
 	}

@@ -135,7 +135,7 @@ func (s *sweeper) visit(name string, n *rootfs.Node, recursive, inState bool) {
 		want &^= rootfs.Write
 		s.plan.leave(s.top, staysReadOnly)
 	}
-	if name != s.top && n.Type == rootfs.File && s.want.Has(rootfs.Write) && !want.Has(rootfs.Write) {
+	if name != s.top && n.Type == rootfs.File && s.want.Has(rootfs.Write) && (!want.Has(rootfs.Write) || s.mayBeUnused(name, n)) {
 		c.intent = policy.Guessed // that the process writes to a tree does not show that it reads this file
 	}
 	if !held.Has(want) {
@@ -146,6 +146,13 @@ func (s *sweeper) visit(name string, n *rootfs.Node, recursive, inState bool) {
 			s.visit(join(name, child), n.Child(child), true, inState)
 		}
 	}
+}
+
+// mayBeUnused reports whether a file is closed to group 0, and its place is all that speaks for opening it.
+func (s *sweeper) mayBeUnused(name string, n *rootfs.Node) bool {
+	own := s.plan.users.Own
+	isClosedToOwn := own.UID != 0 && !own.Access(n.Entry).Has(rootfs.Read)
+	return !policy.RootGroupAccess(n.Entry).Has(rootfs.Read) && (isClosedToOwn || s.cause.namesDirOnly && !pathkind.OfFile(name).Written())
 }
 
 func (s *sweeper) mayWrite(name string, n *rootfs.Node, recursive, inState bool) bool {
