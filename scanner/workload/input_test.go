@@ -96,6 +96,7 @@ func TestWhatCannotBeCheckedIsNamed(t *testing.T) {
 		"template in text": {strings.Replace(rootPod, "app:1", `"app:{{ .Values.tag }}"`, 1), report.Error, "unrendered template", 8},
 		"wrong type":       {strings.Replace(rootPod, ": 0", `: "0"`, 1), report.Error, "runAsUser must be of type int64, not string", 10},
 		"circular alias":   {"a: &a [*a]", report.Error, "aliases", 1},
+		"starred value":    {"password: *hush", report.Error, "put it in quotes", 0},
 		"no kind":          {strings.Replace(rootPod, "kind", "Kind", 1), report.Error, "lacks apiVersion or kind", 1},
 		"no containers":    {object("apps/v1", "Deployment", "x", "spec: {replicas: 2}"), report.Error, "spec.template.spec.containers", 1},
 		"removed API":      {object("batch/v1beta1", "CronJob", "x", ""), report.Error, "batch/v1beta1 was removed in OpenShift 4.12", 1},

@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -135,6 +136,9 @@ func (d *document) syntax(err error) *problem {
 	if match := yamlError.FindStringSubmatch(text); match != nil {
 		line, _ = strconv.Atoi(cmp.Or(match[1], "0"))
 		text = match[2]
+	}
+	if strings.HasPrefix(text, "unknown anchor") { // the parser quotes what may be a password
+		text = "a value that begins with * names no anchor; put it in quotes"
 	}
 	return &problem{line, "broken YAML: " + text + textfile.YAMLHint(string(d.text))}
 }
