@@ -2,7 +2,9 @@
 package textfile
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
 	"strings"
@@ -51,4 +53,12 @@ func YAMLHint(text string) string {
 		return "; it holds no-break spaces, as text copied from a web page does"
 	}
 	return ""
+}
+
+// Cause drops the operation and the path from an error about a file, which the caller names in the user's terms.
+func Cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
 }

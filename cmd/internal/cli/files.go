@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -23,10 +21,7 @@ func readText(name string, stdin io.Reader) (string, error) {
 		read = func(string) ([]byte, error) { return textfile.Decode(stdin) }
 	}
 	text, err := read(name)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
-	return string(text), err
+	return string(text), textfile.Cause(err)
 }
 
 // checkFiles refuses outputs that would destroy something. The command's own outputs are in the plan already.

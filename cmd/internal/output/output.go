@@ -77,7 +77,7 @@ func (p *Plan) Check() error {
 			}
 		}
 		if err := file.checkReplaceable(path); err != nil {
-			return fmt.Errorf("--%s: cannot write %q: %w", file.Flag, file.Name, cause(err))
+			return fmt.Errorf("--%s: cannot write %q: %w", file.Flag, file.Name, textfile.Cause(err))
 		}
 		p.Reserves(fmt.Sprintf("the %s of --%s", file.Kind, file.Flag), file.Name)
 	}
@@ -135,7 +135,7 @@ func liesIn(path, other string) bool {
 // Write replaces a file that Check has passed, whole or not at all.
 func Write(name string, content []byte) error {
 	if err := atomicfile.Write(name, content); err != nil {
-		return fmt.Errorf("cannot write %q: %w", name, cause(err))
+		return fmt.Errorf("cannot write %q: %w", name, textfile.Cause(err))
 	}
 	return nil
 }
@@ -147,7 +147,7 @@ func Update(name string, change func(earlier []byte) ([]byte, error)) error {
 		content, err = change(content)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %q: %w", name, cause(err))
+		return fmt.Errorf("cannot write %q: %w", name, textfile.Cause(err))
 	}
 	return Write(name, content)
 }
@@ -162,12 +162,4 @@ func readEarlier(name string) ([]byte, error) {
 		return nil, nil
 	}
 	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), err
-}
-
-// cause drops the operation and the file, which the caller names in the user's terms.
-func cause(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
 }

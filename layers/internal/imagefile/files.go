@@ -14,6 +14,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/uidready/uidready/layers/internal/oci"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 const (
@@ -39,7 +40,7 @@ type directory string
 func OpenDirectory(path string) (Files, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, hostError(err)
+		return nil, textfile.Cause(err)
 	}
 	if !info.IsDir() {
 		return nil, errors.New("not a directory; for an archive, write oci-archive:FILE or docker-archive:FILE")
@@ -95,14 +96,6 @@ func has(files Files, name string) bool {
 }
 
 var errIsDirectory = errors.New("a directory, not an archive; for a layout, write oci:DIR")
-
-// hostError drops the system call and the path, which the message already begins with.
-func hostError(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}
 
 func blobName(digest v1.Hash) string { return "blobs/" + digest.Algorithm + "/" + digest.Hex }
 

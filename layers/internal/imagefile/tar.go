@@ -14,6 +14,7 @@ import (
 	"github.com/uidready/uidready/layers/atomicfile"
 	"github.com/uidready/uidready/layers/internal/compression"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 const (
@@ -45,7 +46,7 @@ type member struct {
 func OpenArchive(ctx context.Context, path string) (Files, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, hostError(err)
+		return nil, textfile.Cause(err)
 	}
 	info, err := file.Stat()
 	if err == nil && info.IsDir() {
@@ -98,7 +99,7 @@ func spool(ctx context.Context, r io.Reader, limit int64) (Files, error) {
 }
 
 func spoolError(err error) error {
-	return fmt.Errorf("keeping a temporary copy in %s (TMPDIR chooses another place): %w", os.TempDir(), hostError(err))
+	return fmt.Errorf("keeping a temporary copy in %s (TMPDIR chooses another place): %w", os.TempDir(), textfile.Cause(err))
 }
 
 func expansionError(limit int64) error {

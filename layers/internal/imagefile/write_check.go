@@ -11,6 +11,7 @@ import (
 
 	"github.com/uidready/uidready/layers/atomicfile"
 	"github.com/uidready/uidready/layers/imageref"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 // CheckArchive fails if the file at path holds anything but one image, which is all that a new archive would hold. It returns that image.
@@ -20,7 +21,7 @@ func CheckArchive(ctx context.Context, path string) (held Entry, err error) {
 	case stream, errors.Is(err, fs.ErrNotExist):
 		return held, nil
 	case err != nil:
-		return held, hostError(err)
+		return held, textfile.Cause(err)
 	case info.IsDir():
 		return held, errIsDirectory
 	case info.Size() == 0:

@@ -17,6 +17,7 @@ import (
 
 	"github.com/uidready/uidready/layers/atomicfile"
 	"github.com/uidready/uidready/layers/internal/oci"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 const (
@@ -61,7 +62,7 @@ func WriteLayout(ctx context.Context, dir, tag string, bundle *oci.Bundle) error
 				return nil
 			}
 			if staged[i], err = atomicfile.Create(atomicfile.NearestExisting(filepath.Join(dir, "blobs")), 0o644); err != nil {
-				return hostError(err)
+				return textfile.Cause(err)
 			}
 			return oci.Copy(groupCtx, staged[i], store, d)
 		})
@@ -102,7 +103,7 @@ func LayoutPaths(dir string) []string {
 func currentIndex(dir string) ([]byte, error) {
 	index, err := readFile(directory(dir), indexFile, maxListSize)
 	if !errors.Is(err, fs.ErrNotExist) {
-		return index, hostError(err)
+		return index, textfile.Cause(err)
 	}
 	contents, _ := os.ReadDir(dir) // a missing directory is as good as an empty one
 	for _, entry := range contents {

@@ -54,11 +54,8 @@ func readFiles(paths []string) []file {
 
 func readFile(path string) (file, error) {
 	text, err := textfile.Read(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	if err != nil {
-		return file{}, err
+		return file{}, textfile.Cause(err)
 	}
 	return parseFile(text)
 }

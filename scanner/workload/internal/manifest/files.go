@@ -2,9 +2,7 @@ package manifest
 
 import (
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"maps"
 	"runtime"
 	"slices"
@@ -83,8 +81,5 @@ func (inv *Inventory) open(file string, stdin io.Reader) []document {
 }
 
 func (inv *Inventory) unreadable(file string, err error) {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	inv.Notice(report.Error, &report.Location{File: file}, "cannot read %s: %v; give a manifest file, a directory, or - for standard input", file, err)
+	inv.Notice(report.Error, &report.Location{File: file}, "cannot read %s: %v; give a manifest file, a directory, or - for standard input", file, textfile.Cause(err))
 }
