@@ -50,7 +50,8 @@ func volumesAbove(p *plan.Plan, edits []plan.Edit) []string {
 func warnings(p *plan.Plan, edits []plan.Edit) []string {
 	var lines []string
 	for _, volume := range volumesAbove(p, edits) {
-		lines = append(lines, comment("Warning: a builder may discard what a RUN changes below VOLUME ", volume, "; put these lines before it."))
+		lines = append(lines, comment("Warning: a builder may discard what a RUN changes below VOLUME ", volume, "."),
+			"# Put these lines before that VOLUME line. If the base image has it, use uidready fix in their place.")
 	}
 	if len(edits) > 0 && p.Tree.Resolve("/bin/sh").Node == nil {
 		lines = append(lines, "# Warning: the image has no shell to RUN these lines; make the changes in a build stage.")
