@@ -167,7 +167,8 @@ func TestDryRunForetellsTheRepair(t *testing.T) {
 	if _, err := os.Stat(dry.dir); err == nil || dry.Digest != written.Digest || fix.LayerBytes == 0 {
 		t.Errorf("stat: %v; digests %s and %s; %d bytes", err, dry.Digest, written.Digest, fix.LayerBytes)
 	}
-	want := `# Warning: a builder may discard what a RUN changes below VOLUME /data; put these lines before it.
+	want := `# Warning: a builder may discard what a RUN changes below VOLUME /data.
+# Put these lines before that VOLUME line. If the base image has it, use uidready fix in their place.
 USER 0
 RUN ["touch", "/run/a b.pid"]
 RUN chgrp -R 0 /data
