@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/needs/buildpack"
 	"github.com/uidready/uidready/scanner/internal/needs/heuristics"
 	"github.com/uidready/uidready/scanner/internal/needs/shell"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
@@ -29,6 +30,9 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 		// A script comes here twice: as itself, and then as an argument of its interpreter.
 		if interprets(run, cmd, described) {
 			described = nil
+			return false
+		}
+		if buildpack.Launch(run, cmd) {
 			return false
 		}
 		first := len(run.Records())

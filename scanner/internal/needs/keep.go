@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/jvm"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/secrets"
@@ -49,6 +50,9 @@ func (Keeper) Distill(e *rootfs.Entry, content io.Reader) []byte {
 	name, head := path.Clean("/"+e.Name), readHead(content)
 	if bytes.HasPrefix(head, []byte(startup.ELFMagic)) {
 		return elfStub(name, head, content)
+	}
+	if jvm.IsArchive(name, head) {
+		return jvm.Digest(e.Size, io.MultiReader(bytes.NewReader(head), content))
 	}
 	return readText(e.Size, head, content)
 }

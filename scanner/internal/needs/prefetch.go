@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/buildpack"
 	"github.com/uidready/uidready/scanner/internal/needs/heuristics"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 )
@@ -43,7 +44,7 @@ func isLikelyText(name string, e *rootfs.Entry) bool {
 		// A private file with no telling name is more often a secret than a setting.
 		likely = e.Mode&0o004 != 0
 	default:
-		likely = heuristics.IsPackageHint(name)
+		likely = heuristics.IsPackageHint(name) || buildpack.IsLaunchFile(name)
 	}
 	return likely && !isBulky(name) && !pathkind.IsSecret(name)
 }

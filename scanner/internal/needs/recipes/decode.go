@@ -46,6 +46,7 @@ func (d *decoder) top(node *yaml.Node) {
 		"flags":     func(n *yaml.Node) { r.flags.valued = append(r.flags.valued, listOf(d.glob)(n)...) },
 		"switches":  func(n *yaml.Node) { r.flags.switches = append(r.flags.switches, listOf(d.glob)(n)...) },
 		"more-args": into(&r.moreArgs, d.value),
+		"classpath": into(&r.classpath, d.value),
 		"skip":      into(&r.skip, listOf(d.condition)),
 		"setup":     into(&r.setup, listOf(d.condition)),
 		"vars":      d.vars,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/needs/jvm"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -23,6 +24,7 @@ type reading struct {
 	cmd      startup.Command
 	line     commandLine
 	settings settings
+	opened   *jvm.Application
 	// it is the item in hand, section the block that "./" refers to, and current the config file being read.
 	it      []result
 	section *setting

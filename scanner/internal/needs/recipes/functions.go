@@ -32,25 +32,34 @@ var givenVariables = map[string]func(*reading) []result{
 // function gives the results of $(name args), in the order in which a later one overrides an earlier.
 type function func(e *reading, args [][]result) []result
 
-var functions = map[string]function{
-	"flag":  (*reading).flagValues,
-	"has":   (*reading).flagValues,
-	"arg":   func(e *reading, args [][]result) []result { return nth(e.line.operands, args[0]) },
-	"word":  func(e *reading, args [][]result) []result { return nth(e.line.words, args[0]) },
-	"env":   (*reading).variables,
-	"built": (*reading).buildSettings,
-	"conf":  directives(func(words []string) string { return strings.Join(words[:min(len(words), 1)], "") }),
-	"line":  directives(func(words []string) string { return strings.Join(words, " ") }),
+var functions map[string]function
 
-	"dir":      eachText(path.Dir),
-	"base":     eachText(path.Base),
-	"exists":   (*reading).existing,
-	"writable": (*reading).writable,
-	"content":  (*reading).contents,
-	"owner":    ofEntry((*reading).owner),
-	"group":    ofEntry(func(_ *reading, entry *rootfs.Entry) string { return fmt.Sprint(entry.GID) }),
-	"account":  (*reading).account,
-	"mode":     ofEntry(func(_ *reading, entry *rootfs.Entry) string { return fmt.Sprintf("%04o", entry.Mode) }),
+// Some evaluate a value themselves, which a plain initialiser may not lead to.
+func init() {
+	functions = map[string]function{
+		"property": (*reading).properties,
+		"library":  (*reading).libraries,
+		"logs":     (*reading).logFiles,
+
+		"flag":  (*reading).flagValues,
+		"has":   (*reading).flagValues,
+		"arg":   func(e *reading, args [][]result) []result { return nth(e.line.operands, args[0]) },
+		"word":  func(e *reading, args [][]result) []result { return nth(e.line.words, args[0]) },
+		"env":   (*reading).variables,
+		"built": (*reading).buildSettings,
+		"conf":  directives(func(words []string) string { return strings.Join(words[:min(len(words), 1)], "") }),
+		"line":  directives(func(words []string) string { return strings.Join(words, " ") }),
+
+		"dir":      eachText(path.Dir),
+		"base":     eachText(path.Base),
+		"exists":   (*reading).existing,
+		"writable": (*reading).writable,
+		"content":  (*reading).contents,
+		"owner":    ofEntry((*reading).owner),
+		"group":    ofEntry(func(_ *reading, entry *rootfs.Entry) string { return fmt.Sprint(entry.GID) }),
+		"account":  (*reading).account,
+		"mode":     ofEntry(func(_ *reading, entry *rootfs.Entry) string { return fmt.Sprintf("%04o", entry.Mode) }),
+	}
 }
 
 func texts(results []result) []string {

@@ -11,16 +11,17 @@ import (
 type recipe struct {
 	name string
 	// place is its file and line.
-	place    string
-	matches  []match
-	runtime  bool
-	flags    flagTable
-	moreArgs *value
-	skip     []condition
-	setup    []condition
-	vars     map[string]*value
-	configs  []config
-	steps    []step
+	place     string
+	matches   []match
+	runtime   bool
+	flags     flagTable
+	moreArgs  *value
+	classpath *value
+	skip      []condition
+	setup     []condition
+	vars      map[string]*value
+	configs   []config
+	steps     []step
 	// usesBuild is set when it asks for the settings compiled into the binary.
 	usesBuild bool
 }

@@ -91,7 +91,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		head + "neds: []":                           `own.yml:3: unknown key "neds": did you mean "needs"?`,
 		head + "needs:\n  - write_dir: /a":          `own.yml:4: unknown key "write_dir": did you mean "write-dir"?`,
 		head + "Runtime: true":                      `did you mean "runtime"?`,
-		head + "zzz: 1":                             `unknown key "zzz": use one of config, flags, match`,
+		head + "zzz: 1":                             `unknown key "zzz": use one of classpath, config, flags`,
 		head + "name: y":                            `own.yml:3: the key "name" is given twice`,
 		head + "runtime: often":                     `expected true or false, not "often"`,
 		head + "needs: {read: /a, level: likley}":   `unknown level "likley": did you mean "likely"?`,

@@ -30,9 +30,58 @@ needs:
     unless: $(flag -Duser.home)
     level: possible
     why: looks up user.name and user.home
-  - listen: [$(flag --server.port|-Dserver.port|-Dquarkus.http.port), $(env SERVER_PORT|QUARKUS_HTTP_PORT)]
-    level: likely
-    why: listens
+---
+# The properties are those of Spring Boot ("Common Application Properties"), Quarkus and Micronaut. All were only read.
+name: jvm-application
+match:
+  - programs: [java]
+    unless: $(word*) is org\.apache\.catalina\.startup\.Bootstrap|kafka\.(Kafka|tools\..*|docker\..*)|org\.(elastic|open)search\..*
+runtime: true
+more-args: {all: [$(env JAVA_TOOL_OPTIONS), $(env JDK_JAVA_OPTIONS)]}
+skip: $(word*) is --?version
+vars:
+  paths: $(flag -cp|-classpath|--class-path)
+  # Jib has its class path in a file.
+  listed: {value: $(paths), pick: '^@(.+)'}
+  url: $(property* spring.datasource.url|quarkus.datasource.jdbc.url)
+  # H2 locks a file beside its database. SQLite writes only when data changes.
+  database: {value: $(url), except: 'jdbc:h2:(mem|tcp|ssl|zip):.*', pick: '^jdbc:(?:h2:(?:file:)?|hsqldb:file:)([./][^;]*)'}
+  sqlite: {value: $(url), pick: '^jdbc:sqlite:(?:file:)?([^:?][^?]*)'}
+classpath:
+  - {value: $(word*), if: $(word*) is -jar, pick: '^[^-].*\.[jw]ar$'}
+  - {value: [$(content $(listed)), $(paths), $(env CLASSPATH), .], pick: '[^:\s]+'}
+needs:
+  - level: likely
+    needs:
+      - listen: $(property* server.port|management.server.port|quarkus.http.port|micronaut.server.port)
+        unless: $(property spring.main.web-application-type) is none
+        why: listens
+        advice: use a port above 1023, such as 8080
+      - write: $(logs* required)
+        why: opens its log, and does not start without it
+        advice: log to standard output
+      - write-dir: {value: $(dir $(database)), unless: '$(url) is .*(ACCESS_MODE_DATA=r|mode=ro|readonly).*'}
+        why: keeps its database
+      - write-dir: [$(property server.tomcat.basedir), $(property java.io.tmpdir)]
+        if: [$(library spring-boot-*), $(library tomcat-embed-core-*)]
+        unless: $(property spring.main.web-application-type) is none
+        why: keeps the files of its embedded Tomcat
+  - level: possible
+    needs:
+      - write: $(logs* optional)
+        why: opens its log, and goes on without it if it cannot
+      - write: [$(property quarkus.log.file.path), quarkus.log]
+        if: $(property quarkus.log.file.enable|quarkus.log.file.enabled) is true
+        why: opens its log, and goes on without it if it cannot
+      - write-dir: $(property* spring.servlet.multipart.location|quarkus.http.body.uploads-directory)
+        why: keeps uploads
+      - write-dir: $(dir $(sqlite))
+        why: keeps its database
+      # Old releases of Vert.x fail with "Failed to create cache dir" (openshift/origin#21444).
+      - write-dir: [$(property vertx.cacheDirBase), .vertx]
+        if: $(library vertx-core-3.[0-5].*)
+        unless: $(property vertx.disableFileCPResolving) is true
+        why: unpacks resources there
 ---
 name: jvm-maven
 match:

@@ -21,3 +21,12 @@ cases:
   - name: Gradle
     run: /srv/gradlew run
     denied: [write /.gradle]
+  - name: an unpacked application's database and port
+    run: java -cp /srv/resources:/srv/libs/* Main
+    files:
+      /srv/resources/application.properties: "server.port=80\nspring.datasource.url=jdbc:h2:file:/var/lib/shop/db;AUTO_SERVER=TRUE"
+    denied: [listen 80, write /var/lib/shop]
+  - name: a database in memory, and no server
+    run: java -cp /srv/resources Main
+    files:
+      /srv/resources/application.properties: "server.port=80\nspring.main.web-application-type=none\nspring.datasource.url=jdbc:h2:mem:a"
