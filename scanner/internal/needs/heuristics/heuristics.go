@@ -24,6 +24,8 @@ type Reader struct {
 	// opaque is the latest program whose needs can only be guessed, and opaqueAt the index of its first record.
 	opaque   *program
 	opaqueAt int
+	// depth counts the programs that are being read. One that an application starts is its helper.
+	depth int
 }
 
 // New returns the Reader of a run.
@@ -63,6 +65,10 @@ func (s *Reader) Program(cmd startup.Command) bool {
 	if len(cmd.Args) == 0 || s.repeats(cmd.Path, cmd.Args) || len(cmd.Args) == 2 && slices.Contains(asksForHelp, cmd.Args[1]) {
 		return false
 	}
+	if s.depth++; s.depth > 1 {
+		cmd.Level = min(cmd.Level, startup.Possible)
+	}
+	defer func() { s.depth-- }()
 	content, _ := s.run.ReadBytes(cmd.Path)
 	_, compiled := startup.ELFInterpreter(content)
 	switch name := path.Base(cmd.Args[0]); {

@@ -161,6 +161,8 @@ func TestHelpers(t *testing.T) {
 	files := []ti.Entry{ti.Program("/opt/sizer"), ti.Program("/opt/widgetd"), ti.Dir("/srv/out", 0o755).Owned(1001, 5)}
 	scantest.Run(t, scantest.Errors,
 		scantest.Case{Name: "helper", Files: files, Script: "/opt/sizer --cache-dir /srv/out\nexec /opt/widgetd"},
+		scantest.Case{Name: "helper of an application", Files: append(files, ti.Program("/opt/python3")),
+			Script: `/opt/python3 -c 'subprocess.check_call(["/opt/sizer", "--cache-dir", "/srv/out"])'`},
 		scantest.Case{Name: "main", Files: files, Script: "/opt/sizer\nexec /opt/widgetd --cache-dir /srv/out", Want: []string{"error unwritable-path /srv/out"}},
 	)
 }
