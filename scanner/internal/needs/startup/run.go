@@ -51,8 +51,6 @@ type Run struct {
 type Record struct {
 	// Need has an absolute Path, links resolved.
 	Need
-	// Program is the file of the program that has the need, where that is known.
-	Program string
 	// Obstacles is empty when a need on a path is granted.
 	Obstacles []Obstacle
 	Denied    bool
@@ -170,7 +168,7 @@ func (r *Run) Add(record Record) {
 func (r *Run) Judge(cmd Command, need Need) (record Record, counts bool) {
 	need.Level = need.weigh(cmd)
 	need.Evidence = cmd.locate(need.Evidence)
-	record = Record{Need: need, Program: cmd.Path, OwnUserMay: true}
+	record = Record{Need: need, OwnUserMay: true}
 	switch need.Op {
 	case Listen:
 		record.Denied = need.Port > 0 && need.Port < r.Container.FirstOpenPort && !r.mayBindLow(cmd)
