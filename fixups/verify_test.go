@@ -38,6 +38,9 @@ func verifyWith(t *testing.T, behave program) (changed []string, result report.I
 			t.Error("a repair was laid over a repair")
 		}
 		image.Verdict, image.Findings = behave(snapshot.Tree, options.Pod)
+		if image.Verdict == report.NotReady && image.Findings == nil {
+			image.Trial = &report.Trial{} // it failed, and nothing tells why
+		}
 		return image, nil
 	}}
 	if err := v.verify(t.Context()); err != nil {
@@ -105,5 +108,19 @@ func TestVerifyFailsAResultThatLosesAWrite(t *testing.T) {
 	})
 	if result.Verdict != report.NotReady {
 		t.Errorf("it is %s", result.Verdict)
+	}
+}
+
+func TestVerifyTakesBackAGuessThatMakesTheRunFail(t *testing.T) {
+	changed, result, _ := verifyWith(t, func(tree *rootfs.Tree, _ report.Pod) (report.Verdict, []report.Finding) {
+		if tree.Lookup("/app/data") != nil {
+			return report.NotReady, nil
+		}
+		_, guess := denied(report.CreateDir, "/app/data")
+		guess[0].Severity = report.Warning
+		return report.AtRisk, guess
+	})
+	if len(changed) > 0 || result.Verdict != report.AtRisk {
+		t.Errorf("changed %q, verdict %s", changed, result.Verdict)
 	}
 }

@@ -19,7 +19,7 @@ const (
 	group = "root:x:0:\nadm:x:4:\nweb:x:33:\nteam:x:50:app,web\napp:x:1500:\n"
 )
 
-var contents = map[string]string{"/etc/passwd": passwd, "/etc/group": group}
+var contents = map[string]string{"/etc/passwd": passwd, "/etc/group": group, "/etc/ld.so.conf": "/opt/libs\n"}
 
 const system = `
 	/etc/ 755 0:0
