@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
 	"github.com/uidready/uidready/scanner/trial/internal/agent"
 	"github.com/uidready/uidready/scanner/trial/internal/logs"
 )
@@ -160,9 +161,9 @@ func socketsOf(listeners []agent.Listener, exposed []string) []Socket {
 }
 
 var (
-	interpreter = regexp.MustCompile(`^((ba|da|a)?sh|python|node|ruby|perl|php)[\d.]*$`)
+	interpreter = regexp.MustCompile(`^(python|node|ruby|perl|php)[\d.]*$`)
 	// scaffolding starts other programs or waits for them. Which of it is there depends on the UID.
-	scaffolding = regexp.MustCompile(`^((ba|da|a)?sh|su|sudo|runuser|gosu|su-exec|setpriv|tini|dumb-init|sleep|timeout|tail|runc:.*)$`)
+	scaffolding = regexp.MustCompile(`^(su|sudo|runuser|gosu|su-exec|setpriv|tini|dumb-init|sleep|timeout|tail|runc:.*)$`)
 )
 
 // processNames names the programs at work, each once. An interpreter goes by its script.
@@ -170,10 +171,10 @@ func processNames(processes []agent.Process) []string {
 	var names []string
 	for _, process := range processes {
 		name := process.Name
-		if interpreter.MatchString(name) && len(process.Args) > 1 && !strings.HasPrefix(process.Args[1], "-") {
+		if (parse.IsShell(name) || interpreter.MatchString(name)) && len(process.Args) > 1 && !strings.HasPrefix(process.Args[1], "-") {
 			name = path.Base(process.Args[1])
 		}
-		if !scaffolding.MatchString(name) {
+		if !parse.IsShell(name) && !scaffolding.MatchString(name) {
 			names = append(names, name)
 		}
 	}
