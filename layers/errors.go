@@ -2,10 +2,11 @@ package layers
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/uidready/uidready/layers/imageref"
 )
 
 const maxMessage = 1500
@@ -39,13 +40,10 @@ func (e lineError) Error() string {
 	return line.String()
 }
 
-// loginInName matches the password in "user:password@host/path", which people try.
-var loginInName = regexp.MustCompile(`:[^:/@]+@([^@/]+/)`)
-
 // failed says what could not be done to which image.
 func failed(action, image string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return oneLine(fmt.Errorf("%s %s: %w", action, loginInName.ReplaceAllString(image, ":***@$1"), err))
+	return oneLine(fmt.Errorf("%s %s: %w", action, imageref.HidePassword(image, "***"), err))
 }
