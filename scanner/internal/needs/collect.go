@@ -23,6 +23,7 @@ func Collect(ctx context.Context, container *platform.Container, options Options
 	run := startup.NewRun(ctx, container)
 	general := heuristics.New(run)
 	run.Start = func(cmd startup.Command) { shell.Start(run, cmd) }
+	run.Use = func(cmd startup.Command, env func() map[string]string) { options.Recipes.Use(run, cmd, env) }
 	var described, latest []string
 	// The main program is the last that starts, with those that it starts itself. main is the index of its first record.
 	main, depth := 0, 0

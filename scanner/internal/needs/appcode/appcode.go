@@ -8,6 +8,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
@@ -72,6 +73,9 @@ type application struct {
 	// passed holds the arguments of the latest call of each name.
 	passed  map[string]arguments
 	sources map[string]*source
+	// aliases holds the imported names of libraries, and sites the directories in which Python's are installed.
+	aliases map[alias]library
+	sites   []string
 	// visited holds the files of this pass. The first pass only binds names, since a function may stand above what it uses.
 	visited              map[string]bool
 	recording            bool
@@ -83,7 +87,9 @@ type application struct {
 // step is a need, or with args a program that is started in Path. It waits until it is known who calls its function.
 type step struct {
 	startup.Need
-	args     []string
+	args []string
+	// library is the directory of an installed package, which args use rather than start.
+	library  string
 	source   *source
 	function *block
 	// ifChangesData is set for a database that is there, and is written only if some statement changes it.
@@ -97,7 +103,7 @@ var changesData = regexp.MustCompile(`(?i)\b(insert\s+(or\s+\w+\s+)?into|update\
 func Read(run *startup.Run, cmd startup.Command, script Script) Result {
 	a := &application{
 		run: run, cmd: cmd, language: script.Language, root: cmd.Dir, entries: script.Entries,
-		variables: map[string]value{}, passed: map[string]arguments{}, sources: map[string]*source{},
+		variables: map[string]value{}, passed: map[string]arguments{}, sources: map[string]*source{}, aliases: map[alias]library{},
 	}
 	if script.Path == "" {
 		a.add("", script.Code)
@@ -166,6 +172,7 @@ func (a *application) finish() {
 	if a.usesGit {
 		a.steps = append(a.steps, step{Need: startup.Need{Path: a.cmd.Dir, Level: startup.Certain, Guarded: true}, args: askGit("."), source: &source{}})
 	}
+	env := sync.OnceValue(a.libraryEnv)
 	for _, s := range a.steps {
 		s.Basis = startup.Code
 		s.Guarded = s.Guarded || !reach.reaches(s.source, s.function) || s.ifChangesData && !a.changesData
@@ -174,6 +181,10 @@ func (a *application) finish() {
 			// A package can do much that this start does not ask of it.
 		case s.args == nil:
 			a.run.Need(a.cmd, s.Need)
+		case s.Level > startup.Tolerated && s.library != "":
+			use := a.cmd.Child(s.args, s.Need)
+			use.Path = s.library
+			a.run.Use(use, env)
 		case s.Level > startup.Tolerated:
 			a.run.Start(a.cmd.Child(s.args, s.Need))
 		}

@@ -88,6 +88,7 @@ func (r *reader) call(c call) value {
 	if r.token(c.at).declares {
 		return unknown
 	}
+	r.noteLibraryCall(c)
 	if r.passed[c.name] = c.arguments; c.name == "new" {
 		r.passed[c.receiver.name] = c.arguments
 	}

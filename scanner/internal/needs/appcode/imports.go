@@ -22,6 +22,7 @@ func (r *reader) importStatement() bool {
 	case r.language != Python || !first.is("from", "import") || r.at > 0 && r.onSameLine() && !r.peek(-1).is(";"):
 		return false
 	}
+	r.notePythonImport()
 	var parent, module string
 	follow := func() {
 		if module != "" {
@@ -98,6 +99,9 @@ func PythonModule(run *startup.Run, module string, roots ...string) string {
 // importPath follows require and include.
 func (r *reader) importPath(c call, target value) {
 	name := target.text
+	if r.language == JavaScript && !strings.HasPrefix(name, ".") && !path.IsAbs(name) {
+		r.noteNodeImport(c, name)
+	}
 	if !startup.Known(name) || (r.language == JavaScript || r.language == Ruby && c.name == "require") && !strings.ContainsAny(name[:min(1, len(name))], "./") {
 		return
 	}

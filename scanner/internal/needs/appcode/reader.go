@@ -200,7 +200,7 @@ func (r *reader) concatenation() value {
 // postfix reads a value with the members, indexes and calls that follow it.
 func (r *reader) postfix() value {
 	first := r.peek(0)
-	result, callee := r.primary(), call{name: first.value, at: first.index, silenced: r.peek(-2).is("@")}
+	result, callee := r.primary(), call{name: first.value, at: first.index, silenced: r.language == PHP && r.peek(-2).is("@")}
 	for r.at < len(r.tokens) {
 		dotJoins := r.language == Perl || r.language == PHP
 		switch next := r.peek(0); {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner/internal/needs"
+	"github.com/uidready/uidready/scanner/internal/needs/appcode"
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
 	"github.com/uidready/uidready/scanner/internal/needs/recipes"
 	"github.com/uidready/uidready/scanner/internal/needs/shell"
@@ -40,6 +41,9 @@ type recipeCase struct {
 	// Denied is every need that is refused, but for the tolerated ones.
 	Denied []string
 }
+
+// languages are the commands whose code a case may give, to reach the recipe of a library.
+var languages = map[string]appcode.Language{"python3 -c": appcode.Python, "node -e": appcode.JavaScript}
 
 func TestBuiltinRecipes(t *testing.T) {
 	set, err := recipes.Load()
@@ -85,8 +89,15 @@ func (c recipeCase) follow(t *testing.T, set *recipes.Set, shared map[string]str
 	container := c.container(t, shared)
 	run := startup.NewRun(t.Context(), container)
 	run.Start = func(cmd startup.Command) { shell.Start(run, cmd) }
+	run.Use = func(cmd startup.Command, env func() map[string]string) {
+		matched = append(matched, set.RecognisingUse(run, cmd, env)...)
+		set.Use(run, cmd, env)
+	}
 	run.Inspect = func(cmd startup.Command) bool {
 		matched = append(matched, set.Recognising(run, cmd)...)
+		if language, isCode := languages[strings.Join(cmd.Args[:len(cmd.Args)-1], " ")]; isCode {
+			appcode.Read(run, cmd, appcode.Script{Language: language, Code: cmd.Args[2]})
+		}
 		return set.Apply(run, cmd).SkipScript
 	}
 	run.Start(startup.Command{

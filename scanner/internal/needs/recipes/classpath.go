@@ -11,7 +11,7 @@ func (e *reading) application() *jvm.Application {
 	if e.opened == nil {
 		home := lastText(e.account([][]result{plain("home")}))
 		e.opened = jvm.Open(e.run, e.cmd, nil, nil, home) // for a class path that asks about itself
-		e.opened = jvm.Open(e.run, e.cmd, texts(e.evaluate(e.recipe.classpath)), e.line.words, home)
+		e.opened = jvm.Open(e.run, e.cmd, texts(e.evaluate(e.recipe.classpath)), slices.Concat(e.line.words, e.cmd.Args[1:]), home)
 	}
 	return e.opened
 }

@@ -62,11 +62,13 @@ func (d *decoder) top(node *yaml.Node) {
 func (d *decoder) match(node *yaml.Node) (m match) {
 	d.mapping(node, d.guard(&m.guard), fields{
 		"programs": into(&m.programs, listOf(d.baseName)),
+		"imports":  into(&m.imports, listOf(d.text)),
+		"calls":    into(&m.calls, listOf(d.glob)),
 		"after":    into(&m.after, listOf(d.text)),
 		"script":   into(&m.script, d.boolean),
 	})
-	if len(m.programs) == 0 {
-		d.fail(node, `a match needs "programs"`)
+	if len(m.programs)+len(m.imports)+len(m.calls) == 0 {
+		d.fail(node, `a match needs "programs", "imports" or "calls"`)
 	}
 	return m
 }

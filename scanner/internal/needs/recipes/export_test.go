@@ -21,3 +21,14 @@ func (s *Set) Recognising(run *startup.Run, cmd startup.Command) []string {
 	}
 	return names
 }
+
+// RecognisingUse lists the recipes that match the use of a library.
+func (s *Set) RecognisingUse(run *startup.Run, cmd startup.Command, env func() map[string]string) []string {
+	var names []string
+	for _, r := range s.recipes {
+		if r.recogniseUse(run, cmd, env) != nil {
+			names = append(names, r.name)
+		}
+	}
+	return names
+}

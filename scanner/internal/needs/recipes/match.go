@@ -42,6 +42,25 @@ func (r *recipe) recognise(run *startup.Run, cmd startup.Command) *reading {
 	return nil
 }
 
+// recogniseUse is recognise for an import or a call of a library.
+func (r *recipe) recogniseUse(run *startup.Run, cmd startup.Command, env func() map[string]string) *reading {
+	name, isCall := strings.CutSuffix(cmd.Args[0], startup.Called)
+	isPartOf := func(module string) bool {
+		rest, ok := strings.CutPrefix(name, module)
+		return ok && (rest == "" || rest[0] == '.' || rest[0] == '/')
+	}
+	for _, m := range r.matches {
+		if isCall && slices.ContainsFunc(m.calls, func(glob string) bool { return matchesGlob(glob, name) }) ||
+			!isCall && slices.ContainsFunc(m.imports, isPartOf) {
+			e := &reading{recipe: r, run: run, cmd: cmd, line: r.flags.parse(nil, cmd.Args[1:])}
+			if e.cmd.Env, e.cmd.Args = env(), []string{name}; e.allows(m.guard) {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
 func (m match) names(program string) bool {
 	return slices.ContainsFunc(m.programs, func(glob string) bool { return matchesGlob(glob, path.Base(program)) })
 }

@@ -31,6 +31,8 @@ func (r *recipe) sameName(other *recipe) bool { return r.name == other.name }
 // match is one way to recognise a program.
 type match struct {
 	programs []string
+	// imports and calls name the modules and the functions of a library.
+	imports, calls []string
 	// after holds the ways in which arguments name the program to an interpreter; its own arguments follow.
 	after []string
 	// script lets a shell script match, and stands in for it.

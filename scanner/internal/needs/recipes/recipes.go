@@ -96,12 +96,8 @@ type Result struct {
 
 // Apply records the needs of a command by every recipe that recognises it, and starts what it starts.
 func (s *Set) Apply(run *startup.Run, cmd startup.Command) Result {
-	recipes := builtin()
-	if s != nil {
-		recipes = s.recipes
-	}
 	var result Result
-	for _, r := range recipes {
+	for _, r := range s.all() {
 		reading := r.recognise(run, cmd)
 		if reading == nil {
 			continue
@@ -115,10 +111,30 @@ func (s *Set) Apply(run *startup.Run, cmd startup.Command) Result {
 		if cmd.Level < startup.Certain && slices.ContainsFunc(r.setup, reading.surely) {
 			reading.cmd.Level = min(cmd.Level, startup.Possible)
 		}
-		if !slices.ContainsFunc(r.skip, reading.surely) {
-			reading.readConfigs()
-			reading.followAll(r.steps, startup.Certain)
-		}
+		reading.apply()
 	}
 	return result
+}
+
+// Use records the needs of an import or a call of a library, as startup.Run.Use describes it.
+func (s *Set) Use(run *startup.Run, cmd startup.Command, env func() map[string]string) {
+	for _, r := range s.all() {
+		if reading := r.recogniseUse(run, cmd, env); reading != nil {
+			reading.apply()
+		}
+	}
+}
+
+func (s *Set) all() []*recipe {
+	if s == nil {
+		return builtin()
+	}
+	return s.recipes
+}
+
+func (e *reading) apply() {
+	if !slices.ContainsFunc(e.recipe.skip, e.surely) {
+		e.readConfigs()
+		e.followAll(e.recipe.steps, startup.Certain)
+	}
 }

@@ -20,6 +20,9 @@ const (
 	maxUnknowns  = 20
 )
 
+// Called ends the name of a library's function; see Run.Use.
+const Called = "()"
+
 // Run is one imagined start of a container.
 type Run struct {
 	Container *platform.Container
@@ -27,6 +30,9 @@ type Run struct {
 	Start func(Command)
 	// Inspect adds what is known about a program. It reports whether a script's own text need not be evaluated.
 	Inspect func(Command) (skipScript bool)
+	// Use adds what is known about a library. The command's Path is the package's directory. Its first word is a module
+	// that is imported, or a function followed by Called. env gives the variables, with those that the code sets.
+	Use func(cmd Command, env func() map[string]string)
 
 	ctx context.Context
 	// tree is the container's, with what the process has done so far.
@@ -86,7 +92,10 @@ type Result struct {
 
 // NewRun prepares a run. The caller sets Start and Inspect.
 func NewRun(ctx context.Context, container *platform.Container) *Run {
-	return &Run{Container: container, ctx: ctx, tree: container.Tree.Clone(), seen: Seen{Files: map[string][]byte{}, Secrets: map[string]bool{}}}
+	return &Run{
+		Container: container, Use: func(Command, func() map[string]string) {},
+		ctx: ctx, tree: container.Tree.Clone(), seen: Seen{Files: map[string][]byte{}, Secrets: map[string]bool{}},
+	}
 }
 
 // Result returns what was recorded, or the error that kept a file from being read.

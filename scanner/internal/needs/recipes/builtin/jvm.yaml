@@ -31,7 +31,7 @@ needs:
     level: possible
     why: looks up user.name and user.home
 ---
-# The properties are those of Spring Boot ("Common Application Properties"), Quarkus and Micronaut. All were only read.
+# Not run. Read: https://docs.spring.io/spring-boot/reference/features/external-config.html, and its LogbackLoggingSystem.
 name: jvm-application
 match:
   - programs: [java]
@@ -124,3 +124,20 @@ needs:
   - write: $(flag -keystore)
     if: $(has -import|-importcert|-genkey|-genkeypair|-delete)
     why: changes the key store
+---
+# Only read: bitnami/charts#20894 and jupyter-server/enterprise_gateway#722.
+name: jvm-hadoop
+match:
+  - programs: [java]
+    if: $(word*) is org\.apache\.(spark\.(deploy|executor)|hadoop)\..*
+runtime: true
+needs:
+  - passwd: $(name)
+    level: likely
+    why: logs in to Hadoop under its user's name
+  - write-dir: [$(flag -Duser.home)/.ivy2, $(account home)/.ivy2]
+    if: $(has --packages)
+    unless: $(args) is .*(spark\.jars\.ivy|ivy\.home).*
+    level: likely
+    why: downloads packages with Ivy
+    advice: add "--conf spark.jars.ivy=/tmp/ivy"

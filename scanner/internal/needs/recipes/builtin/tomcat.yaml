@@ -3,9 +3,11 @@ match:
   - programs: [java, jsvc]
     after: org.apache.catalina.startup.Bootstrap
 skip: $(arg*) is stop|configtest
+more-args: {all: [$(env JAVA_TOOL_OPTIONS), $(env JDK_JAVA_OPTIONS)]}
 vars:
   top: [$(flag -Dcatalina.base), $(flag -Dcatalina.home), $(cwd)]
   apps: {value: [$(conf* **/Host/appBase), webapps], in: $(top)}
+classpath: [$(exists $(apps)/*.war), $(exists $(apps)/ROOT)]
 config:
   - file: $(top)/conf/catalina.properties
     syntax: ini
@@ -43,6 +45,12 @@ needs:
     level: possible
     why: unpacks $(base $(it)).war, and serves it packed if it cannot, which not every application bears
     advice: unpack the WAR when the image is built, or let group 0 write $(it)
+  - write: $(logs* required)
+    level: likely
+    why: opens the log of its application, which does not start without it
+  - write: $(logs* optional)
+    level: possible
+    why: opens the log of its application
   - write-dir: $(top)/logs
     level: possible
     why: writes its logs, and goes on without them if it cannot

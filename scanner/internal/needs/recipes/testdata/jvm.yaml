@@ -30,3 +30,8 @@ cases:
     run: java -cp /srv/resources Main
     files:
       /srv/resources/application.properties: "server.port=80\nspring.main.web-application-type=none\nspring.datasource.url=jdbc:h2:mem:a"
+  - name: Spark with packages
+    run: java org.apache.spark.deploy.SparkSubmit --packages a:b:1 job.py
+    denied: [write /.ivy2]
+  - name: Spark with Ivy moved
+    run: java org.apache.spark.deploy.SparkSubmit --packages a:b:1 --conf spark.jars.ivy=/tmp/ivy job.py

@@ -20,3 +20,9 @@ cases:
     run: java -Dcatalina.home=/opt/tomcat org.apache.catalina.startup.Bootstrap start
     files: {/opt/tomcat/webapps/shop/index.jsp: x, /opt/tomcat/work/: '', /opt/tomcat/conf/web.xml 640 1500: x}
     denied: [write /opt/tomcat/work, possible write /opt/tomcat/work, read /opt/tomcat/conf/web.xml]
+  - name: the application's log, in a place that a flag names
+    run: java -Dcatalina.base=/opt/tomcat -Dlogs=/var org.apache.catalina.startup.Bootstrap start
+    files:
+      /opt/tomcat/webapps/ROOT/WEB-INF/classes/logback-spring.xml: |
+        <configuration><appender name="F"><file>${logs:-/tmp}/a.log</file></appender><root><appender-ref ref="F"/></root></configuration>
+    denied: [write /var/a.log]
