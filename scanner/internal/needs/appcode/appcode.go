@@ -151,7 +151,7 @@ func (a *application) readFile(name string, need startup.Need) {
 
 func (a *application) add(file, code string) {
 	s := parse(a.language, file, code)
-	s.installed = sitePackage.MatchString(file)
+	s.installed = sitePackage.MatchString(file) || strings.Contains(file, "/node_modules/")
 	a.sources[file], a.result.Installed = s, a.result.Installed || s.installed
 	a.changesData = a.changesData || changesData.MatchString(code)
 	a.usesGit = a.usesGit || gitLibrary.MatchString(code)

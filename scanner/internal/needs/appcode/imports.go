@@ -109,6 +109,9 @@ func (r *reader) importPath(c call, target value) {
 		name = path.Join(path.Dir(cmp.Or(r.file, r.root+"/-")), name)
 	}
 	r.noteConfig(name, c.at)
+	if r.installed && len(r.visited) >= maxInstalled {
+		return
+	}
 	if file := FirstFile(r.run, name, name+".js", name+".ts", name+".rb", name+"/index.js"); file != "" && !strings.Contains(file, "/vendor/") {
 		r.load(file, c.at)
 	}
