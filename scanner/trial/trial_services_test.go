@@ -68,9 +68,9 @@ func TestVerdicts(t *testing.T) {
 			script: "cat ~/.apprc", entries: []testimages.Entry{ofApp("/home/app"), testimages.File("/home/app/.apprc", 0o644, "x")},
 			errors: []string{"unreadable-path /home/app/.apprc"},
 		},
-		"the host name of a pod": {script: `[ "$(hostname)" != localhost ] && hostname -i`},
-		"a server":               {script: "exec " + serve},
-		"a low port":             {script: "exec httpd -f -p 80 -h /www", errors: []string{"privileged-port 80"}},
+		"the marks of a pod": {script: `[ "$(hostname)" != localhost ] && hostname -i && [ "$KUBERNETES_SERVICE_HOST" ]`},
+		"a server":           {script: "exec " + serve},
+		"a low port":         {script: "exec httpd -f -p 80 -h /www", errors: []string{"privileged-port 80"}},
 		"a child that dies": {
 			script: "(exec 2>&-; date >/data/x && exec watch true >/dev/null) & exec " + serve, entries: []testimages.Entry{ofApp("/data")},
 			errors: []string{"unwritable-path /data"},

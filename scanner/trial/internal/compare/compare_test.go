@@ -174,6 +174,8 @@ func TestARunSpeaksOnlyForWhatItExercised(t *testing.T) {
 		return startup.Need{Basis: basis, Op: op, Path: name, Port: 80, Level: startup.Likely, Evidence: report.Evidence{Source: source}}
 	}
 	const literal, write = startup.Literal, startup.Write
+	cache := need(startup.Recipe, write, "/app/cache", "CMD")
+	cache.Level = startup.Possible
 	web := server(8080, "start.sh")
 	probed := web
 	probed.Checks = []watch.Check{{Kind: watch.Probe, Grade: watch.Passed}}
@@ -185,6 +187,8 @@ func TestARunSpeaksOnlyForWhatItExercised(t *testing.T) {
 		"data that a recipe knows of":       {web, need(startup.Recipe, write, "/data", "CMD"), "error, unreached"},
 		"a place that looks like data":      {web, need(startup.Volume, write, "/data", "VOLUME"), "warning, unreached"},
 		"the same, after a probe":           {probed, need(startup.Volume, write, "/data", "VOLUME"), "warning, survived"},
+		"a cache that a recipe warns of":    {web, cache, "warning, unreached"},
+		"the cache, after a probe":          {probed, cache, "warning, survived"},
 		"any other convention":              {web, need(startup.Prepared, write, "/app", "WORKDIR"), "warning, survived"},
 		"a log that a request may write":    {web, need(literal, write, "/var/log/app", "/app/main.py"), "error, unreached"},
 		"a lookup that a request may make":  {web, need(literal, startup.Passwd, "", "CMD"), "error, unreached"},

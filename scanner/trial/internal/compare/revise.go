@@ -19,6 +19,7 @@ func (r *Result) Revise(need startup.Record, opaque bool) startup.Record {
 	writes := need.Op >= startup.Write && need.Op <= startup.Replace
 	isData := writes && (need.Basis.KeepsData() || r.isLasting(need.Path))
 	isGuess := need.Basis.IsConvention() || need.Level < startup.Likely
+	awaitsRequest := !r.Probed() && (isData && opaque || writes && need.Basis == startup.Recipe)
 	switch {
 	case r.gotPast(need):
 		need.Level = startup.Tolerated
@@ -26,7 +27,7 @@ func (r *Result) Revise(need startup.Record, opaque bool) startup.Record {
 		if need.Basis.IsConvention() {
 			need.Level = min(need.Level, startup.Possible)
 		}
-	case r.Completed() && len(r.Sockets) == 0, !isData && r.shruggedOff(need), isGuess && (!isData || !opaque || r.Probed()):
+	case r.Completed() && len(r.Sockets) == 0, !isData && r.shruggedOff(need), isGuess && !awaitsRequest:
 		// Other input may yet take the program there, so the warning stays.
 		need.Level, need.Outcome = min(need.Level, startup.Possible), startup.Survived
 	case isGuess:

@@ -38,8 +38,9 @@ func (d denial) isCause() bool { return d.harmful || !d.tentative && (d.final ||
 // WantsTrace reports whether a trace could change what is said of the run. inferred are the needs that the scan found.
 func (r *Result) WantsTrace(inferred []startup.Record) bool {
 	return !r.Worked() || len(r.Absent) > 0 || len(r.closedWrites()) > 0 || slices.ContainsFunc(inferred, func(need startup.Record) bool {
-		severity, counts := r.Revise(need, true).Severity()
-		return counts && severity == report.Error
+		revised := r.Revise(need, true)
+		severity, counts := revised.Severity()
+		return counts && (severity == report.Error || severity == report.Warning && need.Basis == startup.Recipe && revised.Outcome == startup.Unreached)
 	})
 }
 

@@ -42,9 +42,10 @@ func Own(ctx context.Context, c *platform.Container, extra map[string]*rootfs.En
 func common(ctx context.Context, c *platform.Container, extra map[string]*rootfs.Entry) (sandbox.Spec, error) {
 	layer, err := writeLayer(ctx, c, extra)
 	config := v1.Config{User: c.Image.Config.User, Cmd: c.Argv, WorkingDir: c.WorkDir, StopSignal: c.Image.Config.StopSignal}
-	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		if name != "" && !strings.Contains(c.Env[name], platform.UnknownValue) {
-			config.Env = append(config.Env, name+"="+c.Env[name])
+	env := c.StartEnv()
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if name != "" && !strings.Contains(env[name], platform.UnknownValue) {
+			config.Env = append(config.Env, name+"="+env[name])
 		}
 	}
 	return sandbox.Spec{Image: sandbox.NewImage(layer, config)}, err

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/uidready/uidready/scanner/internal/platform"
@@ -47,7 +48,8 @@ func TestRestricted(t *testing.T) {
 		t.Errorf("the layer holds\n%q, want\n%q", got, want)
 	}
 	config := spec.Image.Config
-	if _, mounted := config.Volumes["/home"]; !mounted || len(config.Volumes) != 1 || config.User != "5000:0" || len(config.Env) != 2 {
+	if _, mounted := config.Volumes["/home"]; !mounted || len(config.Volumes) != 1 || config.User != "5000:0" || !slices.Contains(config.Env, "KUBERNETES_SERVICE_PORT=443") ||
+		slices.ContainsFunc(config.Env, func(v string) bool { return strings.Contains(v, platform.UnknownValue) }) {
 		t.Errorf("got the config %+v", config)
 	}
 	if len(spec.Capabilities) > 0 || !slices.Equal(Withheld(c), []string{"SYS_ADMIN"}) {
