@@ -32,6 +32,8 @@ var languageCases = []scriptCase{
 	{`while IFS== read k v; do show $k $v; done < <(echo a=b=c); read -ra l <<< "1 2"; show ${l[1]}`, `a|b=c; 2`},
 	{"a=1; show \"$(cat <<E\n$a \\$a\nE\n)\" \"$(cat <<-'E'\n\t$a\n\tE\n)\"", `1 $a|$a`},
 	{`[[ v1.2 =~ ^v([0-9]+)\. && b > a && ! x == y* ]] && show ${BASH_REMATCH[1]}`, `1`},
+	{`[[ ! -n a && -z a ]] || show 1; [[ -z a && a || a ]] && show 2; [[ ! a || a ]] && show 3; [[ a || a && -z a ]] && show 4; [[ ! (a && -z a) ]] && show 5`,
+		`1; 2; 3; 4; 5`},
 	{`[ a = a -a \( 1 -gt 2 -o ! -z x \) ] && [ ! ] && [ -n ] && show yes; [ 1 -eq x ] || show $?`, `yes; 2`},
 	{`printf -v a '%s-%03d,' x 1 y 2; show $a`, `x-001,y-002,`},
 	{`show $(dirname /a/b/) $(basename /a/b.sh .sh) $(dirname a) $(expr ab/c : '\(.*\)/') $(seq 2)`, `/a|b|.|ab|1|2`},

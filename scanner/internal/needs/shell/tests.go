@@ -98,8 +98,46 @@ func (p *testParser) primary() status {
 	return p.sh.unaryTest("-n", args[0])
 }
 
-// extendedTest is [[ ]].
+// extendedTest is [[ ]]. The parser hangs all that follows an operator below it, so the precedence is restored here:
+// ! binds most tightly, and || least.
 func (sh *shell) extendedTest(expr syntax.TestExpr) status {
+	result, rest := sh.extendedConjunction(expr)
+	for rest != nil && result.OK != text.Yes {
+		var next status
+		next, rest = sh.extendedConjunction(rest)
+		result = result.Or(next)
+	}
+	return result
+}
+
+// extendedConjunction evaluates up to the next ||, and returns what follows that.
+func (sh *shell) extendedConjunction(expr syntax.TestExpr) (result status, rest syntax.TestExpr) {
+	for first := true; ; first = false {
+		negated, joined := false, false
+		for not, ok := expr.(*syntax.UnaryTest); ok && not.Op == syntax.TsNot; not, ok = expr.(*syntax.UnaryTest) {
+			negated, expr = !negated, not.X
+		}
+		rest = nil
+		if junction, ok := expr.(*syntax.BinaryTest); ok && (junction.Op == syntax.AndTest || junction.Op == syntax.OrTest) {
+			expr, rest, joined = junction.X, junction.Y, junction.Op == syntax.AndTest
+		}
+		if first || result.OK != text.No {
+			operand := sh.extendedPrimary(expr)
+			if negated {
+				operand = operand.Not()
+			}
+			if !first {
+				operand = result.And(operand)
+			}
+			result = operand
+		}
+		if expr = rest; !joined {
+			return result, rest
+		}
+	}
+}
+
+func (sh *shell) extendedPrimary(expr syntax.TestExpr) status {
 	sh.seen = seen{}
 	defer sh.ascend()
 	if !sh.descend() || !sh.Spend(process.StatementCost) {
@@ -109,9 +147,6 @@ func (sh *shell) extendedTest(expr syntax.TestExpr) status {
 	case *syntax.ParenTest:
 		return sh.extendedTest(expr.X)
 	case *syntax.UnaryTest:
-		if expr.Op == syntax.TsNot {
-			return sh.extendedTest(expr.X).Not()
-		}
 		return sh.unaryTest(expr.Op.String(), sh.testOperand(expr.X, nil))
 	case *syntax.BinaryTest:
 		return sh.extendedBinary(expr)
@@ -133,16 +168,6 @@ func (sh *shell) testOperand(expr syntax.TestExpr, protect func(string) string) 
 }
 
 func (sh *shell) extendedBinary(expr *syntax.BinaryTest) status {
-	if expr.Op == syntax.AndTest || expr.Op == syntax.OrTest {
-		left := sh.extendedTest(expr.X)
-		switch {
-		case left.OK == text.Is(expr.Op == syntax.OrTest):
-			return left
-		case expr.Op == syntax.OrTest:
-			return left.Or(sh.extendedTest(expr.Y))
-		}
-		return left.And(sh.extendedTest(expr.Y))
-	}
 	left := sh.testOperand(expr.X, nil)
 	switch expr.Op {
 	case syntax.TsMatch, syntax.TsMatchShort, syntax.TsNoMatch:
