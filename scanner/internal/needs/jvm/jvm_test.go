@@ -71,6 +71,16 @@ func TestPorts(t *testing.T) {
 		running("no profile", "java -jar a.jar", "", profiles),
 		running("a profile's document", "SPRING_PROFILES_ACTIVE=edge java -jar a.jar", low, profiles),
 		running("a profile's file", "SPRING_PROFILES_ACTIVE=edge,safe java -jar a.jar", "", profiles),
+		running("the JVM's own variable", "_JAVA_OPTIONS=-Dserver.port=8080 java -jar a.jar", "", plain),
+		running("a file of arguments", "java @opts -jar a.jar", "", plain, testimages.File("/srv/opts", 0o644, "-Xmx1g\n-Dserver.port=8080\n")),
+		running("a directory below config", "java -jar a.jar", "", plain, testimages.File("/srv/config/web/application.yml", 0o644, "server.port: 8080")),
+		running("a group of profiles", "java -jar a.jar --spring.profiles.active=a --spring.profiles.group.a=edge", low, profiles),
+		running("this cloud", "java -jar a.jar", low, jar("application.yml",
+			"spring.config.activate.on-cloud-platform: kubernetes\nserver.port: 80\n---\nspring.config.activate.on-cloud-platform: heroku\nserver.port: 81")),
+		running("Micronaut's environment", "MICRONAUT_ENVIRONMENTS=a java -jar a.jar", low,
+			jar("application.yml", "micronaut.server.port: 81", "application-a.yml", "micronaut.server.port: 80")),
+		running("Micronaut in a cluster", "java -jar a.jar", "", jar("application.yml", "micronaut.server.port: 80", "application-k8s.yml", "micronaut.server.port: 8080")),
+		running("Quarkus's profile file", "java -jar a.jar", "", jar("application.properties", "quarkus.http.port=80", "application-prod.properties", "quarkus.http.port=8080")),
 		running("a WAR", "java -jar a.war", low, archive(t, "/srv/a.war", "WEB-INF/classes/application.properties", "server.port=80")),
 		running("Jib", "java -cp @/srv/list Main", low, testimages.File("/srv/list", 0o644, "/srv/resources:/srv/libs/*"),
 			testimages.File("/srv/resources/application.yaml", 0o644, "server.port: 80")),
@@ -82,6 +92,7 @@ func TestPorts(t *testing.T) {
 
 func TestLogs(t *testing.T) {
 	const appender, used = `<appender name="F"><file>${DIR:-/var}/a.log</file></appender>`, `<root><appender-ref ref="F"/></root>`
+	const wrapper = `<appender name="A"><appender-ref ref="F"/></appender>`
 	logging := func(name, line, want, config string, more ...string) scantest.Case {
 		return running(name, line, want, archive(t, "/srv/a.jar", append(more, classes+"logback.xml", "<configuration>"+config+"</configuration>")...))
 	}
@@ -92,6 +103,11 @@ func TestLogs(t *testing.T) {
 		logging("moved", "DIR=/tmp "+java, "", appender+used, boot, ""),
 		logging("moved by a property", java, "", `<springProperty name="DIR" source="a.b"/>`+appender+used, boot, "", classes+"application.yml", "a.b: /tmp"),
 		logging("unused", java, "", appender, boot, ""),
+		logging("used through another", java, closed, appender+wrapper+`<root><appender-ref ref="A"/></root>`, boot, ""),
+		logging("used by an unused one", java, "", appender+wrapper, boot, ""),
+		logging("overridden for tests", java, "", appender+used, boot, "", classes+"logback-test.xml", "<configuration/>"),
+		running("logging switched off", "java -Dorg.springframework.boot.logging.LoggingSystem=none -jar a.jar", "",
+			archive(t, "/srv/a.jar", classes+"application.properties", property)),
 		logging("another profile", java, "", `<springProfile name="dev">`+appender+used+`</springProfile>`, boot, ""),
 		logging("all but another profile", java, closed, `<springProfile name="!dev">`+appender+used+`</springProfile>`, boot, ""),
 		logging("under a condition", java, "", `<if condition="x"><then>`+appender+used+`</then></if>`, boot, ""),

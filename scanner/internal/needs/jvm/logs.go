@@ -21,6 +21,9 @@ type LogFile struct {
 
 // LogFiles reads the configuration of Logback or Log4j, or else Spring Boot's own properties.
 func (a *Application) LogFiles() []LogFile {
+	if a.value("org.springframework.boot.logging.LoggingSystem") == "none" {
+		return nil
+	}
 	file, found := a.logConfig()
 	log4j := found && strings.HasPrefix(path.Base(file.name), "log4j") || a.hasLibrary("log4j-core") && !a.hasLibrary("logback-classic")
 	own, hasOwn := a.springLogFile()
@@ -30,7 +33,7 @@ func (a *Application) LogFiles() []LogFile {
 	case !found:
 		return nil
 	}
-	c := logConfig{Application: a, file: file, variables: map[string]Setting{}, used: map[string]bool{}}
+	c := logConfig{Application: a, file: file, variables: map[string]Setting{}, users: map[string][]string{}}
 	if hasOwn {
 		c.variables["LOG_FILE"] = own
 	}
@@ -41,7 +44,7 @@ func (a *Application) LogFiles() []LogFile {
 	strict := !log4j && (a.isSpringBoot() || strings.Contains(file.name, "-spring."))
 	var files []LogFile
 	for _, appender := range c.appenders {
-		files = append(files, LogFile{appender.Setting, strict && appender.certain && c.used[appender.name]})
+		files = append(files, LogFile{appender.Setting, strict && appender.certain && c.isUsed(appender.name)})
 	}
 	return files
 }
@@ -59,7 +62,7 @@ func (a *Application) logConfig() (resource, bool) {
 			return a.file(strings.TrimPrefix(name, "file:"))
 		}
 	}
-	return a.resource("logback.xml", "logback-spring.xml", "log4j2.properties", "log4j2.xml", "log4j2-spring.xml", "log4j.properties")
+	return a.resource("logback-test.xml", "logback.xml", "logback-spring.xml", "log4j2.properties", "log4j2.xml", "log4j2-spring.xml", "log4j.properties")
 }
 
 func (a *Application) springLogFile() (Setting, bool) {
@@ -76,8 +79,10 @@ type logConfig struct {
 	file      resource
 	variables map[string]Setting
 	appenders []appender
-	// used holds the appenders that a logger surely refers to. Newer releases of Logback start no other.
-	used map[string]bool
+	// users holds, for each appender, the appenders that surely refer to it, and "" for a logger.
+	users map[string][]string
+	// within is the appender that is being read.
+	within string
 }
 
 type appender struct {
@@ -105,16 +110,30 @@ func (c *logConfig) read(nodes []*conffile.Node, certain bool) {
 		case key == "include":
 			c.include(child(node, "resource").Value, certain)
 		case key == "appender-ref":
-			c.used[child(node, "ref").Value] = c.used[child(node, "ref").Value] || certain
+			if ref := child(node, "ref").Value; certain {
+				c.users[ref] = append(c.users[ref], c.within)
+			}
 		case fileProperty.MatchString(key):
 			c.add(name, settingOf(c.file, node), certain)
 		default:
 			if target := fileOf(node); target.Value != "" && name != "" {
 				c.add(name, target, certain)
 			}
+			outer := c.within
+			if key == "appender" {
+				c.within = name
+			}
 			c.read(node.Children, certain && key != "if" && key != "sift")
+			c.within = outer
 		}
 	}
+}
+
+// isUsed reports whether a logger refers to an appender, perhaps through another. Newer releases of Logback start no other.
+func (c *logConfig) isUsed(name string) bool {
+	return slices.ContainsFunc(c.users[name], func(user string) bool {
+		return c.run.Step() && (user == "" || slices.Contains(c.users[user], ""))
+	})
 }
 
 func (c *logConfig) define(name, value string, certain bool) {
@@ -133,7 +152,9 @@ func (c *logConfig) include(resource string, certain bool) {
 	c.Incomplete = c.Incomplete || !ofSpring
 	if own, ok := c.variables["LOG_FILE"]; ok && (part == "base.xml" || part == "file-appender.xml") {
 		c.appenders = append(c.appenders, appender{own, "FILE", certain})
-		c.used["FILE"] = c.used["FILE"] || part == "base.xml"
+		if part == "base.xml" {
+			c.users["FILE"] = append(c.users["FILE"], "")
+		}
 	}
 }
 

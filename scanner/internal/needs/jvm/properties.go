@@ -3,6 +3,7 @@ package jvm
 import (
 	"cmp"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,6 +78,7 @@ func (a *Application) readProperties(args []string, home string) {
 	for _, name := range slices.Sorted(maps.Keys(a.cmd.Env)) {
 		a.given[fold(name)] = Setting{Value: a.cmd.Env[name]}
 	}
+	args = a.withArgumentFiles(slices.Concat(args, conffile.Words(a.cmd.Env["_JAVA_OPTIONS"])))
 	for _, prefix := range []string{"-D", "--"} {
 		for _, arg := range args {
 			if key, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(key, prefix) {
@@ -88,16 +90,51 @@ func (a *Application) readProperties(args []string, home string) {
 	a.readFiles(nil)
 	a.readFiles(a.profiles())
 	for _, key := range []string{"spring.config.import", "spring.config.location", "spring.config.additional-location", "spring.config.name",
-		"spring.application.json", "spring.cloud.config.uri", "quarkus.config.locations"} {
+		"spring.application.json", "spring.cloud.config.uri", "quarkus.config.locations", "quarkus.config.profile.parent",
+		"micronaut.config.files", "micronaut.application.json"} {
 		a.Incomplete = a.Incomplete || a.value(key) != ""
 	}
 	a.Incomplete = a.Incomplete || a.hasLibrary("spring-cloud-config-client") || a.hasLibrary("spring-cloud-kubernetes")
 }
 
+// withArgumentFiles puts the words of each @file in its place.
+func (a *Application) withArgumentFiles(args []string) (all []string) {
+	for _, arg := range args {
+		if name, isFile := strings.CutPrefix(arg, "@"); !isFile {
+			all = append(all, arg)
+		} else if file, ok := a.file(name); ok && a.run.Handle(len(file.text)) {
+			all = append(all, conffile.Words(file.text)...)
+		}
+	}
+	return all
+}
+
+// profiles are those of whichever framework the properties speak to, each overriding the one before.
 func (a *Application) profiles() []string {
 	list := a.value("spring.profiles.include") + "," + cmp.Or(a.value("spring.profiles.active"), a.value("spring.profiles.default"), "default")
+	switch {
+	case a.hasSettingsOf("quarkus"):
+		list = a.quarkusProfiles()
+	case a.hasSettingsOf("micronaut"):
+		list = "k8s,cloud," + a.value("micronaut.environments") // it deduces the first two from a pod's variables
+	}
 	a.Incomplete = a.Incomplete || !startup.Known(list)
-	return splitList(list)
+	var profiles []string
+	for _, profile := range splitList(list) {
+		profiles = append(append(profiles, profile), splitList(a.value("spring.profiles.group."+profile))...)
+	}
+	return profiles
+}
+
+func (a *Application) quarkusProfiles() string { return cmp.Or(a.value("quarkus.profile"), "prod") }
+
+func (a *Application) hasSettingsOf(framework string) bool {
+	for key := range a.filed {
+		if strings.HasPrefix(key, framework) {
+			return !a.isSpringBoot()
+		}
+	}
+	return false
 }
 
 func splitList(list string) []string {
@@ -124,20 +161,32 @@ func (a *Application) readFiles(profiles []string) {
 		suffixes = append(suffixes, "-"+profile)
 	}
 	packed := func(name string) (resource, bool) { return a.resource(name) }
-	for _, find := range []func(string) (resource, bool){packed, a.file} {
+	read := func(find func(string) (resource, bool), dirs []string) {
 		for _, suffix := range suffixes {
-			for _, pattern := range strings.Fields("*.yaml *.yml *.properties config/*.yaml config/*.yml config/*.properties") {
-				if file, ok := find(strings.Replace(pattern, "*", "application"+suffix, 1)); ok && a.run.Step() {
-					a.readDocuments(file, profiles)
+			for _, dir := range dirs {
+				for _, extension := range []string{".yaml", ".yml", ".properties"} {
+					if !a.run.Step() {
+						return
+					}
+					if file, ok := find(path.Join(dir, "application"+suffix+extension)); ok {
+						a.readDocuments(file, profiles)
+					}
 				}
 			}
 		}
 	}
+	dirs := []string{"", "config"}
+	read(packed, dirs)
+	for _, file := range a.run.Glob(a.cmd.Abs("config/*/application*")) {
+		dirs = append(dirs, path.Dir(file))
+	}
+	read(a.file, slices.Compact(dirs))
 	// Quarkus marks a profile's keys in place.
-	prefix := "%" + fold(cmp.Or(a.value("quarkus.profile"), "prod"))
-	for key, s := range maps.Clone(a.filed) {
-		if plain, ok := strings.CutPrefix(key, prefix); ok {
-			a.filed[plain] = s
+	for _, profile := range splitList(a.quarkusProfiles()) {
+		for key, s := range maps.Clone(a.filed) {
+			if plain, ok := strings.CutPrefix(key, "%"+fold(profile)); ok {
+				a.filed[plain] = s
+			}
 		}
 	}
 }
@@ -159,6 +208,9 @@ func (a *Application) readDocuments(file resource, profiles []string) {
 		})
 		lines += strings.Count(document, "\n")
 		only := cmp.Or(settings[fold("spring.config.activate.on-profile")].Value, settings[fold("spring.profiles")].Value)
+		if cloud := settings[fold("spring.config.activate.on-cloud-platform")].Value; cloud != "" && !strings.EqualFold(cloud, "kubernetes") {
+			continue
+		}
 		if only == "" || profiles != nil && a.isActive(only, profiles) {
 			maps.Copy(a.filed, settings)
 		}

@@ -43,9 +43,10 @@ vars:
   paths: $(flag -cp|-classpath|--class-path)
   # Jib has its class path in a file.
   listed: {value: $(paths), pick: '^@(.+)'}
-  url: $(property* spring.datasource.url|quarkus.datasource.jdbc.url)
+  url: $(property* spring.datasource.url|quarkus.datasource.jdbc.url|datasources.default.url)
   # H2 locks a file beside its database. SQLite writes only when data changes.
-  database: {value: $(url), except: 'jdbc:h2:(mem|tcp|ssl|zip):.*', pick: '^jdbc:(?:h2:(?:file:)?|hsqldb:file:)([./][^;]*)'}
+  below-home: {value: $(url), pick: '^jdbc:h2:(?:file:)?~(/[^;]*)'}
+  database: [{value: $(url), pick: '^jdbc:(?:h2:(?:file:)?|hsqldb:file:)([./][^;]*)'}, $(property user.home)$(below-home)]
   sqlite: {value: $(url), pick: '^jdbc:sqlite:(?:file:)?([^:?][^?]*)'}
 classpath:
   - {value: $(word*), if: $(word*) is -jar, pick: '^[^-].*\.[jw]ar$'}
@@ -60,7 +61,9 @@ needs:
       - write: $(logs* required)
         why: opens its log, and does not start without it
         advice: log to standard output
-      - write-dir: {value: $(dir $(database)), unless: '$(url) is .*(ACCESS_MODE_DATA=r|mode=ro|readonly).*'}
+      - write-dir: $(dir $(database))
+        # H2 only reads a file that nobody may write.
+        unless: ['$(url) is .*(ACCESS_MODE_DATA=r\b|mode=ro|readonly).*', '$(mode $(exists $(database).mv.db)) is 0[45].*']
         why: keeps its database
       - write-dir: [$(property server.tomcat.basedir), $(property java.io.tmpdir)]
         if: [$(library spring-boot-*), $(library tomcat-embed-core-*)]

@@ -35,3 +35,9 @@ cases:
     denied: [write /.ivy2]
   - name: Spark with Ivy moved
     run: java org.apache.spark.deploy.SparkSubmit --packages a:b:1 --conf spark.jars.ivy=/tmp/ivy job.py
+  - name: H2 in the user's home, under Micronaut
+    run: java -Duser.home=/var/lib/shop -Ddatasources.default.url=jdbc:h2:~/db;ACCESS_MODE_DATA=rws Main
+    denied: [write /var/lib/shop]
+  - name: a read-only H2 file
+    run: java -Dspring.datasource.url=jdbc:h2:/srv/ref Main
+    files: {/srv/ref.mv.db 444: x}
