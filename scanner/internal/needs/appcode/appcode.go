@@ -70,6 +70,10 @@ type application struct {
 	entries    []string
 	// variables has one scope for all but parameters. Code mostly binds a name just before it uses it.
 	variables map[string]value
+	// assignments counts those of each name.
+	assignments map[string]int
+	// dir is the working directory, if the code changes it.
+	dir string
 	// passed holds the arguments of the latest call of each name.
 	passed  map[string]arguments
 	sources map[string]*source
@@ -104,6 +108,7 @@ func Read(run *startup.Run, cmd startup.Command, script Script) Result {
 	a := &application{
 		run: run, cmd: cmd, language: script.Language, root: cmd.Dir, entries: script.Entries,
 		variables: map[string]value{}, passed: map[string]arguments{}, sources: map[string]*source{}, aliases: map[alias]library{},
+		assignments: map[string]int{},
 	}
 	if script.Path == "" {
 		a.add("", script.Code)

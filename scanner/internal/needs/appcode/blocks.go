@@ -223,6 +223,9 @@ func (s *source) findBraced() {
 		b := &block{keyword: t.value, head: span{at + 1, at + 1}}
 		start := at
 		switch next := s.token(at + 1); {
+		case t.is("on", "once") && next.is("(") && failureEvent.MatchString(s.token(at+2).value):
+			s.add(at, &block{keyword: "on", body: span{at + 1, s.after(at + 1)}})
+			continue
 		case t.kind == text || s.token(at-1).is(".", "->", "::") || t.is("else") && next.is("if"):
 			continue
 		case t.is("if", "elsif", "elseif", "unless", "catch"):

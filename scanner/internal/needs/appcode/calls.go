@@ -101,6 +101,9 @@ func (r *reader) call(c call) value {
 	if c.name == "add_argument" && c.named["action"].text == "store_true" && len(c.listed) > 0 {
 		r.bindSwitch(c)
 	}
+	if c.name == "chdir" && len(c.listed) == 1 && !r.installed && !r.surroundings(c.at).skipped {
+		r.dir = c.listed[0].text
+	}
 	if v, ok := r.helper(c); ok {
 		return v
 	}
@@ -339,6 +342,9 @@ func (r *reader) change(c call, need startup.Need) {
 
 func (r *reader) need(c call, need startup.Need) {
 	onPath := need.Op < startup.Listen
+	if onPath && r.dir != "" && need.Path != "" {
+		need.Path = joinPaths(true, textValue(r.dir), textValue(need.Path)).text
+	}
 	if onPath && (need.Path == "" || !startup.Known(need.Path) || strings.Contains(need.Path, "://")) {
 		return
 	}

@@ -12,6 +12,8 @@ var (
 	anyFailure   = regexp.MustCompile(`OSError|IOError|Permission|\bException|EACCES|SystemCallError|StandardError`)
 	complains    = regexp.MustCompile(`(?i)warn|log\b|stderr|carp`)
 	passesOn     = regexp.MustCompile(`\b(?:cb|callback|done|exitCode|res|response)\b|\breturn [^c]`)
+	looksFor     = regexp.MustCompile(`(?i)read|open|stat|access|load`)
+	failureEvent = regexp.MustCompile(`^(?:error|uncaughtException|unhandledRejection)$`)
 	isNegated    = regexp.MustCompile(`^\((?:!|not )|false`)
 )
 
@@ -34,6 +36,14 @@ func (r *reader) swallows(b *block) bool {
 		}
 	}
 	return false
+}
+
+// awaitsFailure reports whether a block runs only once something has gone wrong. To miss a file is ordinary at a first start.
+func (r *reader) awaitsFailure(b *block) bool {
+	if !slices.Contains([]string{"except", "catch", "rescue"}, b.keyword) || b.earlier == nil {
+		return b.keyword == "on"
+	}
+	return !strings.Contains(r.spell(b.head), "NotFound") && !looksFor.MatchString(r.spell(b.earlier.body))
 }
 
 // onlyReportsFailure spots a call that gives its failure back as a value, to code that at most logs it.

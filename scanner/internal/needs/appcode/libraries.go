@@ -114,6 +114,9 @@ func (r *reader) noteLibraryCall(c call) {
 			args = append(args, "--"+key+"="+text)
 		}
 	}
+	if inside := (span{c.at + 2, r.after(c.at + 1)}); r.token(r.outermost(inside, "*") + 1).is("*") {
+		args = append(args, startup.Unknown) // **options
+	}
 	args = append(args, "--")
 	for _, v := range c.listed {
 		args = append(args, v.text)
@@ -154,8 +157,9 @@ func (a *application) libraryEnv() map[string]string {
 				if v, ok := a.variables[t.value]; ok && !v.unset {
 					env[t.value] = v.text
 				}
-			case before.is("(") && (owner.is("putenv") || owner.is("setdefault") && env[t.value] == ""),
-				t.kind == text && s.token(at+1).is(":"): // perhaps for environ.update
+			case owner.is("environ", "env", "getenv", "get", "pop"), s.token(at+1).is("in", "not"), owner.is("setdefault") && env[t.value] != "":
+				// it only looks
+			case t.kind == text, before.is("(", ",") && s.token(at+1).is("="): // perhaps for putenv, environ.update or a loop
 				env[t.value] = startup.Unknown
 			}
 		}

@@ -16,7 +16,7 @@ type value struct {
 	text string
 	// name is the dotted name of something that is not a text, such as "os.path".
 	name string
-	// list holds the texts in a list.
+	// list holds the texts in a list or a tuple.
 	list []string
 	// unset is the result of looking up a variable that the environment lacks.
 	unset bool
@@ -130,7 +130,7 @@ func (r *reader) statement() value {
 			delete(r.scopes[len(r.scopes)-1].hidden, target.value) // it outlives a parameter of the same name
 		}
 		result = r.expression()
-		r.bind(target.value, result, target.index)
+		r.bind(target.value, r.constant(target.value, result), target.index)
 	}
 	return result
 }
@@ -168,9 +168,11 @@ func (r *reader) expression() value {
 		r.at = len(r.tokens)
 	}
 	defer func() { r.nesting-- }()
-	result := r.concatenation()
+	result := r.comparison()
 	for r.accept("||", "or", "??", "?:") || r.language == Perl && r.accept("//") {
-		if other := r.concatenation(); result.unset || result.text == "" {
+		start := r.at
+		if other := r.comparison(); result.unset || result.text == "" {
+			other.decided = other.decided || result.decided && r.at == start+1 && r.peek(-1).kind == text
 			result = other
 		}
 	}
@@ -259,18 +261,21 @@ func (r *reader) primary() value {
 		return textValue(r.peek(-1).value)
 	case r.accept("(", "[", "{"):
 		inner := r.arguments(false)
-		if len(inner.listed) == 2 && t.is("(") {
-			return textValue(inner.listed[0].text + ":" + inner.listed[1].text) // Python's (host, port)
-		}
 		if len(inner.listed) == 1 && t.is("(") {
 			return inner.listed[0]
 		}
-		if list := unknown; t.is("[") {
-			for _, v := range inner.listed {
-				list.list = append(list.list, v.text)
-			}
-			return list
+		group := unknown
+		if len(inner.listed) == 2 && t.is("(") {
+			group = textValue(inner.listed[0].text + ":" + inner.listed[1].text) // Python's (host, port)
 		}
+		for _, v := range inner.listed {
+			group.list = append(group.list, v.text)
+		}
+		if file, ok := inner.named["filename"]; ok && r.records && strings.HasSuffix(inner.named["class"].text, "FileHandler") {
+			_, delayed := inner.named["delay"] // a handler for Python's dictConfig, which opens them all
+			r.change(call{at: t.index}, startup.Need{Op: startup.Write, Path: file.text, Guarded: delayed})
+		}
+		return group
 	}
 	return unknown
 }

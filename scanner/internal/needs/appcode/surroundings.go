@@ -27,6 +27,9 @@ var (
 
 func (r *reader) surroundings(at int) surroundings {
 	var s surroundings
+	if test, taken := r.inlineTest(at); test.from < test.to {
+		r.weigh(&s, &block{head: test}, taken)
+	}
 	for b := r.owner[at]; b != nil && r.run.Handle(len(b.children)); b = b.parent {
 		for _, child := range b.children {
 			if child.body.to <= at && child.isTest() && child.earlier == nil && r.returns(child) {
@@ -41,7 +44,7 @@ func (r *reader) surroundings(at int) surroundings {
 		for earlier := b.earlier; earlier != nil && earlier.isTest(); earlier = earlier.earlier {
 			r.weigh(&s, earlier, false)
 		}
-		if s.guarded = s.guarded || r.swallows(b); b.keyword == "def" && b.name != nil {
+		if s.guarded = s.guarded || r.swallows(b) || r.awaitsFailure(b); b.keyword == "def" && b.name != nil {
 			s.function = b
 			break // what lies around it guards its definition, not its calls
 		}
@@ -80,38 +83,6 @@ func (r *reader) weigh(s *surroundings, branch *block, taken bool) {
 	s.guarded = s.guarded || accessTest.MatchString(test) || r.installed && !known
 	s.testsExistence = s.testsExistence || existence.MatchString(test)
 	s.skipped = s.skipped || known && holds != (taken != (branch.keyword == "unless"))
-}
-
-// decide evaluates a test of the environment, the arguments or the file system: a value, perhaps negated,
-// compared with a text, or under one of Perl's file tests.
-func (r *reader) decide(test []token) (holds, known bool) {
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(test, func(t token) bool { return t.is(words...) })
-	}
-	if len(test) > 0 && test[len(test)-1].is(";") {
-		test = test[:len(test)-1]
-	}
-	switch last := len(test) - 1; {
-	case last < 0 || !r.run.Handle(len(test)):
-		return false, false
-	case last > 0 && test[0].is("(") && r.partner[test[0].index] == test[last].index:
-		return r.decide(test[1:last])
-	case has("__name__") && has("=="):
-		return r.file == r.main, true
-	case test[0].is("!", "not"):
-		holds, known = r.decide(test[1:])
-		return !holds, known && !has("||", "or") // an "or" would be taken for a default
-	case has("argv", "$argv", "ARGV") && has("in", "includes", "include?", "in_array") && !has("not", "||", "or"):
-		at := slices.IndexFunc(test, func(t token) bool { return t.kind == text })
-		return false, at >= 0 && !r.mayBeGiven(test[at].value)
-	case last > 1 && test[last].kind == text && test[last-1].is("==", "===", "eq", "!=", "!==", "ne"):
-		v := r.evaluate(test[:last-1])
-		return (v.text == test[last].value) == test[last-1].is("==", "===", "eq"), v.decided && startup.Known(v.text)
-	case last > 1 && test[0].is("-") && test[1].is("e", "f", "d"):
-		return true, r.existence(r.evaluate(test[2:])).decided
-	}
-	v := r.evaluate(test)
-	return v.text != "", v.decided && startup.Known(v.text)
 }
 
 // evaluate gives the value of tokens that are one expression. It records nothing.

@@ -12,7 +12,11 @@ match:
       - sentence_transformers.CrossEncoder
       - langchain*.HuggingFaceEmbeddings
 vars:
-  model: [$(flag --model|--model-name|--repo-id|--model-name-or-path|--pretrained-model-name-or-path), $(arg 1), default]
+  model:
+    - $(flag --model|--model-name|--repo-id|--model-name-or-path|--pretrained-model-name-or-path)
+    - {value: $(arg 2), if: $(name) is .*\.pipeline}
+    - $(arg 1)
+    - default
   cache:
     - $(flag --local-dir)
     - $(flag --cache-dir|--cache-folder)
@@ -45,7 +49,7 @@ needs:
 name: python-torch-hub
 match:
   - calls: [torch.hub.load, torch.hub.load_state_dict_from_url, whisper.load_model]
-    unless: [$(flag --source) is local, $(exists $(arg 1))]
+    unless: [$(flag --source) is local, $(exists $(arg 1)), $(exists $(flag --name))]
 vars:
   caches: [$(env XDG_CACHE_HOME), $(env HOME)/.cache]
   cache:
@@ -229,3 +233,45 @@ needs:
     if: $(name) is mlflow
     level: likely
     why: keeps its runs
+---
+# Only read: DatasetBuilder of Datasets, which takes a lock in its cache even for data that is there.
+name: python-datasets
+match:
+  - calls: datasets.load_dataset
+    unless: $(flag --streaming) is true
+vars:
+  top: [$(env HF_HOME), $(env XDG_CACHE_HOME)/huggingface, $(env HOME)/.cache/huggingface]
+needs:
+  - write-dir: [$(flag --cache-dir), $(env HF_DATASETS_CACHE), $(top)/datasets]
+    level: likely
+    why: prepares a data set
+    set-env: HF_DATASETS_CACHE=/tmp/datasets
+---
+# Only read: FileSink of Loguru, which opens its file at once.
+name: python-loguru
+match:
+  - calls: loguru.logger.add
+    unless: $(flag --delay) is true
+vars:
+  sink: [$(flag --sink), $(arg 1)]
+needs:
+  - write: {value: $(sink), except: '.*\{.*'}
+    level: likely
+    why: opens its log
+    advice: log to standard error
+  - write-dir: {value: $(dir $(sink)), if: '$(sink) is [^{]*\{[^/]*'}
+    level: likely
+    why: opens a log that is named after the time
+    advice: log to standard error
+---
+# Only read: both keep an SQLite database in the directory that they are given.
+name: python-stores
+match:
+  - calls: [chromadb.PersistentClient, diskcache.Cache, diskcache.FanoutCache]
+vars:
+  store: [$(flag --path|--directory), $(arg 1), {value: chroma, if: $(name) is chromadb.*, unless: $(flag --settings)}]
+needs:
+  - write-dir: {value: $(store), except: '[~$].*'}
+    unless: $(exists $(store)/chroma.sqlite3)
+    level: likely
+    why: keeps its database

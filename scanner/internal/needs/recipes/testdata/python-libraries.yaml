@@ -17,6 +17,10 @@ files:
   /usr/lib/python3/dist-packages/prometheus_client/:
   /usr/lib/python3/dist-packages/mlflow/:
   /usr/lib/python3/dist-packages/dotenv/:
+  /usr/lib/python3/dist-packages/datasets/:
+  /usr/lib/python3/dist-packages/loguru/:
+  /usr/lib/python3/dist-packages/chromadb/:
+  /usr/lib/python3/dist-packages/diskcache/:
 cases:
   - name: a download
     run: |-
@@ -210,3 +214,51 @@ cases:
       python3 -c 'import mlflow
       mlflow.start_run()'
     denied: [possible write /]
+  - name: a pipeline on a local model
+    run: |-
+      python3 -c 'import os, transformers
+      transformers.pipeline("summarization", "./model")'
+  - name: a variable set by keyword
+    run: |-
+      python3 -c 'import os, transformers
+      os.environ.update(HF_HOME="/tmp")
+      transformers.AutoModel.from_pretrained("a/b")'
+  - name: a variable set in a loop
+    run: |-
+      python3 -c 'import os, transformers
+      for k in ["HF_HOME"]: os.environ[k] = "/tmp"
+      transformers.AutoModel.from_pretrained("a/b")'
+  - name: a variable that is only read
+    run: |-
+      python3 -c 'import os, transformers
+      print(os.getenv("HF_HOME"))
+      transformers.AutoModel.from_pretrained("a/b")'
+    denied: [write /.cache/huggingface/hub + set-env HF_HOME=/tmp/huggingface]
+  - name: options that are not spelled out
+    run: |-
+      python3 -c 'import os, transformers
+      transformers.AutoModel.from_pretrained("a/b", **options)'
+    denied: [possible write /.cache/huggingface/hub + set-env HF_HOME=/tmp/huggingface]
+  - name: Whisper from a file
+    run: |-
+      python3 -c 'import whisper
+      whisper.load_model(name="/etc/passwd")'
+  - name: a data set
+    run: |-
+      python3 -c 'import datasets
+      datasets.load_dataset("a/b")'
+    denied: [write /.cache/huggingface/datasets + set-env HF_DATASETS_CACHE=/tmp/datasets]
+  - name: Loguru
+    run: |-
+      python3 -c 'from loguru import logger
+      logger.add(sys.stderr)
+      logger.add("/var/a.log")
+      logger.add("/srv/{time}.log")'
+    denied: [write /var/a.log, write /srv]
+  - name: stores
+    run: |-
+      python3 -c 'import chromadb, diskcache
+      chromadb.PersistentClient(path="/var/a")
+      diskcache.Cache("/var/b")
+      diskcache.Cache()'
+    denied: [write /var/a, write /var/b]
