@@ -80,11 +80,14 @@ func TestALoginInAnOpenedHomeIsKnownByItsContent(t *testing.T) {
 }
 
 func TestTheStickyBitGoesWhereTheStartReplacesAFile(t *testing.T) {
-	img := script("sed -i s/a/b/ /app/site.py", ti.Dir("app", 0o755), ti.File("app/site.py", 0o644, "a"))
-	img.Env = []string{"HOME=/tmp"}
-	fixed := repair(t, img, fixups.Options{})
-	fixed.wantNoErrors(t)
-	fixed.wantLayer(t, "app/ 775 0:0")
+	// The second goes on if sed fails, and then serves a file that was never filled in.
+	for _, text := range []string{"sed -i s/a/b/ /app/site.py", "mkdir /app/new; set +e; sed -i s/a/b/ /app/site.py; exec sleep 9"} {
+		img := script(text, ti.Dir("app", 0o755), ti.File("app/site.py", 0o644, "a"))
+		img.Env = []string{"HOME=/tmp"}
+		fixed := repair(t, img, fixups.Options{})
+		fixed.wantNoErrors(t)
+		fixed.wantLayer(t, "app/ 775 0:0")
+	}
 }
 
 func TestAGuessThatMakesTheStartFailIsTakenBack(t *testing.T) {

@@ -100,6 +100,9 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 			p.makeAhead("/", remedy.Name, finding)
 		}
 	case report.RemovePath:
+		if finding.Basis == report.Literal {
+			c.intent = policy.Known // the start may go on without the new file, but it spells the step out
+		}
 		p.allowReplacing(parentOf(remedy.Path), c)
 	}
 }

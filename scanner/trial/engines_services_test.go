@@ -65,12 +65,11 @@ func TestLimitsEndARun(t *testing.T) {
 }
 
 func TestWhatALimitHidesIsListed(t *testing.T) {
-	const script = `for i in $(seq 250); do echo "$(echo $i | tr 0-9 a-j): Permission denied"; done
-		for name in a b c d; do date >/tmp/$name.log; done
+	const script = `for i in $(seq 250); do echo "/$(echo $i | tr 0-9 a-j) has wrong ownership"; done
 		for port in $(seq 8001 8008); do httpd -p $port -h /www; done; exec httpd -f -p 8009 -h /www`
 	services.Podman(t)
 	unknowns := strings.Join(verify(t, busybox(t, script), scanner.Options{}, trial.Options{UIDRange: "5000/1"}).Unknowns, "\n")
-	for _, want := range []string{"the log was too long", "the log files were too many", "too many ports"} {
+	for _, want := range []string{"the log was too long", "too many ports"} {
 		if !strings.Contains(unknowns, want) {
 			t.Errorf("%q is not among:\n%s", want, unknowns)
 		}

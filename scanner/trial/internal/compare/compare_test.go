@@ -143,6 +143,20 @@ func TestAgainst(t *testing.T) {
 	}
 }
 
+func TestARunThatLooksWellIsTracedIfItMayHaveLostSomething(t *testing.T) {
+	web := server(8080)
+	if !compareRecords(t, "app", serving(web, "app"), serving(web, "template")).WantsTrace(nil) {
+		t.Error("another page is not looked into")
+	}
+	same := compareRecords(t, "app", web, web)
+	for basis, want := range map[startup.Basis]bool{startup.Literal: true, startup.Loss: false} {
+		need := startup.Need{Op: startup.Replace, Path: "/app/page", Basis: basis, Level: startup.Possible}
+		if got := same.WantsTrace([]startup.Record{{Need: need, Denied: true, OwnUserMay: true}}); got != want {
+			t.Errorf("a warning by %s: traced is %t", basis.Name(), got)
+		}
+	}
+}
+
 func TestAFailureWithNoDeniedCallGetsACause(t *testing.T) {
 	own, untraced := writing(job(0), made("/data/dump")), job(1)
 	untraced.Trace.Gap = "the engine allows no tracing"

@@ -37,10 +37,12 @@ func (d denial) isCause() bool { return d.harmful || !d.tentative && (d.final ||
 
 // WantsTrace reports whether a trace could change what is said of the run. inferred are the needs that the scan found.
 func (r *Result) WantsTrace(inferred []startup.Record) bool {
-	return !r.Worked() || len(r.Absent) > 0 || len(r.closedWrites()) > 0 || slices.ContainsFunc(inferred, func(need startup.Record) bool {
-		revised := r.Revise(need, true)
-		severity, counts := revised.Severity()
-		return counts && (severity == report.Error || severity == report.Warning && need.Basis == startup.Recipe && revised.Outcome == startup.Unreached)
+	if !r.Worked() || len(r.Absent) > 0 || len(r.closedWrites()) > 0 || slices.ContainsFunc(r.Checks, r.isAnotherPage) {
+		return true
+	}
+	return slices.ContainsFunc(inferred, func(need startup.Record) bool {
+		severity, counts := r.Revise(need, true).Severity()
+		return counts && (severity == report.Error || severity == report.Warning && !need.Basis.IsConvention())
 	})
 }
 
@@ -180,11 +182,14 @@ func (r *Result) findHarm() {
 // servesAnotherPage returns a request whose answer is the same in two restricted runs, and not the own user's.
 func (r *Result) servesAnotherPage() string {
 	for _, check := range r.Checks {
-		own, _ := r.own.Check(check.Name)
-		again, _ := r.trace.Check(check.Name)
-		if own.Page != "" && check.Page != own.Page && check.Page == again.Page {
+		if again, _ := r.trace.Check(check.Name); r.isAnotherPage(check) && check.Page == again.Page {
 			return check.Name
 		}
 	}
 	return ""
+}
+
+func (r *Result) isAnotherPage(check watch.Check) bool {
+	own, _ := r.own.Check(check.Name)
+	return own.Page != "" && check.Page != own.Page
 }
