@@ -72,6 +72,8 @@ type application struct {
 	variables map[string]value
 	// assignments counts those of each name.
 	assignments map[string]int
+	// exported holds the variables that the code adds to its environment.
+	exported map[string]string
 	// dir is the working directory, if the code changes it.
 	dir string
 	// passed holds the arguments of the latest call of each name.
@@ -108,7 +110,7 @@ func Read(run *startup.Run, cmd startup.Command, script Script) Result {
 	a := &application{
 		run: run, cmd: cmd, language: script.Language, root: cmd.Dir, entries: script.Entries,
 		variables: map[string]value{}, passed: map[string]arguments{}, sources: map[string]*source{}, aliases: map[alias]library{},
-		assignments: map[string]int{},
+		assignments: map[string]int{}, exported: map[string]string{},
 	}
 	if script.Path == "" {
 		a.add("", script.Code)
@@ -159,6 +161,9 @@ func (a *application) add(file, code string) {
 	s.installed = sitePackage.MatchString(file) || strings.Contains(file, "/node_modules/")
 	a.sources[file], a.result.Installed = s, a.result.Installed || s.installed
 	a.changesData = a.changesData || changesData.MatchString(code)
+	if loadsDotenv.MatchString(code) {
+		a.addDotenv()
+	}
 	a.usesGit = a.usesGit || gitLibrary.MatchString(code)
 }
 

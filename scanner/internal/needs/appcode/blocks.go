@@ -223,6 +223,9 @@ func (s *source) findBraced() {
 		b := &block{keyword: t.value, head: span{at + 1, at + 1}}
 		start := at
 		switch next := s.token(at + 1); {
+		case t.is("switch") && next.is("(") && s.token(s.after(at+1)).is("{"):
+			s.addCases(span{at + 1, s.after(at + 1)})
+			continue
 		case t.is("on", "once") && next.is("(") && failureEvent.MatchString(s.token(at+2).value):
 			s.add(at, &block{keyword: "on", body: span{at + 1, s.after(at + 1)}})
 			continue
@@ -245,6 +248,14 @@ func (s *source) findBraced() {
 		}
 		s.add(start, b).body.from = b.head.to
 		s.end(b, s.bodyEnd(b.head.to))
+	}
+}
+
+// addCases notes the branches of a switch. Each has the subject for its head, and starts with its label.
+func (s *source) addCases(subject span) {
+	end := s.partner[subject.to]
+	for at := s.outermost(span{subject.to + 1, end}, "case"); at < end; at = s.outermost(span{at + 1, end}, "case") {
+		s.add(-1, &block{keyword: "case", head: subject, body: span{at + 1, s.outermost(span{at + 1, end}, "case", "default")}})
 	}
 }
 

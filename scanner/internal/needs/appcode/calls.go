@@ -46,6 +46,7 @@ const (
 	imports
 	startsProgram
 	opensRepository
+	unpacks
 )
 
 var effects = map[string]effect{}
@@ -60,6 +61,7 @@ func init() {
 		copies:          "copy copy2 copyFile copyFileSync cp cpSync cp_r copytree",
 		startsProgram:   "check_output check_call Popen popen system exec execSync execFile execFileSync spawn spawnSync shell_exec capture2 capture3",
 		opensRepository: "Repo",
+		unpacks:         "extractall",
 		saves:           "save File DailyRotateFile destination multer",
 		reads:           "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file LoadFile parse_ini_file",
 		makesDir:        "mkdir mkdirSync",
@@ -100,6 +102,9 @@ func (r *reader) call(c call) value {
 	}
 	if c.name == "add_argument" && c.named["action"].text == "store_true" && len(c.listed) > 0 {
 		r.bindSwitch(c)
+	}
+	if c.name == "setdefault" && isEnvironment(c.receiver.name) && len(c.listed) == 2 {
+		r.exportDefault(c.listed[0].text, c.listed[1].text)
 	}
 	if c.name == "chdir" && len(c.listed) == 1 && !r.installed && !r.surroundings(c.at).skipped {
 		r.dir = c.listed[0].text
@@ -165,6 +170,8 @@ func (r *reader) apply(c call) {
 		if c.receiver.text == "" || processModules.MatchString(c.receiver.name) {
 			r.startProgram(c)
 		}
+	case unpacks:
+		r.change(c, startup.Need{Op: startup.Write, Path: first.text, Dir: true})
 	case opensRepository:
 		r.openRepository(c)
 	case saves:
@@ -238,7 +245,8 @@ func (r *reader) open(c call, file value) {
 		}
 	}
 	switch {
-	case writeMode.MatchString(mode.text), writeFlag.MatchString(mode.name), c.receiver.name == "shelve":
+	case writeMode.MatchString(mode.text), writeFlag.MatchString(mode.name), c.receiver.name == "shelve",
+		c.receiver.name == "dbm" && (mode.text == "c" || mode.text == "n"):
 		exclusive := strings.Contains(mode.text, "x") || mode.name != ""
 		r.change(c, startup.Need{Op: startup.Write, Path: file.text, Fresh: exclusive})
 	case !given || startup.Known(mode.text) && !strings.Contains(mode.text, "|"):

@@ -70,12 +70,12 @@ func (r *reader) decide(test []token) (holds, known bool) {
 		return left && right, leftKnown && (!left || rightKnown) || rightKnown && !right
 	case last > 0 && test[0].is("(") && r.partner[test[0].index] == test[last].index:
 		return r.decide(test[1:last])
-	case has("__name__") && has("=="):
+	case has("__name__") && has("=="), has("require") && has("main") && has("module") && has("==", "==="):
 		return r.file == r.main, true
 	case test[0].is("!", "not"):
 		holds, known = r.decide(test[1:])
 		return !holds, known && !has("||", "or") // an "or" would be taken for a default
-	case has("argv", "$argv", "ARGV") && has("in", "includes", "include?", "in_array") && !has("not", "||", "or"):
+	case has("argv", "$argv", "ARGV") && has("in", "includes", "include?", "in_array", "==", "===") && !has("not", "||", "or"):
 		at := slices.IndexFunc(test, func(t token) bool { return t.kind == text })
 		return false, at >= 0 && !r.mayBeGiven(test[at].value)
 	case last > 1 && test[0].is("-") && test[1].is("e", "f", "d"):
@@ -93,7 +93,7 @@ func (r *reader) comparison() value {
 		r.at++
 	}
 	negated := r.peek(-1).is("not") || r.peek(0).is("!=", "!==", "ne")
-	among := python && left.decided && r.accept("in")
+	among := python && (left.decided || r.peek(-1).kind == text || negated) && r.accept("in")
 	switch {
 	case among, r.accept("==", "===", "!=", "!=="), r.language == Perl && r.accept("eq", "ne"):
 	case python && r.accept("is"):
@@ -102,6 +102,10 @@ func (r *reader) comparison() value {
 		return left
 	}
 	switch right := r.concatenation(); {
+	case among && isEnvironment(right.name):
+		if v := r.environment(left.text); v.decided {
+			return truth(v.unset == negated)
+		}
 	case !left.decided || !startup.Known(left.text):
 	case among && right.list != nil && !slices.ContainsFunc(right.list, func(item string) bool { return !startup.Known(item) }):
 		return truth(slices.Contains(right.list, left.text) != negated)
@@ -124,4 +128,25 @@ func (r *reader) constant(name string, v value) value {
 		return truth(on)
 	}
 	return v
+}
+
+// assigned weighs an assignment in a branch against the others to its name. Where the branch is open, so is the choice.
+func (r *reader) assigned(target token, v value) (_ value, runs bool) {
+	branch := r.owner[target.index]
+	if r.assignments[target.value] < 2 || !startup.Known(v.text) || !branch.isTest() && branch.keyword != "else" {
+		return v, true
+	}
+	var s surroundings
+	if branch.isTest() {
+		r.weigh(&s, branch, true)
+	}
+	for earlier := branch.earlier; earlier != nil && earlier.isTest(); earlier = earlier.earlier {
+		r.weigh(&s, earlier, false)
+		body := r.in(earlier.body)
+		if _, known := r.decide(r.in(earlier.head)); !known && r.run.Handle(len(body)) &&
+			slices.ContainsFunc(body, func(t token) bool { return t.is(target.value) && r.token(t.index+1).is("=") }) {
+			v = unknown
+		}
+	}
+	return v, !s.skipped
 }

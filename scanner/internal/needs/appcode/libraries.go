@@ -133,51 +133,26 @@ func (r *reader) useLibrary(c call, used library, args []string) {
 	}
 }
 
-var (
-	variableName = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
-	dotenvLine   = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=`)
-)
+var variableName = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
 
 // libraryEnv is the environment with what the code itself sets, which is a common way to move a library's files.
 func (a *application) libraryEnv() map[string]string {
 	env := maps.Clone(a.cmd.Env)
+	maps.Copy(env, a.exported)
 	for _, file := range slices.Sorted(maps.Keys(a.sources)) {
 		s := a.sources[file]
 		for at, t := range s.all {
-			if t.kind != mark && t.value == "dotenv" || strings.HasPrefix(t.value, "dotenv/") {
-				a.addDotenv(env)
-			}
 			if !variableName.MatchString(t.value) {
 				continue
 			}
 			before, owner := s.token(at-1), s.token(at-2)
 			switch {
-			case owner.is("environ", "env") && (before.is("[") && s.token(at+2).is("=") || before.is(".") && s.token(at+1).is("=", "||=", "??=")):
-				env[t.value] = startup.Unknown
-				if v, ok := a.variables[t.value]; ok && !v.unset {
-					env[t.value] = v.text
-				}
 			case owner.is("environ", "env", "getenv", "get", "pop"), s.token(at+1).is("in", "not"), owner.is("setdefault") && env[t.value] != "":
-				// it only looks
+				// it only looks, or is known to be exported
 			case t.kind == text, before.is("(", ",") && s.token(at+1).is("="): // perhaps for putenv, environ.update or a loop
 				env[t.value] = startup.Unknown
 			}
 		}
 	}
 	return env
-}
-
-// addDotenv adds the names in a .env file. Their values stay unknown, as they are often secrets.
-func (a *application) addDotenv(env map[string]string) {
-	for _, dir := range []string{a.root, a.cmd.Dir} {
-		text, _ := a.run.ReadFile(path.Join(dir, ".env"))
-		if !a.run.Handle(len(text)) {
-			return
-		}
-		for _, line := range dotenvLine.FindAllStringSubmatch(text, -1) {
-			if env[line[1]] == "" {
-				env[line[1]] = startup.Unknown
-			}
-		}
-	}
 }

@@ -110,7 +110,7 @@ func (r *reader) statement() value {
 	}
 	r.followScopes()
 	start := r.at
-	if r.importStatement() {
+	if r.importStatement() || r.destructuresEnvironment() {
 		return unknown
 	}
 	target := r.peek(0)
@@ -121,6 +121,7 @@ func (r *reader) statement() value {
 	if r.at == start {
 		r.at++
 	} else if last := r.peek(-1); r.accept("=", "||=", "??=", "//=", ":=") {
+		exports := last.is("]", "}") && r.peek(-5).is("environ", "env", "ENV", "$ENV") || r.peek(-4).is("env") && r.peek(-6).is("process")
 		if last.is("]", "}") {
 			target = r.peek(-3) // a key, as in config["UPLOAD_FOLDER"]
 		} else if r.peek(-3).is(".", "->") {
@@ -130,7 +131,11 @@ func (r *reader) statement() value {
 			delete(r.scopes[len(r.scopes)-1].hidden, target.value) // it outlives a parameter of the same name
 		}
 		result = r.expression()
-		r.bind(target.value, r.constant(target.value, result), target.index)
+		if v, runs := r.assigned(target, r.setting(target, r.constant(target.value, result))); runs {
+			if r.bind(target.value, v, target.index); exports {
+				r.exported[target.value] = v.text
+			}
+		}
 	}
 	return result
 }

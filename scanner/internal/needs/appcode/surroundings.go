@@ -22,6 +22,8 @@ type surroundings struct {
 
 var (
 	accessTest = regexp.MustCompile(`gete?uid|\.e?uid\b|\$[<>]|os\.access|accessSync|writable|-w `)
+	// otherStage is the name of a class of settings that an image is not started with.
+	otherStage = regexp.MustCompile(`^(?:Dev(?:elopment)?|Test(?:ing)?)(?:Config|Settings)?$`)
 	existence  = regexp.MustCompile(`(?i)exist|is_?dir|directory\?`)
 )
 
@@ -38,9 +40,13 @@ func (r *reader) surroundings(at int) surroundings {
 		}
 		if b.isTest() {
 			r.weigh(&s, b, true)
+		} else if label := r.token(b.body.from); b.keyword == "case" && r.language != Ruby && label.kind == text {
+			subject := r.evaluate(r.in(b.head))
+			s.skipped = s.skipped || subject.decided && startup.Known(subject.text) && subject.text != label.value
 		} else if r.installed && slices.Contains([]string{"for", "while", "except"}, b.keyword) {
 			s.guarded = true
 		}
+		s.guarded = s.guarded || b.keyword == "class" && b.name != nil && otherStage.MatchString(b.name.value)
 		for earlier := b.earlier; earlier != nil && earlier.isTest(); earlier = earlier.earlier {
 			r.weigh(&s, earlier, false)
 		}

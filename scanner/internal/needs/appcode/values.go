@@ -4,33 +4,11 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
-
-func isEnvironment(name string) bool {
-	return slices.Contains([]string{"os.environ", "environ", "process.env", "ENV", "$ENV", "$_ENV", "$_SERVER"}, name)
-}
-
-func (r *reader) environment(name string) value {
-	if !startup.Known(name) {
-		return unknown
-	}
-	text, set := r.cmd.Env[name]
-	if name == "HOME" {
-		text = r.run.Home(r.cmd)
-	}
-	if !set && r.run.Container.Pod.MoreEnv {
-		return unknown
-	}
-	if r.noteDatabase(name, textValue(text), r.peek(-1).index); set && r.records {
-		r.result.Variables = append(r.result.Variables, name)
-	}
-	return value{text: text, unset: !set, decided: true}
-}
 
 func (r *reader) variable(name string) value {
 	if v, ok := r.variables[name]; ok {
@@ -73,6 +51,12 @@ func (r *reader) member(c call) value {
 	if v, ok := r.variables[c.name]; ok && c.receiver.name != "" && !r.peek(0).is("(") {
 		return v // self.path, config.DATA_DIR
 	}
+	switch c.receiver.name + "." + c.name {
+	case "sys.platform", "process.platform":
+		return value{text: "linux", decided: true}
+	case "os.name":
+		return value{text: "posix", decided: true}
+	}
 	switch c.name {
 	case "parent":
 		return parentOf(c.receiver)
@@ -92,6 +76,8 @@ func (r *reader) member(c call) value {
 	}
 	return named(cmp.Or(c.receiver.name, "?") + "." + c.name)
 }
+
+var xdgDefaults = map[string]string{"cache": "/.cache", "config": "/.config", "data": "/.local/share"}
 
 // helper evaluates the calls that build paths and read the environment.
 func (r *reader) helper(c call) (value, bool) {
@@ -147,6 +133,14 @@ func (r *reader) helper(c call) (value, bool) {
 		return first, len(operands) > 0
 	case "home", "homedir":
 		return textValue(r.run.Home(r.cmd)), true
+	case "user_cache_dir", "user_config_dir", "user_data_dir", "user_cache_path", "user_config_path", "user_data_path":
+		kind := strings.Split(c.name, "_")[1]
+		top := cmp.Or(r.environment("XDG_"+strings.ToUpper(kind)+"_HOME").text, r.run.Home(r.cmd)+xdgDefaults[kind])
+		application, _ := c.get(0, "appname")
+		return joinPaths(false, textValue(top), application), true
+	case "URL":
+		base, _ := c.get(1)
+		return joinPaths(true, parentOf(textValue(r.file)), first), base.name == "import.meta.url" && r.file != ""
 	case "cwd", "getcwd", "pwd":
 		return textValue(r.cmd.Dir), true
 	case "gettempdir", "tmpdir", "sys_get_temp_dir":
