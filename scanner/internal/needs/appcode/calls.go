@@ -32,6 +32,7 @@ const (
 	// saves is a vague name, which writes only if it is given something that looks like a path.
 	saves
 	reads
+	readsKey
 	makesDir
 	makesDirs
 	removes
@@ -59,8 +60,9 @@ func init() {
 			"FileHandler RotatingFileHandler TimedRotatingFileHandler WatchedFileHandler basicConfig FileLock TinyDB to_json to_excel to_pickle",
 		writesSecond:    "copyfile move_uploaded_file symlink symlinkSync urlretrieve nstore",
 		copies:          "copy copy2 copyFile copyFileSync cp cpSync cp_r copytree",
-		startsProgram:   "check_output check_call Popen popen system exec execSync execFile execFileSync spawn spawnSync shell_exec capture2 capture3",
+		startsProgram:   "execv execvp check_output check_call Popen popen system exec execSync execFile execFileSync spawn spawnSync shell_exec capture2 capture3",
 		opensRepository: "Repo",
+		readsKey:        "load_cert_chain",
 		unpacks:         "extractall",
 		saves:           "save File DailyRotateFile destination multer",
 		reads:           "read_text read_bytes readFile readFileSync createReadStream file_get_contents read readlines binread read_csv load_file LoadFile parse_ini_file",
@@ -105,6 +107,13 @@ func (r *reader) call(c call) value {
 	}
 	if c.name == "setdefault" && isEnvironment(c.receiver.name) && len(c.listed) == 2 {
 		r.exportDefault(c.listed[0].text, c.listed[1].text)
+	}
+	if (c.name == "append" || c.name == "extend") && c.receiver.list != nil && len(c.listed) == 1 {
+		more := c.listed[0]
+		if c.name == "append" {
+			more = value{list: []string{more.text}}
+		}
+		r.extend(r.token(c.at-2), more)
 	}
 	if c.name == "chdir" && len(c.listed) == 1 && !r.installed && !r.surroundings(c.at).skipped {
 		r.dir = c.listed[0].text
@@ -182,6 +191,12 @@ func (r *reader) apply(c call) {
 		r.need(c, startup.Need{Op: startup.Root, Capability: "CHOWN", Why: "calls " + c.name})
 	case reads:
 		r.need(c, startup.Need{Op: startup.Read, Path: first.text})
+	case readsKey:
+		key, given := c.get(1, "keyfile")
+		if !given {
+			key, _ = c.get(0, "certfile")
+		}
+		r.need(c, startup.Need{Op: startup.Read, Path: key.text})
 	case makesDir, makesDirs:
 		r.change(c, startup.Need{Op: startup.Create, Path: first.text, Dir: true, Fresh: what == makesDir && r.failsIfThere(c)})
 	case removes:

@@ -107,7 +107,7 @@ func (r *reader) comparison() value {
 			return truth(v.unset == negated)
 		}
 	case !left.decided || !startup.Known(left.text):
-	case among && right.list != nil && !slices.ContainsFunc(right.list, func(item string) bool { return !startup.Known(item) }):
+	case among && len(right.list) > 0 && !slices.ContainsFunc(right.list, func(item string) bool { return !startup.Known(item) }):
 		return truth(slices.Contains(right.list, left.text) != negated)
 	case among:
 	case slices.Contains([]string{"None", "undefined", "nil"}, right.name):

@@ -74,3 +74,16 @@ func TestPlaces(t *testing.T) {
 		app("node", "beside a module", "fs.writeFileSync(new URL('./data/x', import.meta.url), '')", data),
 	)
 }
+
+func TestLaunchers(t *testing.T) {
+	const launch = "\nline += ['data/x'] + sys.argv[1:]\nos.execvp(line[0], line)"
+	withTouch := func(c scantest.Case) scantest.Case {
+		c.Files = append(c.Files, ti.Program("/usr/bin/touch"))
+		return c
+	}
+	scantest.Run(t, scantest.Errors,
+		withTouch(app("python3", "a line that is built up", "line = []\nif os.getenv('D'):\n  line.append('echo')\nline.append('touch')"+launch, data)),
+		withTouch(app("python3", "an open start", "line = []\nif busy():\n  line.append('echo')\nline.append('touch')"+launch)),
+		app("python3", "a key", "context.load_cert_chain('shop.db', 'private.txt')", "error unreadable-path /app/private.txt"),
+	)
+}

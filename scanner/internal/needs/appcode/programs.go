@@ -3,6 +3,7 @@ package appcode
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
@@ -18,8 +19,10 @@ func askGit(dir string) []string { return []string{"git", "-C", dir, "status"} }
 func (r *reader) startProgram(c call) {
 	command, _ := c.get(0, "args")
 	words, _ := c.get(1)
-	args := command.list
+	args, replaces := command.list, strings.HasPrefix(c.name, "execv")
 	switch {
+	case replaces:
+		args = words.list
 	case args != nil:
 	case words.list != nil:
 		args = append([]string{command.text}, words.list...)
@@ -38,8 +41,45 @@ func (r *reader) startProgram(c call) {
 		dir.text = "."
 	}
 	// Most of these calls only give the exit status back.
-	throws := strings.HasPrefix(c.name, "check_") || strings.HasPrefix(c.name, "exec") && strings.HasSuffix(c.name, "Sync") || c.named["check"].name == "True"
+	throws := replaces || strings.HasPrefix(c.name, "check_") || strings.HasPrefix(c.name, "exec") && strings.HasSuffix(c.name, "Sync") || c.named["check"].name == "True"
 	r.start(c, args, dir.text, !throws)
+}
+
+// maxList bounds the words of a command line that the code builds.
+const maxList = 256
+
+func joinLists(a, b value) value {
+	if b.list == nil {
+		b.list = []string{startup.Unknown}
+	}
+	if len(a.list)+len(b.list) > maxList {
+		return unknown
+	}
+	return value{text: startup.Unknown, list: append(slices.Clip(a.list), b.list...)}
+}
+
+// extend adds to a list, as a launcher does to its command line. What a branch or a loop adds is unknown.
+func (r *reader) extend(name token, more value) {
+	list, b := r.variables[name.value], r.owner[name.index]
+	if list.list == nil {
+		return
+	}
+	if b.parent != nil && b.keyword != "def" {
+		if r.surroundings(name.index).skipped {
+			return
+		}
+		more = unknown
+	}
+	r.variables[name.value] = joinLists(list, more)
+}
+
+// ownArguments are those that follow the script on the command line.
+func (r *reader) ownArguments() value {
+	at := slices.IndexFunc(r.cmd.Args, func(arg string) bool { return path.Base(arg) == path.Base(r.main) })
+	if at < 0 {
+		return unknown
+	}
+	return value{text: startup.Unknown, list: append([]string{}, r.cmd.Args[at+1:]...)}
 }
 
 func (r *reader) start(c call, args []string, dir string, guarded bool) {

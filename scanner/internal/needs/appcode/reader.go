@@ -120,6 +120,8 @@ func (r *reader) statement() value {
 	result := r.expression()
 	if r.at == start {
 		r.at++
+	} else if result.list != nil && r.accept("+=") {
+		r.extend(target, r.expression())
 	} else if last := r.peek(-1); r.accept("=", "||=", "??=", "//=", ":=") {
 		exports := last.is("]", "}") && r.peek(-5).is("environ", "env", "ENV", "$ENV") || r.peek(-4).is("env") && r.peek(-6).is("process")
 		if last.is("]", "}") {
@@ -192,7 +194,11 @@ func (r *reader) concatenation() value {
 	for {
 		switch {
 		case r.accept("+"), (r.language == Perl || r.language == PHP) && r.accept("."):
-			result = textValue(result.text + r.postfix().text)
+			if next := r.postfix(); result.list != nil {
+				result = joinLists(result, next)
+			} else {
+				result = textValue(result.text + next.text)
+			}
 		case (r.language == Python || r.language == Ruby) && r.onSameLine() && r.accept("/"):
 			result = joinPaths(true, result, r.postfix())
 		case r.language == Python && r.accept("%"):
@@ -219,6 +225,9 @@ func (r *reader) postfix() value {
 			r.at++
 			callee.arguments = r.arguments(false)
 			result, callee.name = r.call(callee), ""
+		case result.name == "sys.argv" && r.spell(span{next.index, next.index + 4}) == "[1:]":
+			r.at = min(r.at+4, len(r.tokens))
+			result = r.ownArguments()
 		case !next.spaced && (next.is("[") || next.is("{") && r.language == Perl):
 			r.at++
 			key, _ := r.arguments(false).get(0)
@@ -270,6 +279,9 @@ func (r *reader) primary() value {
 			return inner.listed[0]
 		}
 		group := unknown
+		if t.is("[") {
+			group.list = []string{}
+		}
 		if len(inner.listed) == 2 && t.is("(") {
 			group = textValue(inner.listed[0].text + ":" + inner.listed[1].text) // Python's (host, port)
 		}
