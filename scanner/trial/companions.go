@@ -67,10 +67,28 @@ func (t *trial) runBeside(ctx context.Context, plan watch.Plan) (_ *watch.Record
 			return nil, err
 		}
 		if started = append(started, companion); companion.Record.Ending != nil {
-			last := append([]string{""}, t.lastLines(companion.Tail)...)
-			return nil, fmt.Errorf("the companion %s %s: %s; give it the variables that it needs", s.name, companion.Outcome(), last[len(last)-1])
+			return nil, fmt.Errorf("the companion %s %s; give it the variables that it needs", s.name, t.endOf(companion))
 		}
 		plan.Spec.Network, plan.Others = started[0].Name, append(slices.Clip(plan.Others), companion.Sockets...)
 	}
-	return watch.Run(ctx, t.options.engine, plan)
+	record, err := watch.Run(ctx, t.options.engine, plan)
+	if err != nil {
+		return nil, err
+	}
+	// A run that lost its database says nothing about its UID.
+	for i, companion := range started {
+		if err := companion.Update(ctx); err != nil {
+			return nil, err
+		}
+		if companion.Record.Ending != nil && !companion.Completed() {
+			return nil, fmt.Errorf("during a run, the companion %s %s; see that it keeps running by itself", t.companions[i].name, t.endOf(companion))
+		}
+	}
+	return record, nil
+}
+
+// endOf says how a companion ended, with the last line of its log.
+func (t *trial) endOf(companion *watch.Companion) string {
+	last := append([]string{""}, t.lastLines(companion.Tail)...)
+	return companion.Outcome() + ": " + last[len(last)-1]
 }

@@ -100,6 +100,9 @@ func verify(t *testing.T, image testimages.Image, scan scanner.Options, options 
 // expectErrors checks the error findings, each spelled "rule subject".
 func expectErrors(t *testing.T, result report.Image, want ...string) {
 	t.Helper()
+	if result.Trial == nil {
+		t.Fatalf("%s with no runs: %s", result.Verdict, result.Error)
+	}
 	var got []string
 	for _, finding := range result.Findings {
 		if finding.Severity == report.Error {

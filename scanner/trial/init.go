@@ -26,13 +26,15 @@ func (e *initFailed) Error() string {
 	return fmt.Sprintf("the init container %s %s in the %s, so the container never started", e.name, e.outcome, e.user)
 }
 
+// runnable leaves out the init containers that a report withheld.
+func runnable(all []report.InitContainer) []report.InitContainer {
+	return slices.DeleteFunc(slices.Clone(all), func(c report.InitContainer) bool { return c.Image == "" })
+}
+
 // runInit runs a pod's init containers one after another, each as the pod's run is to be: as its own user, or under the pod's UID.
 func (t *trial) runInit(ctx context.Context, pod report.Pod, own bool) (volumeFiles, error) {
 	files := volumeFiles{}
-	for _, container := range pod.Init {
-		if container.Image == "" {
-			continue // withheld
-		}
+	for _, container := range runnable(pod.Init) {
 		image, err := t.open(ctx, container.Image)
 		if err != nil {
 			return nil, fmt.Errorf("init container %s: %w", container.Name, err)
@@ -48,35 +50,52 @@ func (t *trial) runInit(ctx context.Context, pod report.Pod, own bool) (volumeFi
 		}
 		user := s.name
 		s.name, s.plan.Baseline, s.plan.Writes, s.plan.ToTheEnd = "init container "+container.Name, nil, watch.NotAtAll, true
+		// Read-only places take volumes of the engine, which cannot be copied with their owners. The result for its image covers them.
+		s.plan.Spec.ReadOnly, s.plan.Spec.ReadOnlyDirs, s.plan.Spec.Image.Config.Volumes = false, nil, nil
 		mounts := slices.DeleteFunc(slices.Clone(initPod.Mounts), func(m report.Mount) bool { return m.Volume == "" || m.ReadOnly })
 		for _, mount := range mounts {
 			s.plan.Keep = append(s.plan.Keep, s.container.Tree.Resolve(mount.Path).Path)
 		}
 		runs, err := t.run(ctx, s)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("init container %s: %w", container.Name, err)
 		}
 		if run := runs[0]; !run.Completed() {
 			return nil, &initFailed{container.Name, user, t.masker.Mask(run.Outcome())}
 		}
 		for i, mount := range mounts {
-			files.replace(placeOf(mount), runs[0].Kept[i])
+			files.replace(placeOf(mount), s.container, s.plan.Keep[i], runs[0].Kept)
 		}
 	}
 	return files, nil
 }
 
+// inMount reports whether a path belongs to the mount at top, and not to one inside that.
+func inMount(c *platform.Container, name, top string) bool {
+	mount := c.MountAt(name)
+	return mount != nil && mount.Path == top
+}
+
+// isFilled reports whether an init container that is run can write to a volume.
+func isFilled(pod report.Pod, volume string) bool {
+	return volume != "" && slices.ContainsFunc(pod.Init, func(c report.InitContainer) bool {
+		return slices.ContainsFunc(c.Pod.Mounts, func(m report.Mount) bool { return m.Volume == volume && !m.ReadOnly })
+	})
+}
+
 func placeOf(mount report.Mount) string { return path.Join("/", mount.Volume, mount.SubPath) }
 
-// replace takes in all that now lies at a place, by the path below it.
-func (v volumeFiles) replace(place string, entries map[string]*rootfs.Entry) {
+// replace takes in all that now lies at a place, which c had mounted at top.
+func (v volumeFiles) replace(place string, c *platform.Container, top string, entries map[string]*rootfs.Entry) {
 	for name := range v {
 		if rootfs.Within(name, place) {
 			delete(v, name)
 		}
 	}
 	for name, entry := range entries {
-		v[path.Join(place, name)] = entry
+		if inMount(c, name, top) {
+			v[path.Join(place, strings.TrimPrefix(name, top))] = entry
+		}
 	}
 }
 
@@ -93,7 +112,7 @@ func (v volumeFiles) fill(c *platform.Container) {
 		// A directory comes before what lies in it.
 		slices.SortFunc(names, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
 		for _, name := range names {
-			if target := top + strings.TrimPrefix(name, place); c.MountAt(target).Path == top {
+			if target := top + strings.TrimPrefix(name, place); inMount(c, target, top) {
 				c.Tree.Put(target, v[name], rootfs.NoLayer)
 			}
 		}

@@ -25,6 +25,7 @@ func (t *trial) judge(ctx context.Context, results []*compare.Result) (report.Im
 	if err != nil {
 		return report.Image{}, err
 	}
+	inferred.Container.Hide(slices.Clone(t.secrets)...)
 	if t.undecided(results) || run.Undecided() {
 		return rules.Decide(ctx, inferred)
 	}

@@ -86,7 +86,7 @@ func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
 	}
 	for _, mount := range pod.Mounts {
 		// Nearly every pod gets the service account's token, and with no network it is of no use.
-		if hasUnknownContent(mount) && !strings.HasSuffix(mount.Path, "/kubernetes.io/serviceaccount") {
+		if hasUnknownContent(mount) && !isFilled(pod, mount.Volume) && !strings.HasSuffix(mount.Path, "/kubernetes.io/serviceaccount") {
 			t.note("the runs lacked the content of %s, which is not in the input", mount.Path)
 		}
 	}
@@ -109,7 +109,7 @@ func (t *trial) restrictedPods(ctx context.Context) ([]report.Pod, error) {
 }
 
 func hasUnknownContent(mount report.Mount) bool {
-	return mount.Kind == report.MountOpaque && mount.Volume == "" || slices.ContainsFunc(mount.Files, func(f report.MountedFile) bool { return f.Unknown && !f.Withheld })
+	return mount.Kind == report.MountOpaque || slices.ContainsFunc(mount.Files, func(f report.MountedFile) bool { return f.Unknown && !f.Withheld })
 }
 
 // fitToEngine replaces the IDs that a rootless engine does not map by ones that mean as little to the image.

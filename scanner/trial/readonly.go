@@ -66,7 +66,7 @@ func (t *trial) runWith(ctx context.Context, pod report.Pod, chosen []report.Vol
 	if err != nil {
 		return nil, err
 	}
-	s, err := t.stageMain(ctx, pod, false)
+	s, err := t.stageRestricted(ctx, pod)
 	if err != nil {
 		return nil, err
 	}

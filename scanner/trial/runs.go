@@ -31,8 +31,6 @@ type staged struct {
 	container *platform.Container
 	plan      watch.Plan
 	name      string
-	// isMain is set for a run of the image that is verified. Only that has companions.
-	isMain bool
 }
 
 // stage prepares a container of an image: as the pod sets it up or, if own is set, as its own user with none of the pod's limits.
@@ -62,17 +60,32 @@ func (t *trial) planRun(ctx context.Context, c *platform.Container, own bool) (s
 	return s, nil
 }
 
-// stageMain prepares a run of the image itself, after the pod's init containers have run.
-func (t *trial) stageMain(ctx context.Context, pod report.Pod, own bool) (*staged, error) {
-	files, err := t.runInit(ctx, pod, own)
+// stageRestricted prepares a run of the image in a pod, after the pod's init containers have run.
+func (t *trial) stageRestricted(ctx context.Context, pod report.Pod) (*staged, error) {
+	files, err := t.runInit(ctx, pod, false)
 	if err != nil {
 		return nil, err
 	}
+	return t.stageMain(ctx, pod, false, files)
+}
+
+// stageOwn prepares the own user's run. Init containers that need what their pod gives them, such as root, run as in that pod.
+func (t *trial) stageOwn(ctx context.Context, pod report.Pod) (*staged, error) {
+	files, err := t.runInit(ctx, t.scan.Pod, true)
+	if _, failed := errors.AsType[*initFailed](err); failed {
+		files, err = t.runInit(ctx, pod, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.stageMain(ctx, t.scan.Pod, true, files)
+}
+
+func (t *trial) stageMain(ctx context.Context, pod report.Pod, own bool, files volumeFiles) (*staged, error) {
 	s, err := t.stage(ctx, t.image, pod, own, files)
 	if err != nil {
 		return nil, err
 	}
-	s.isMain = true
 	return s, t.addChecks(&s.plan, s.container)
 }
 
@@ -89,7 +102,7 @@ func (t *trial) stageTraced(ctx context.Context, c *platform.Container) (*staged
 	}
 	config := &s.plan.Spec.Image.Config
 	config.Cmd = agent.Traced(config.Cmd, missed[:min(len(missed), 200)])
-	s.name, s.isMain, s.plan.Traced, s.plan.Writes = "traced "+s.name, true, true, watch.NotAtAll
+	s.name, s.plan.Traced, s.plan.Writes = "traced "+s.name, true, watch.NotAtAll
 	return s, t.addChecks(&s.plan, c)
 }
 
@@ -152,14 +165,10 @@ func (t *trial) run(ctx context.Context, all ...*staged) ([]compare.Run, error) 
 	for i, s := range all {
 		t.options.Progress(t.image.Image.Reference + ": " + s.name)
 		group.Go(func() error {
-			once := func() (*watch.Record, error) { return watch.Run(ctx, t.options.engine, s.plan) }
-			if s.isMain {
-				once = func() (*watch.Record, error) { return t.runBeside(ctx, s.plan) }
-			}
-			record, err := once()
+			record, err := t.runBeside(ctx, s.plan)
 			// A failure is the engine's. It may pass, so it gets a second try, and one more for each setting that it changed.
 			for first := true; err != nil && ctx.Err() == nil && (first || errors.Is(err, sandbox.ErrAdjusted)); first = false {
-				record, err = once()
+				record, err = t.runBeside(ctx, s.plan)
 			}
 			runs[i] = compare.Run{Record: record, Container: s.container, Name: s.name}
 			if err == nil && s.plan.Tried != nil {

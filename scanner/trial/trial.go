@@ -96,21 +96,21 @@ func (t *trial) runAll(ctx context.Context) ([]*compare.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.learnValues(ctx, pods[0]); err != nil {
+	if err := t.loadCompanions(ctx); err != nil {
 		return nil, err
 	}
-	if err := t.loadCompanions(ctx); err != nil {
+	if err := t.learnValues(ctx, pods[0]); err != nil {
 		return nil, err
 	}
 	var restricted []*staged
 	for _, pod := range pods {
-		s, err := t.stageMain(ctx, pod, false)
+		s, err := t.stageRestricted(ctx, pod)
 		if err != nil {
 			return nil, err
 		}
 		restricted = append(restricted, s)
 	}
-	own, err := t.stageMain(ctx, t.scan.Pod, true)
+	own, err := t.stageOwn(ctx, pods[0])
 	if err != nil {
 		return nil, err
 	}

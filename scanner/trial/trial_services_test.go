@@ -36,6 +36,12 @@ func TestVerdicts(t *testing.T) {
 			script: "set -e; exec 2>&-; date >/srv/spool/x; rm /srv/spool/x", entries: []testimages.Entry{ofApp("/srv/spool")},
 			errors: []string{"unwritable-path /srv/spool"},
 		},
+		"a relative path in a grandchild": {
+			script: `cd /www; (sh -c 'date >../data/x && true' && true) && true`, entries: []testimages.Entry{ofApp("/data")}, errors: []string{"unwritable-path /data"},
+		},
+		"a rename into another directory": {
+			script: "date >/tmp/x; cd /tmp; mv x ../data/x", entries: []testimages.Entry{ofApp("/data")}, errors: []string{"unwritable-path /data"},
+		},
 		"a VOLUME that the image has": {
 			script: "exec 2>&-; date >/data/x", entries: []testimages.Entry{ofApp("/data")},
 			change: func(i *testimages.Image) { i.Volumes = []string{"/data"} }, errors: []string{"unwritable-path /data"},

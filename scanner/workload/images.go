@@ -85,6 +85,9 @@ func (r *Result) collectTargets(readSecrets bool) {
 func fingerprint(pod report.Pod) string {
 	encoded, _ := json.Marshal(pod) // a Pod is plain data
 	text := fmt.Sprintf("%s %#v", encoded, pod.Probes)
+	if len(pod.Init) > 0 { // only then do a volume's name and subPath matter
+		text += fmt.Sprintf(" %#v", pod.Mounts)
+	}
 	for _, container := range pod.Init {
 		text += fmt.Sprintf(" %q %#v %s", container.Image, container.Pod.Mounts, fingerprint(container.Pod))
 	}

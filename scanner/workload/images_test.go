@@ -82,6 +82,19 @@ func TestProbesAreDescribedAndTheirSecretsStayOut(t *testing.T) {
 	}
 }
 
+func TestWhatAnInitContainerLeavesTellsPodsApart(t *testing.T) {
+	reader := func(part string) string {
+		return app{
+			name: part, container: `volumeMounts: [{name: work, mountPath: /conf, subPath: ` + part + `}], readinessProbe: {tcpSocket: {host: db, port: 5432}}`,
+			pod: `initContainers: [{name: seed, image: "seed ", volumeMounts: [{name: work, mountPath: /to}]}], volumes: [{name: work, emptyDir: {}}]`,
+		}.String()
+	}
+	targets := withImages(t, reader("one"), reader("two")).Targets
+	if len(targets) != 3 || targets[1].Options.Pod.Init[0].Image != "seed" || len(targets[1].Options.Pod.Probes) > 0 {
+		t.Errorf("got %+v", targets)
+	}
+}
+
 func TestTheSCCDecidesTheIdentity(t *testing.T) {
 	if pod := withImages(t, app{}.String(), grant("anyuid")).Targets[0].Options.Pod; !pod.UsesImageUser || !slices.Contains(pod.Capabilities, "CHOWN") {
 		t.Errorf("under anyuid: %+v", pod)

@@ -54,6 +54,18 @@ func (m Masker) With(values ...string) Masker {
 	return m
 }
 
+// Values returns those that m hides wherever they stand.
+func (m Masker) Values() (values []string) {
+	for _, list := range m.known {
+		for _, value := range list {
+			if value.lead == "" {
+				values = append(values, value.text)
+			}
+		}
+	}
+	return values
+}
+
 func (m Masker) add(lead, text string) {
 	if len(text) >= minLiteral {
 		m.known[text[:minLiteral]] = append(m.known[text[:minLiteral]], knownValue{lead, text})

@@ -151,7 +151,7 @@ func (r *Result) compareChecks() {
 	for _, want := range r.own.Checks {
 		got, made := r.Check(want.Name)
 		switch {
-		case !made && want.Kind == watch.Probe:
+		case !made && want.Kind >= watch.Connect:
 			r.fault("%s before it could be probed", r.Outcome())
 		case made && got.Grade < want.Grade:
 			r.fault("%s, where its own user's %s", got, want.Result)

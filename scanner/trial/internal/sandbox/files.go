@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"path"
 	"strings"
 )
@@ -45,9 +46,22 @@ func (c *Container) Diff(ctx context.Context) ([]Change, error) {
 	return changes, err
 }
 
-// Read visits the file or tree at root, by absolute path, for up to limit bytes. Nothing is written to the host.
-func (c *Container) Read(ctx context.Context, root string, limit int64, visit func(name string, header *tar.Header, content io.Reader)) error {
-	return c.stream(ctx, limit, func(archive io.Reader) error {
+// Visitor gets an entry of an archive, by its absolute path.
+type Visitor func(name string, header *tar.Header, content io.Reader)
+
+// Read visits the file or tree at root, for up to limit bytes. Nothing is written to the host.
+// podman gives each entry the container's user as its owner.
+func (c *Container) Read(ctx context.Context, root string, limit int64, visit Visitor) error {
+	return c.stream(ctx, limit, visit.under(path.Dir(root)), "cp", c.Name+":"+root, "-")
+}
+
+// Export visits all of the root file system, with the true owners and without the engine's volumes.
+func (c *Container) Export(ctx context.Context, visit Visitor) error {
+	return c.stream(ctx, math.MaxInt64, visit.under("/"), "export", c.Name)
+}
+
+func (visit Visitor) under(dir string) func(io.Reader) error {
+	return func(archive io.Reader) error {
 		for entries := tar.NewReader(archive); ; {
 			switch header, err := entries.Next(); {
 			case errors.Is(err, io.EOF):
@@ -55,10 +69,10 @@ func (c *Container) Read(ctx context.Context, root string, limit int64, visit fu
 			case err != nil:
 				return err
 			default:
-				visit(path.Join(path.Dir(root), header.Name), header, entries)
+				visit(path.Join(dir, header.Name), header, entries)
 			}
 		}
-	}, "cp", c.Name+":"+root, "-")
+	}
 }
 
 // stream hands a client's output to read. Output beyond limit ends the client.

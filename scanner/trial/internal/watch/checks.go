@@ -39,7 +39,7 @@ type Command struct {
 func (w *watcher) check(ctx context.Context) error {
 	var pending []func() Check
 	for _, command := range w.Commands {
-		pending = append(pending, func() Check { return w.execute(ctx, command) })
+		pending = append(pending, func() Check { return w.execute(ctx, command, checkLimit) })
 	}
 	for _, request := range w.Requests {
 		pending = append(pending, func() Check { return w.get(ctx, Probe, request) })
@@ -83,8 +83,8 @@ func (w *watcher) note(check Check) bool {
 	return check.Grade == Passed || check.Grade == Unusable || check.Kind == Knock && !check.ServerError
 }
 
-func (w *watcher) execute(ctx context.Context, command Command) Check {
-	ctx, cancel := context.WithTimeout(ctx, checkLimit)
+func (w *watcher) execute(ctx context.Context, command Command, limit time.Duration) Check {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var output cappedBuffer
 	if w.Traced {
@@ -119,6 +119,7 @@ func (w *watcher) get(ctx context.Context, kind CheckKind, request report.Probe)
 		check.Name, _, _ = strings.Cut(fmt.Sprintf("the %s on :%d%s", request.Name, request.Port, request.Path), "?")
 	}
 	if request.Scheme == "" {
+		check.Kind = Connect
 		if conn := w.dial(ctx, request.Port, nil); conn != nil {
 			conn.Close()
 			check.Grade, check.Result = Passed, "connected"

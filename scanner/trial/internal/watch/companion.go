@@ -11,6 +11,7 @@ import (
 type Companion struct {
 	*sandbox.Container
 	*Record
+	watcher *watcher
 }
 
 // StartCompanion returns once the container has settled or ended. The caller removes it.
@@ -20,13 +21,22 @@ func StartCompanion(ctx context.Context, e *sandbox.Engine, plan Plan) (*Compani
 		return nil, err
 	}
 	defer w.detach()
-	if err = w.settle(ctx); err == nil && w.ended() {
-		w.record.Ending, err = w.ending(ctx)
+	companion := &Companion{w.container, &w.record, w}
+	if err = w.settle(ctx); err == nil {
+		err = companion.Update(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.container.Remove(ctx))
 	}
 	w.record.Sockets = w.activity.sockets
-	w.record.Tail, _ = w.log.Result()
-	return &Companion{w.container, &w.record}, nil
+	return companion, nil
+}
+
+// Update records the ending and the last lines of a companion that has ended.
+func (c *Companion) Update(ctx context.Context) (err error) {
+	if c.watcher.ended() {
+		c.Record.Ending, err = c.watcher.ending(ctx)
+		c.Tail, _ = c.watcher.log.Result()
+	}
+	return err
 }

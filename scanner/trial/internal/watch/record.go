@@ -29,8 +29,8 @@ type Record struct {
 	// Stopped is set when it ended on its stop signal.
 	Stopped *sandbox.Ending
 	Writes  []Write
-	// Kept holds the trees of Plan.Keep.
-	Kept       []map[string]*rootfs.Entry
+	// Kept holds the trees of Plan.Keep, by path.
+	Kept       map[string]*rootfs.Entry
 	Tail       []string
 	Complaints []logs.Complaint
 	// Trace is empty unless the run was traced.
@@ -76,6 +76,8 @@ const (
 	Health
 	// Hook is the pod's postStart.
 	Hook
+	// Connect is a pod's probe that only opens a connection. It must pass, and exercises nothing.
+	Connect
 	// Probe is the user's or the pod's.
 	Probe
 )

@@ -125,15 +125,26 @@ func (w *watcher) settle(ctx context.Context) error {
 	case <-time.After(headStart):
 	}
 	for _, hook := range w.Hooks {
-		if err := w.waitUntil(ctx, func() bool { return true }); err != nil || w.ended() {
+		if runs, err := w.isRunning(ctx); !runs {
 			return err
 		}
-		w.note(w.execute(ctx, hook))
+		check := w.execute(ctx, hook, w.Limit)
+		// A hook dies with its container, and then the container's ending is the result.
+		if runs, err := w.isRunning(ctx); !runs {
+			return err
+		}
+		w.note(check)
 	}
 	if err := w.awaitBaseline(ctx); err != nil {
 		return err
 	}
 	return w.waitUntil(ctx, w.settled)
+}
+
+// isRunning waits until the container either answers or has ended.
+func (w *watcher) isRunning(ctx context.Context) (bool, error) {
+	err := w.waitUntil(ctx, func() bool { return true })
+	return err == nil && !w.ended(), err
 }
 
 func (w *watcher) settled() bool {

@@ -26,7 +26,7 @@ func probes(container *corev1.Container, env *environment) (list []report.Probe)
 			for _, header := range get.HTTPHeaders {
 				probe.Headers = append(probe.Headers, [2]string{header.Name, header.Value})
 			}
-		case handler.TCPSocket != nil:
+		case handler.TCPSocket != nil && handler.TCPSocket.Host == "":
 			probe.Port = portNumber(container, handler.TCPSocket.Port)
 		case handler.GRPC != nil:
 			probe.Port = int(handler.GRPC.Port)
@@ -73,7 +73,7 @@ func (d Describer) initContainers(container *corev1.Container) (list []report.In
 			return !m.ReadOnly && d.isScratchOrClaim(m.Name) && slices.ContainsFunc(seen, func(ours corev1.VolumeMount) bool { return ours.Name == m.Name })
 		})
 		if isSidecar := other.RestartPolicy != nil; fills && !isSidecar {
-			list = slices.Insert(list, 0, report.InitContainer{Name: other.Name, Image: other.Image, Pod: d.describeAlone(&other, d.environment(&other))})
+			list = slices.Insert(list, 0, report.InitContainer{Name: other.Name, Image: strings.TrimSpace(other.Image), Pod: d.describeAlone(&other, d.environment(&other))})
 			seen = append(seen, other.VolumeMounts...)
 		}
 	}
