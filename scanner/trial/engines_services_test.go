@@ -99,6 +99,31 @@ func TestAnInterruptionLeavesNothing(t *testing.T) {
 	})
 }
 
+func TestAnInterruptedPodLeavesNothing(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, engine string) {
+		database := busybox(t, "exec "+serve)
+		database.Ports = []string{"8080/tcp"}
+		work := report.Mount{Path: "/work", Kind: report.MountEmpty, Volume: "work"}
+		first := report.InitContainer{Name: "seed", Image: busybox(t, "sleep 1").Layout(t), Pod: report.Pod{Mounts: []report.Mount{work}}}
+		work.ReadOnly = true
+		for _, pod := range []report.Pod{{Init: []report.InitContainer{first}}, {}} {
+			pod.UID, pod.Mounts = new(int64(5000)), []report.Mount{work}
+			for _, delay := range []time.Duration{300 * time.Millisecond, 3 * time.Second} {
+				ctx, interrupt := context.WithCancel(t.Context())
+				options := trial.Options{Engine: engine, With: []string{database.Layout(t)}, Progress: func(step string) {
+					if !strings.HasPrefix(step, "loading") {
+						time.AfterFunc(delay, interrupt)
+					}
+				}}
+				if _, err := tryVerify(ctx, t, busybox(t, "sleep 600"), scanner.Options{Pod: pod}, options); !errors.Is(err, context.Canceled) {
+					t.Errorf("interrupted after %v: %v", delay, err)
+				}
+				interrupt()
+			}
+		}
+	})
+}
+
 func TestFallsBackToRunc(t *testing.T) { services.EachPodman(t, testFallsBackToRunc) }
 
 func testFallsBackToRunc(t *testing.T) {
