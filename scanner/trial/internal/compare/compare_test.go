@@ -54,8 +54,8 @@ func writing(r watch.Record, writes ...watch.Write) watch.Record {
 	return r
 }
 
-func made(name string, inside ...string) watch.Write {
-	return watch.Write{Path: name, Action: watch.Made, Dir: len(inside) > 0, Inside: inside}
+func made(name string) watch.Write {
+	return watch.Write{Path: name, Action: watch.Made}
 }
 
 // denied adds events to a trace, each spelled "PID ACTION [CALL SUBJECT]".

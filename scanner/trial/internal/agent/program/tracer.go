@@ -52,7 +52,7 @@ func traceParent(names string) {
 	for {
 		var status unix.WaitStatus
 		switch tid, err := unix.Wait4(-1, &status, unix.WALL, nil); {
-		case err == unix.EINTR: //nolint:errorlint // system calls return bare numbers
+		case err == unix.EINTR:
 		case err != nil:
 			return
 		case status.Stopped():
