@@ -72,6 +72,8 @@ type application struct {
 	variables map[string]value
 	// assignments counts those of each name.
 	assignments map[string]int
+	// keys holds those that the code sets in each dictionary.
+	keys map[string][]string
 	// exported holds the variables that the code adds to its environment.
 	exported map[string]string
 	// dir is the working directory, if the code changes it.
@@ -110,7 +112,7 @@ func Read(run *startup.Run, cmd startup.Command, script Script) Result {
 	a := &application{
 		run: run, cmd: cmd, language: script.Language, root: cmd.Dir, entries: script.Entries,
 		variables: map[string]value{}, passed: map[string]arguments{}, sources: map[string]*source{}, aliases: map[alias]library{},
-		assignments: map[string]int{}, exported: map[string]string{},
+		assignments: map[string]int{}, exported: map[string]string{}, keys: map[string][]string{},
 	}
 	if script.Path == "" {
 		a.add("", script.Code)

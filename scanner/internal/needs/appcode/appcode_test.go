@@ -92,7 +92,7 @@ func TestConditions(t *testing.T) {
 		app("python3", "not made in advance", "if not os.path.exists('other.db'):"+write, data),
 		app("python3", "else of a true test", "if os.getenv('SPOOL'):\n    pass\nelse:"+write),
 		app("python3", "else of a false test", "if os.getenv('DEBUG'):\n    pass\nelse:"+write, data),
-		app("python3", "else of an unknown test", "if busy():\n    pass\nelse:"+write, data),
+		app("python3", "else of an unknown test", "if busy():\n    pass\nelse:"+write),
 		app("python3", "unequal", "if os.getenv('MODE', 'Memory').lower() != 'memory':"+write),
 		app("node", "made in advance", "if (!fs.existsSync('shop.db')) {\n  fs.writeFileSync('data/x', '');\n}"),
 		app("node", "else", "if (process.env.SPOOL) {\n  send();\n} else {\n  fs.writeFileSync('data/x', '');\n}"),

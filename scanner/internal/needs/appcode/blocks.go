@@ -166,7 +166,8 @@ func (s *source) findIndented() {
 		for n := 0; n < maxStatement && colon < len(s.all) && !s.all[colon].is(":"); n++ {
 			colon = s.after(colon)
 		}
-		if s.all[at].is("if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "async") && colon < len(s.all) {
+		if s.all[at].is("if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "async") && colon < len(s.all) ||
+			s.all[at].is("case") && colon < len(s.all) && s.all[colon].line == s.all[at].line {
 			keyword := at
 			if s.all[at].is("async") {
 				keyword++
@@ -207,6 +208,9 @@ func (s *source) findEnded() {
 			head.to = s.after(head.to)
 		}
 		b := s.add(at, &block{keyword: t.value, head: head, body: span{head.to, len(s.all)}})
+		if t.is("when") && last >= 0 {
+			b.head = s.ends[at].head // the subject
+		}
 		if name := at + 1; t.is("def", "class") && name+2 < len(s.all) {
 			if s.all[name+1].is(".") {
 				name += 2 // def self.name
@@ -226,12 +230,11 @@ func (s *source) findBraced() {
 		case t.is("switch") && next.is("(") && s.token(s.after(at+1)).is("{"):
 			s.addCases(span{at + 1, s.after(at + 1)})
 			continue
-		case t.is("on", "once") && next.is("(") && failureEvent.MatchString(s.token(at+2).value):
-			s.add(at, &block{keyword: "on", body: span{at + 1, s.after(at + 1)}})
-			continue
+		case t.is("=>") && s.syntax == JavaScript && !s.isNamed(at):
+			b.keyword, b.head.from = "lambda", min(at-1, s.partner[max(at-1, 0)])+1
 		case t.kind == text || s.token(at-1).is(".", "->", "::") || t.is("else") && next.is("if"):
 			continue
-		case t.is("if", "elsif", "elseif", "unless", "catch"):
+		case t.is("if", "elsif", "elseif", "unless", "catch"), t.is("for", "foreach", "while") && next.is("("):
 			if next.is("(") {
 				b.head.to = s.after(at + 1)
 			}
@@ -242,20 +245,32 @@ func (s *source) findBraced() {
 				s.addModifier(at)
 				continue
 			}
+		case t.is("function", "sub") && next.is("(", "{") && !s.isNamed(at):
+			b.keyword, b.head.to = "lambda", s.outermost(span{at, min(at+maxStatement, len(s.all))}, "{")
 		case t.is("else"), t.is("try", "eval") && next.is("{"):
 		case !s.readDefinition(at, b):
 			continue
 		}
 		s.add(start, b).body.from = b.head.to
-		s.end(b, s.bodyEnd(b.head.to))
+		if s.end(b, s.bodyEnd(b.head.to)); b.keyword == "lambda" {
+			b.body.to = s.outermost(b.body, ",")
+		}
 	}
+}
+
+// isNamed reports whether a token is in the head of the function that was found last.
+func (s *source) isNamed(at int) bool {
+	last := len(s.blocks) - 1
+	return last >= 0 && s.blocks[last].name != nil && at < s.blocks[last].head.to
 }
 
 // addCases notes the branches of a switch. Each has the subject for its head, and starts with its label.
 func (s *source) addCases(subject span) {
 	end := s.partner[subject.to]
-	for at := s.outermost(span{subject.to + 1, end}, "case"); at < end; at = s.outermost(span{at + 1, end}, "case") {
-		s.add(-1, &block{keyword: "case", head: subject, body: span{at + 1, s.outermost(span{at + 1, end}, "case", "default")}})
+	for at := s.outermost(span{subject.to + 1, end}, "case", "default"); at < end; {
+		next := s.outermost(span{at + 1, end}, "case", "default")
+		s.add(-1, &block{keyword: s.all[at].value, head: subject, body: span{at + 1, next}})
+		at = next
 	}
 }
 
@@ -273,7 +288,6 @@ func (s *source) bodyEnd(from int) int {
 }
 
 // readDefinition reports whether a token is the name of a function or a class that is defined there, and completes its block.
-// A function with no name is an argument or a value, and so belongs to the code around it.
 func (s *source) readDefinition(at int, b *block) bool {
 	t, before, end := s.all[at], s.token(at-1), at+1
 	switch {

@@ -356,7 +356,9 @@ func (r *reader) change(c call, need startup.Need) {
 			r.run.NoteUnknown(startup.Place(r.evidence(c.at)) + " writes to a path that could not be worked out")
 			return
 		}
-		need = startup.Need{Op: startup.Write, Path: known[:max(at, 0)] + "/.", Dir: true}
+		need = startup.Need{Op: startup.Write, Path: known[:at+1] + ".", Dir: true, Guarded: need.Guarded}
+		// Below the application's own directory, the unknown part is a setting and may lead anywhere.
+		need.Guarded = need.Guarded || known == r.root+"/"
 	}
 	// Code that writes a pid file often takes one that is there for a rival's.
 	need.Fresh = need.Fresh || !need.Dir && pathkind.IsExclusive(need.Path)

@@ -77,7 +77,8 @@ func (r *reader) decide(test []token) (holds, known bool) {
 		return !holds, known && !has("||", "or") // an "or" would be taken for a default
 	case has("argv", "$argv", "ARGV") && has("in", "includes", "include?", "in_array", "==", "===") && !has("not", "||", "or"):
 		at := slices.IndexFunc(test, func(t token) bool { return t.kind == text })
-		return false, at >= 0 && !r.mayBeGiven(test[at].value)
+		given := at >= 0 && slices.Contains(r.cmd.Args, test[at].value)
+		return given, given || at >= 0 && !r.mayBeGiven(test[at].value)
 	case last > 1 && test[0].is("-") && test[1].is("e", "f", "d"):
 		return true, r.existence(r.evaluate(test[2:])).decided
 	}
@@ -128,25 +129,4 @@ func (r *reader) constant(name string, v value) value {
 		return truth(on)
 	}
 	return v
-}
-
-// assigned weighs an assignment in a branch against the others to its name. Where the branch is open, so is the choice.
-func (r *reader) assigned(target token, v value) (_ value, runs bool) {
-	branch := r.owner[target.index]
-	if r.assignments[target.value] < 2 || !startup.Known(v.text) || !branch.isTest() && branch.keyword != "else" {
-		return v, true
-	}
-	var s surroundings
-	if branch.isTest() {
-		r.weigh(&s, branch, true)
-	}
-	for earlier := branch.earlier; earlier != nil && earlier.isTest(); earlier = earlier.earlier {
-		r.weigh(&s, earlier, false)
-		body := r.in(earlier.body)
-		if _, known := r.decide(r.in(earlier.head)); !known && r.run.Handle(len(body)) &&
-			slices.ContainsFunc(body, func(t token) bool { return t.is(target.value) && r.token(t.index+1).is("=") }) {
-			v = unknown
-		}
-	}
-	return v, !s.skipped
 }

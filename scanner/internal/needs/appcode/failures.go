@@ -13,7 +13,6 @@ var (
 	complains    = regexp.MustCompile(`(?i)warn|log\b|stderr|carp`)
 	passesOn     = regexp.MustCompile(`\b(?:cb|callback|done|exitCode|res|response)\b|\breturn [^c]`)
 	looksFor     = regexp.MustCompile(`(?i)read|open|stat|access|load`)
-	failureEvent = regexp.MustCompile(`^(?:error|uncaughtException|unhandledRejection)$`)
 	isNegated    = regexp.MustCompile(`^\((?:!|not )|false`)
 )
 
@@ -41,7 +40,7 @@ func (r *reader) swallows(b *block) bool {
 // awaitsFailure reports whether a block runs only once something has gone wrong. To miss a file is ordinary at a first start.
 func (r *reader) awaitsFailure(b *block) bool {
 	if !slices.Contains([]string{"except", "catch", "rescue"}, b.keyword) || b.earlier == nil {
-		return b.keyword == "on"
+		return false
 	}
 	return !strings.Contains(r.spell(b.head), "NotFound") && !looksFor.MatchString(r.spell(b.earlier.body))
 }

@@ -10,6 +10,40 @@ import (
 // hook matches the methods that a language or a framework calls by their name, once their class is in use.
 var hook = regexp.MustCompile(`^(?:__\w+|constructor|initialize|call|run|handle|ready|perform|get|post|put|patch|delete|do_[A-Z]+|on_\w+)$`)
 
+// runner matches what surely runs the function or the class that it is given: a route, a server, a thread, a timer or a step of a sequence.
+var runner = regexp.MustCompile(`^(?:route|api_route|get|post|put|patch|delete|all|use|path|add_url_rule|add_(?:get|post|route)|mount_proc|` +
+	`before_request|on_event|middleware|asynccontextmanager|FastAPI|\w*[sS]erver?|listen|run|Thread|setInterval|setTimeout|` +
+	`then|Promise|open|each|forEach|times|loop|new|mkdir|(?:read|write|append)File)$`)
+
+// ordinaryEvent matches the events of a server at work.
+var ordinaryEvent = regexp.MustCompile(`^(?:request|connection|listening|message|data|end)$`)
+
+// isRun reports whether the function that starts or is named at a token is called at once, or is given to a runner.
+func (s *source) isRun(at int) bool {
+	start := s.statementStart(at)
+	if s.syntax == Ruby && s.token(at).is("do") {
+		return slices.ContainsFunc(s.in(span{start, at}), func(t token) bool { return t.kind == word && runner.MatchString(t.value) })
+	}
+	if !s.token(start - 1).is("(") {
+		return false
+	}
+	callee := s.token(start - 2)
+	if callee.is("on", "once") {
+		return ordinaryEvent.MatchString(s.token(start).value)
+	}
+	return runner.MatchString(callee.value) || callee.kind != word && s.token(s.after(start-1)).is("(")
+}
+
+// isRegistered reports whether the decorators of a function give it to a runner.
+func (s *source) isRegistered(function *block) bool {
+	for at := function.decorator.from; at < function.decorator.to; at = s.after(at) {
+		if runner.MatchString(s.all[at].value) {
+			return true
+		}
+	}
+	return false
+}
+
 // use is a place that names a function or a class.
 type use struct {
 	*source
@@ -56,12 +90,11 @@ func (r *reach) reaches(in *source, b *block) bool {
 		return answer || b == nil
 	}
 	r.reached[b] = false // it does not reach itself
-	name, decorator, isMethod := b.name.value, r.readerOf(in).spell(b.decorator), b.parent.keyword == "class" && b.parent.name != nil
+	name, isMethod := b.name.value, b.parent.keyword == "class" && b.parent.name != nil
 	switch {
-	case strings.Contains(decorator, "cli.command"):
-		// a maintenance command, and no part of serving
-	case !in.installed && !isMethod && strings.ContainsAny(decorator, ".("), !isMethod && slices.Contains(r.entries, name),
-		!in.installed && isMethod && hook.MatchString(name) && r.reaches(in, b.parent):
+	case isMethod && !r.reaches(in, b.parent):
+	case !in.installed && !isMethod && in.isRegistered(b), !isMethod && slices.Contains(r.entries, name),
+		!in.installed && isMethod && hook.MatchString(name):
 		r.reached[b] = true
 	default:
 		r.reached[b] = slices.ContainsFunc(r.uses[name], func(u use) bool {
@@ -69,6 +102,11 @@ func (r *reach) reaches(in *source, b *block) bool {
 			isMember := u.token(u.at-1).is(".", "->") && r.language != Ruby
 			if isMember && !isMethod && u.source == in || in.installed && (isMember || isMethod || !u.token(u.at+1).is("(")) {
 				return false
+			}
+			called := u.token(u.at+1).is("(", ".", "->", "::") || r.language == Ruby || r.language == Perl || u.token(u.at-1).is("new", "extends")
+			inherited := u.token(u.at - 3).is("class")
+			if !called && !inherited && !u.isRun(u.at) {
+				return false // it is only passed around
 			}
 			around := r.readerOf(u.source).surroundings(u.at)
 			return r.run.Step() && !around.skipped && !around.guarded && r.reaches(u.source, around.function)
@@ -109,7 +147,7 @@ func (r *reader) enter(function *block) {
 	for i, parameter := range r.parameters(function) {
 		name := parameter[0].value
 		given, isGiven := passed.get(i, name)
-		if at := slices.IndexFunc(parameter, func(t token) bool { return t.is("=") }); !isGiven && at >= 0 {
+		if at := slices.IndexFunc(parameter, func(t token) bool { return t.is("=") }); !isGiven && !passed.spread && at >= 0 {
 			given = r.evaluate(parameter[at+1:])
 		}
 		if entered.hidden[name] = nil; r.variables[name].text != "" {

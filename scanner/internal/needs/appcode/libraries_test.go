@@ -7,11 +7,11 @@ import (
 	"github.com/uidready/uidready/testimages"
 )
 
-func TestOpenConditionsGuardInANodePackage(t *testing.T) {
+func TestNoVisitorsInANodePackage(t *testing.T) {
 	running := func(name, file string, want ...string) scantest.Case {
 		return scantest.Case{Name: name, Image: testimages.Image{User: "0", Cmd: []string{"node", file}}, Want: want, Files: []testimages.Entry{
 			testimages.Program("/usr/bin/node"),
-			testimages.File(file, 0o644, "if (options.log) {\n  fs.writeFileSync('/etc/a', 'x')\n}\n"),
+			testimages.File(file, 0o644, "if (request.log) {\n  fs.writeFileSync('/etc/a', 'x')\n}\n"),
 		}}
 	}
 	scantest.Run(t, scantest.Errors,

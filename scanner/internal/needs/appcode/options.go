@@ -20,10 +20,11 @@ func (r *reader) bindOption(c call, v value) {
 	r.bind(optionName(c), v, c.at)
 }
 
-// bindSwitch decides an argparse switch that the command line lacks.
+// bindSwitch decides an argparse switch, unless it may hide in the command line.
 func (r *reader) bindSwitch(c call) {
-	if !slices.ContainsFunc(c.listed, func(name value) bool { return r.mayBeGiven(name.text) }) {
-		r.bind(optionName(c), value{decided: true}, c.at)
+	given := slices.ContainsFunc(c.listed, func(name value) bool { return slices.Contains(r.cmd.Args, name.text) })
+	if given || !slices.ContainsFunc(c.listed, func(name value) bool { return r.mayBeGiven(name.text) }) {
+		r.bind(optionName(c), truth(given), c.at)
 	}
 }
 

@@ -22,6 +22,8 @@ type value struct {
 	unset bool
 	// decided is set for what such a look-up gave, set or not, and for a test of the file system. Other values may change.
 	decided bool
+	// home is the function, the class or the file that assigned it.
+	home *block
 }
 
 var unknown = value{text: startup.Unknown}
@@ -39,6 +41,8 @@ func named(name string) value { return value{text: startup.Unknown, name: name} 
 type arguments struct {
 	listed []value
 	named  map[string]value
+	// spread is set where a list or a dictionary holds more of them.
+	spread bool
 }
 
 func (a arguments) get(i int, names ...string) (value, bool) {
@@ -126,6 +130,7 @@ func (r *reader) statement() value {
 		exports := last.is("]", "}") && r.peek(-5).is("environ", "env", "ENV", "$ENV") || r.peek(-4).is("env") && r.peek(-6).is("process")
 		if last.is("]", "}") {
 			target = r.peek(-3) // a key, as in config["UPLOAD_FOLDER"]
+			r.keys[r.peek(-5).value] = append(r.keys[r.peek(-5).value], target.value)
 		} else if r.peek(-3).is(".", "->") {
 			target = last
 		}
@@ -147,6 +152,7 @@ func (r *reader) bind(name string, v value, at int) {
 		delete(r.variables, name) // a module or an object: its own name says more
 		return
 	}
+	v.home = r.homeOf(at)
 	r.variables[name] = v
 	r.noteDatabase(name, v, at)
 }
@@ -155,10 +161,14 @@ func (r *reader) noteDatabase(name string, v value, at int) {
 	if !r.records || !startup.Known(v.text) || v.text == "" {
 		return
 	}
+	before := len(r.steps)
 	if file, ok := SQLitePath(v.text); ok {
 		r.database(file, at)
 	} else if name == "NAME" && strings.Contains(v.text, ".sqlite") { // Django's DATABASES
 		r.database(v.text, at)
+	}
+	for i := before; i < len(r.steps) && r.assignments[name] > 1; i++ {
+		r.steps[i].Guarded = true // another assignment may be the one that counts
 	}
 }
 
@@ -224,6 +234,7 @@ func (r *reader) postfix() value {
 		case next.is("(") && r.onSameLine() && !r.peek(-1).is("with", "return", "in"):
 			r.at++
 			callee.arguments = r.arguments(false)
+			r.forgetKeys(callee)
 			result, callee.name = r.call(callee), ""
 		case result.name == "sys.argv" && r.spell(span{next.index, next.index + 4}) == "[1:]":
 			r.at = min(r.at+4, len(r.tokens))
@@ -268,7 +279,9 @@ func (r *reader) primary() value {
 		}
 		return named(t.value)
 	case t.kind == word:
-		r.at++
+		if r.at++; r.language == Perl && t.continues {
+			delete(r.variables, t.value) // whoever gets a reference may change it
+		}
 		return r.variable(t.value)
 	case r.language == Ruby && t.is(":") && r.peek(1).kind == word && !r.peek(1).spaced:
 		r.at += 2
@@ -313,6 +326,9 @@ func (r *reader) arguments(bare bool) arguments {
 		case r.accept(","):
 			first = true
 			continue
+		case first && (key.is("*") || key.is(".") && r.peek(1).is(".")):
+			args.spread = true
+			r.at++
 		case r.peek(0).is("my"):
 			r.at++
 			continue

@@ -12,19 +12,24 @@ import (
 type surroundings struct {
 	// skipped is set behind a condition that is false here, such as a variable that is not set.
 	skipped bool
-	// guarded is set behind a test of the UID or of access, or where a failure is swallowed.
-	// In an installed package, which serves many uses, any condition that stays open is a guard.
+	// guarded is set where the code is not surely reached, or where a failure is swallowed.
+	// Whatever the reader cannot decide is a guard, so that what it does not know never becomes an error.
 	guarded        bool
 	testsExistence bool
+	// open is set behind a condition that could not be decided.
+	open bool
 	// function is the innermost one that has a name.
 	function *block
 }
 
 var (
 	accessTest = regexp.MustCompile(`gete?uid|\.e?uid\b|\$[<>]|os\.access|accessSync|writable|-w `)
-	// otherStage is the name of a class of settings that an image is not started with.
-	otherStage = regexp.MustCompile(`^(?:Dev(?:elopment)?|Test(?:ing)?)(?:Config|Settings)?$`)
-	existence  = regexp.MustCompile(`(?i)exist|is_?dir|directory\?`)
+	existence  = regexp.MustCompile(`(?i)exist|is_?(?:dir|file)|(?:directory|file)\?|(?:^|[(!]|not)-[efd]\b`)
+	joined     = regexp.MustCompile(`&&|\band\b`)
+	// request matches what a visitor sends. Sooner or later it takes each branch.
+	request = regexp.MustCompile(`\b(?:req|request|params|self\.path|PATH_INFO)\b|\$_(?:GET|POST|FILES|REQUEST|SERVER)`)
+	// ends matches a statement that leaves the code around it with no failure.
+	ends = regexp.MustCompile(`^(?:return|continue|next|last|(?:\w+\.)?_?exit(?:\(0?\)| 0)?;?$|os\.exec)`)
 )
 
 func (r *reader) surroundings(at int) surroundings {
@@ -34,22 +39,11 @@ func (r *reader) surroundings(at int) surroundings {
 	}
 	for b := r.owner[at]; b != nil && r.run.Handle(len(b.children)); b = b.parent {
 		for _, child := range b.children {
-			if child.body.to <= at && child.isTest() && child.earlier == nil && r.returns(child) {
-				r.weigh(&s, child, false)
+			if child.body.to <= at && !child.isBranchBefore(at) {
+				r.weighExits(&s, child)
 			}
 		}
-		if b.isTest() {
-			r.weigh(&s, b, true)
-		} else if label := r.token(b.body.from); b.keyword == "case" && r.language != Ruby && label.kind == text {
-			subject := r.evaluate(r.in(b.head))
-			s.skipped = s.skipped || subject.decided && startup.Known(subject.text) && subject.text != label.value
-		} else if r.installed && slices.Contains([]string{"for", "while", "except"}, b.keyword) {
-			s.guarded = true
-		}
-		s.guarded = s.guarded || b.keyword == "class" && b.name != nil && otherStage.MatchString(b.name.value)
-		for earlier := b.earlier; earlier != nil && earlier.isTest(); earlier = earlier.earlier {
-			r.weigh(&s, earlier, false)
-		}
+		r.weighEntry(&s, b)
 		if s.guarded = s.guarded || r.swallows(b) || r.awaitsFailure(b); b.keyword == "def" && b.name != nil {
 			s.function = b
 			break // what lies around it guards its definition, not its calls
@@ -76,17 +70,89 @@ func (r *reader) spell(part span) string {
 	return code.String()
 }
 
-// returns reports whether a branch ends its function.
-func (r *reader) returns(b *block) bool {
+// weighEntry weighs what it takes to enter a block.
+func (r *reader) weighEntry(s *surroundings, b *block) {
+	switch b.keyword {
+	case "if", "elif", "elsif", "elseif", "unless":
+		r.weigh(s, b, true)
+	case "case", "when", "default":
+		subject, label := r.evaluate(r.in(b.head)), r.token(b.body.from)
+		known := b.keyword == "case" && label.kind == text && subject.decided && startup.Known(subject.text)
+		s.skipped = s.skipped || known && subject.text != label.value
+		s.guarded = s.guarded || !known && !request.MatchString(r.spell(b.head))
+	case "for", "foreach", "while", "until":
+		s.guarded = s.guarded || r.installed || !r.loopsOnce(b)
+	case "except":
+		s.guarded = s.guarded || r.installed
+	case "do", "lambda":
+		s.guarded = s.guarded || !r.isRun(b.head.from-1)
+	}
+	for earlier := b.earlier; earlier != nil && earlier.isTest(); earlier = earlier.earlier {
+		r.weigh(s, earlier, false)
+	}
+}
+
+var endless = regexp.MustCompile(`^\(?(?:[Tt]rue|1|;;)\)?$| in range\(|accept\b`)
+
+// loopsOnce reports whether the body of a loop surely runs.
+func (r *reader) loopsOnce(b *block) bool {
+	head := r.in(b.head)
+	if in := slices.IndexFunc(head, func(t token) bool { return t.is("in") }); in >= 0 {
+		if list := r.evaluate(head[in+1:]).list; len(list) > 0 && startup.Known(list[0]) {
+			return true
+		}
+	}
+	return endless.MatchString(r.spell(b.head)) || request.MatchString(r.spell(b.head))
+}
+
+// isBranchBefore reports whether a token lies in a later branch of a block's statement.
+func (b *block) isBranchBefore(at int) bool {
+	for ; b != nil; b = b.later {
+		if at < b.body.to {
+			return true
+		}
+	}
+	return false
+}
+
+// weighExits weighs a branch for the code after it, which a return in it would skip.
+func (r *reader) weighExits(s *surroundings, b *block) {
 	body := r.in(b.body)
-	return r.run.Handle(len(body)) && slices.ContainsFunc(body, func(t token) bool { return t.is("return") && r.owner[t.index] == b })
+	if !b.isTest() && b.keyword != "else" && b.keyword != "case" && b.keyword != "when" || !r.run.Handle(len(body)) {
+		return
+	}
+	for _, t := range body {
+		if !t.is("return", "continue", "next", "last", "exit", "sys", "process", "os") || r.leavesInner(b, t) ||
+			!ends.MatchString(r.spell(span{t.index, min(r.statementEnd(t.index), b.body.to)})) {
+			continue
+		}
+		var exit surroundings
+		if r.weighEntry(&exit, b); exit.skipped {
+			return
+		}
+		s.skipped = s.skipped || !exit.open && !exit.guarded && r.owner[t.index] == b
+		s.guarded, s.testsExistence = s.guarded || exit.guarded, s.testsExistence || exit.testsExistence
+	}
+}
+
+// leavesInner reports whether a token belongs to a function inside a block.
+func (r *reader) leavesInner(b *block, t token) bool {
+	for inner := r.owner[t.index]; inner != b && inner != nil; inner = inner.parent {
+		if inner.keyword == "def" || inner.keyword == "lambda" {
+			return true
+		}
+	}
+	return false
 }
 
 // weigh weighs the test of a branch, for code that runs when the branch is taken, or when it is not.
 func (r *reader) weigh(s *surroundings, branch *block, taken bool) {
 	test := r.spell(branch.head)
 	holds, known := r.decide(r.in(branch.head))
-	s.guarded = s.guarded || accessTest.MatchString(test) || r.installed && !known
+	// What is missing from the image is missing at the first start.
+	happens := !r.installed && (existence.MatchString(test) && !joined.MatchString(test) || request.MatchString(test))
+	s.open = s.open || !known
+	s.guarded = s.guarded || accessTest.MatchString(test) || !known && !happens
 	s.testsExistence = s.testsExistence || existence.MatchString(test)
 	s.skipped = s.skipped || known && holds != (taken != (branch.keyword == "unless"))
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (r *reader) variable(name string) value {
-	if v, ok := r.variables[name]; ok {
+	if v, ok := r.lookUp(name); ok {
 		return v
 	}
 	file := cmp.Or(r.file, startup.Unknown)
@@ -36,7 +36,7 @@ func (r *reader) index(of, key value) value {
 		}
 		return of
 	case startup.Known(key.text):
-		if v, ok := r.variables[key.text]; ok {
+		if v, ok := r.lookUp(key.text); ok {
 			return v
 		}
 	}
@@ -48,7 +48,7 @@ func (r *reader) member(c call) value {
 	if c.receiver.name == "process.env" {
 		return r.environment(c.name)
 	}
-	if v, ok := r.variables[c.name]; ok && c.receiver.name != "" && !r.peek(0).is("(") {
+	if v, ok := r.lookUp(c.name); ok && c.receiver.name != "" && !r.peek(0).is("(") {
 		return v // self.path, config.DATA_DIR
 	}
 	switch c.receiver.name + "." + c.name {
