@@ -87,6 +87,14 @@ func TestSkippedWork(t *testing.T) {
 	}, start{}, followed.denials)
 }
 
+func TestSkippedEdit(t *testing.T) {
+	const edit = `may() { if [[ -f $1 && -w $1 ]]; then true; else false; fi; }; if may /closed/conf; then echo port=81 > /closed/conf; fi; `
+	expect(t, []scriptCase{
+		{edit + `cat /closed/conf; app`, "possible write /closed/conf"},
+		{edit + `app`, ""},
+	}, start{}, followed.denials)
+}
+
 func TestConfigThatWasNeverWritten(t *testing.T) {
 	files := []rootfs.Entry{dir("etc/d", 0o755), file("etc/main", 0o644, "include /etc/d/*.conf;\n# include /etc/e/*;\n"), dir("etc/e", 0o755)}
 	expect(t, []scriptCase{

@@ -76,3 +76,12 @@ needs:
         in: $(data)
         level: likely
         why: loads this file
+---
+# Their --user is an account of the database, and their socket and port are the server's.
+name: mysql-upgrade
+match:
+  - programs: [mysql_upgrade, mariadb-upgrade, mysqlcheck, mariadb-check]
+skip: $(has -V|--version|-?|--help)
+needs:
+  - read: $(flag --defaults-file|--defaults-extra-file)
+    why: reads its options

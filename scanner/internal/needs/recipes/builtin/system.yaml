@@ -23,3 +23,20 @@ needs:
   - root: $(exists /etc/ld.so.cache)
     why: rebuilds the library cache with ldconfig
     advice: run ldconfig when the image is built
+---
+# Fedora's and RHEL's generator of self-signed certificates: sscg(8).
+name: sscg
+match:
+  - programs: [sscg]
+skip: $(has -?|--help|--usage|-V|--version)
+setup: $(name)
+needs:
+  - write: [$(flag --cert-file), service.pem]
+    fresh: true
+    why: writes a new certificate
+  - write: [$(flag --cert-key-file), service-key.pem]
+    fresh: true
+    why: writes a new key
+  - write: [$(flag --ca-file), ca.crt]
+    fresh: true
+    why: writes the certificate of its authority

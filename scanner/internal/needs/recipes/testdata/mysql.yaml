@@ -23,3 +23,10 @@ cases:
     run: /opt/conda/bin/mysqld --no-defaults
     files: {/opt/conda/bin/mysqld: program, /opt/conda/data/: ''}
     denied: [write /opt/conda/data]
+  - name: an upgrade logs in, and switches to no user
+    run: mysql_upgrade -u root --socket=/run/mysqld/mysqld.sock
+    files: {/usr/bin/mysql_upgrade: program}
+  - name: an upgrade with private options
+    run: mariadb-upgrade --defaults-file=/etc/mysql/admin.cnf
+    files: {/usr/bin/mariadb-upgrade: program, /etc/mysql/admin.cnf 600 1500: '[client]'}
+    denied: [read /etc/mysql/admin.cnf]

@@ -15,3 +15,10 @@ cases:
     denied: [root CMD]
   - name: listing libraries
     run: ldconfig -p
+  - name: a certificate in a closed directory
+    run: sscg -q --cert-file /etc/tls/a.crt --cert-key-file /tmp/a.key --ca-file /tmp/ca.crt
+    files: {/usr/bin/sscg: program, /etc/tls/ 755 1500: ''}
+    denied: [write /etc/tls/a.crt]
+  - name: sscg asked for its options
+    run: sscg --help
+    files: {/usr/bin/sscg: program}

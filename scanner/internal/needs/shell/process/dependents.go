@@ -76,14 +76,14 @@ func (p *Process) NoteSkip(causes []*Cause, gaveUp bool) {
 }
 
 // judgeSkips counts a skip where the start goes on to read what was left as it came. That is a warning if the script
-// gave up, and an error if the start is then refused a port, or something that those files name.
+// gave up or asked about that very file, and an error if the start is then refused a port, or something that those files name.
 func (p *Process) judgeSkips() {
 	for _, s := range p.skips {
 		level, wasRead := startup.Tolerated, false
 		for _, record := range p.Run.Records()[s.records:] {
 			if record.Op == startup.Read && rootfs.Within(record.Path, s.cause.Record.Path) ||
 				s.gaveUp && strings.Contains(p.textRead(record), s.cause.Record.Path+"/*") {
-				if wasRead = true; s.gaveUp {
+				if wasRead = true; s.gaveUp || record.Path == s.cause.Record.Path && !record.Dir {
 					level = max(level, startup.Possible)
 				}
 			}
