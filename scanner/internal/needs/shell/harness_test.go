@@ -78,7 +78,12 @@ func (s start) follow(t testing.TB) followed {
 		if slices.Contains(cmd.Args, ":80") {
 			end.run.Need(cmd, startup.Need{Op: startup.Listen, Port: 80, Level: startup.Certain})
 		} else if len(cmd.Args) == 3 && cmd.Args[0] == "app" && cmd.Args[1] == "-c" {
-			end.run.Need(cmd, startup.Need{Op: startup.Read, Path: cmd.Args[2], Level: startup.Certain})
+			end.run.Need(cmd, startup.Need{Op: startup.Read, Path: cmd.Args[2], Level: startup.Certain, Basis: startup.Recipe})
+			config, _ := end.run.ReadFile(cmd.Args[2])
+			if name, found := strings.CutPrefix(config, "load "); found {
+				at := report.Evidence{Source: cmd.Args[2], Line: 1}
+				end.run.Need(cmd, startup.Need{Op: startup.Read, Path: name, Level: startup.Certain, Basis: startup.Recipe, Evidence: at})
+			}
 		}
 		return false
 	}

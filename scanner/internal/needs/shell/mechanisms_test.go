@@ -95,6 +95,27 @@ func TestSkippedEdit(t *testing.T) {
 	}, start{}, followed.denials)
 }
 
+func TestFileThatAConfigNames(t *testing.T) {
+	files := []rootfs.Entry{file("etc/new", 0o644, "load /closed/cert"), file("etc/old", 0o644, "load /closed/conf")}
+	expect(t, []scriptCase{
+		{`openssl req -out /closed/cert 2>/dev/null; exec app -c /etc/new`, "likely write /closed/cert"},
+		{`openssl req -out /closed/cert || true; exec app -c /etc/new`, "likely write /closed/cert"},
+		{`if [ -w /closed ]; then openssl req -out /closed/cert; fi; exec app -c /etc/new`, "likely write /closed"},
+		{`if [ -w /closed ]; then openssl req -out /closed/conf; fi; exec app -c /etc/old`, ""},
+		{`openssl req -out /closed/conf || true; exec app -c /etc/old`, "tolerated write /closed/conf"},
+		{`openssl req -out /closed/spare || true; exec app -c /etc/new`, "tolerated write /closed/spare"},
+		{`openssl req -out /closed/cert || true; exec app -c /closed/cert`, "tolerated write /closed/cert"},
+	}, start{files: files}, followed.denials)
+}
+
+func TestSavedSeparators(t *testing.T) {
+	expect(t, []scriptCase{
+		{`old=$IFS; IFS=,; IFS=$old; v='a b'; show $v`, "a|b"},
+		{`set -u; old=$IFS; IFS=,; IFS=$old; v='a b'; show $v`, "a|b"},
+		{`IFS=, sh -c 'v="a,b c"; show $v'`, "a,b|c"},
+	}, start{}, followed.shown)
+}
+
 func TestConfigThatWasNeverWritten(t *testing.T) {
 	files := []rootfs.Entry{dir("etc/d", 0o755), file("etc/main", 0o644, "include /etc/d/*.conf;\n# include /etc/e/*;\n"), dir("etc/e", 0o755)}
 	expect(t, []scriptCase{

@@ -29,6 +29,7 @@ func (sh *shell) Interpret(parent *process.Process, file string, args []string) 
 		child.dialect = ash
 	}
 	child.set("OPTIND", "1")
+	child.set("IFS", " \t\n")
 	if !child.vars["HOSTNAME"].declared {
 		child.export("HOSTNAME", process.SomeWord)
 	}

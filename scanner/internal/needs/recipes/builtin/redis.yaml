@@ -31,7 +31,8 @@ needs:
         if: $(save) is \w.*
         level: likely
         why: saves snapshots, and refuses writes once that fails
-      - read: {value: [$(flag --dbfilename), $(conf dbfilename), dump.rdb], in: $(data)}
+      - for: {value: [$(flag --dbfilename), $(conf dbfilename), dump.rdb], in: $(data)}
+        read: $(exists $(it))
         why: loads its snapshot
       - write: [$(flag --cluster-config-file), $(conf cluster-config-file), nodes.conf]
         if: $(cluster) is yes

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 )
 
@@ -23,10 +24,13 @@ func (p *Process) dependOn(settings []string) {
 	}
 }
 
-// dependOnConfig raises the denials that kept a config file from being made, if the files that a program has just read
-// include all of its directory, and nothing else is there.
+// dependOnConfig raises the denials that kept a file from being made, if the config that a program has just read
+// names it, or includes all of its directory and nothing else is there.
 func (p *Process) dependOnConfig(records []startup.Record) {
 	for _, c := range p.unmade {
+		if slices.ContainsFunc(records, func(r startup.Record) bool { return r.Path == c.Record.Path && p.lacks(r) }) {
+			c.Raise(min(startup.Likely, p.ProgramLevel()))
+		}
 		dir := path.Dir(c.path)
 		if c.Record.Dir || c.Record.Level < startup.Possible || len(p.Run.ReadDir(dir)) > 0 {
 			continue
@@ -37,6 +41,18 @@ func (p *Process) dependOnConfig(records []startup.Record) {
 			}
 		}
 	}
+}
+
+// lacks says whether a record is that of a file which a config names, which its program must load, and which is missing.
+func (p *Process) lacks(r startup.Record) bool {
+	if r.Op != startup.Read || r.Basis != startup.Recipe || r.Level != startup.Certain || r.Tree || r.Evidence.Line == 0 {
+		return false
+	}
+	_, exists := p.Stat(r.Path)
+	source := p.Resolve(r.Evidence.Source)
+	return exists == text.No && p.Spend(len(p.Run.Records())) && slices.ContainsFunc(p.Run.Records(), func(config startup.Record) bool {
+		return config.Op == startup.Read && config.Basis == startup.Recipe && config.Path == source
+	})
 }
 
 // textRead gives the text of the file that a record reads, if that is at hand without a pass over its layer.
@@ -76,7 +92,8 @@ func (p *Process) NoteSkip(causes []*Cause, gaveUp bool) {
 }
 
 // judgeSkips counts a skip where the start goes on to read what was left as it came. That is a warning if the script
-// gave up or asked about that very file, and an error if the start is then refused a port, or something that those files name.
+// gave up or asked about that very file, and an error if the start then lacks a file there, or is refused a port
+// or something that those files name.
 func (p *Process) judgeSkips() {
 	for _, s := range p.skips {
 		level, wasRead := startup.Tolerated, false
@@ -88,7 +105,8 @@ func (p *Process) judgeSkips() {
 				}
 			}
 			fromThere := record.Op == startup.Listen || rootfs.Within(record.Evidence.Source, s.cause.Record.Path)
-			if wasRead && fromThere && record.Denied && record.Level >= startup.Likely {
+			if wasRead && fromThere && record.Denied && record.Level >= startup.Likely ||
+				path.Dir(record.Path) == s.cause.Record.Path && p.lacks(record) {
 				level = startup.Likely
 			}
 		}
