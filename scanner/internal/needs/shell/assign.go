@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -20,10 +21,11 @@ func (sh *shell) assign(a *syntax.Assign) {
 	}
 	value, key := sh.literal(a.Value), sh.key(sh.vars[sh.target(name)], a.Index)
 	v := sh.vars[sh.target(name)]
+	old := ""
 	if a.Append {
-		old, _ := v.get(key)
-		value = old + value
+		old, _ = v.get(key)
 	}
+	value = v.extend(old, value)
 	v = v.with(key, value)
 	v.causes = nil
 	// A flag stands for the test that set it.
@@ -38,6 +40,24 @@ func (sh *shell) assign(a *syntax.Assign) {
 		}
 	}
 	sh.store(name, v)
+}
+
+// extend gives the value that a variable gets when more is added to old.
+func (v variable) extend(old, more string) string {
+	switch v.attribute {
+	case 'l':
+		return old + strings.ToLower(more)
+	case 'u':
+		return old + strings.ToUpper(more)
+	case 'i':
+		a, errA := strconv.Atoi(cmp.Or(old, "0"))
+		b, errB := strconv.Atoi(cmp.Or(more, "0"))
+		if errA != nil || errB != nil {
+			return unknown
+		}
+		return strconv.Itoa(a + b)
+	}
+	return old + more
 }
 
 func (sh *shell) assignArray(name string, a *syntax.Assign) {
@@ -88,9 +108,6 @@ func (sh *shell) declare(variant string, args []*syntax.Assign) status {
 				continue
 			}
 			name, value, hasValue := strings.Cut(field, "=")
-			if strings.ContainsAny(flags, "fFp") {
-				continue
-			}
 			sh.declareOne(variant, flags, &syntax.Assign{Name: &syntax.Lit{Value: name}, Naked: !hasValue, Value: quotedWord(value)})
 		}
 	}
@@ -103,6 +120,10 @@ func (sh *shell) declare(variant string, args []*syntax.Assign) status {
 
 func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
 	name := a.Name.Value
+	if f, ok := sh.funcs[name]; ok && strings.Contains(flags, "f") && (variant == "export" || strings.Contains(flags, "x")) {
+		f.exported = !strings.Contains(flags, "n")
+		sh.funcs[name] = f
+	}
 	if strings.ContainsAny(flags, "fFp") || !syntax.ValidName(name) {
 		return
 	}
@@ -112,26 +133,29 @@ func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
 			if f.hidden == nil {
 				f.hidden = map[string]variable{}
 			}
-			f.hidden[name] = sh.vars[name]
+			outer := sh.vars[name]
+			f.hidden[name] = outer
+			outer.attribute = 0
+			sh.vars[name] = outer
 			// The new value may be made from the one that it hides.
 			if a.Naked || sh.vars[name].reference {
 				sh.vars[name] = variable{declared: true}
 			}
 		}
 	}
-	if strings.Contains(flags, "A") {
-		v := sh.vars[name]
-		v.associative = true
-		sh.vars[name] = v
+	v := sh.vars[name]
+	v.associative = v.associative || strings.Contains(flags, "A")
+	if i := strings.LastIndexAny(flags, "ilu"); i >= 0 {
+		v.attribute = flags[i]
 	}
+	sh.vars[name] = v
 	if !a.Naked {
 		sh.Within(min(sh.Handling, process.Ignored), func() status {
 			sh.assign(a)
 			return success
 		})
 	}
-	v := sh.vars[name]
-	if variant == "export" {
+	if v = sh.vars[name]; variant == "export" {
 		v.exported = !strings.Contains(flags, "n")
 	} else {
 		v.exported, v.reference = v.exported || strings.Contains(flags, "x"), v.reference || strings.Contains(flags, "n")

@@ -108,6 +108,7 @@ func (sh *shell) simple(assigns []*syntax.Assign, args []string) status {
 		sh.export(a.Name.Value, sh.Value(a.Name.Value))
 	}
 	defer func() { maps.Copy(sh.vars, hidden) }()
+	defer func() { sh.lastArgument = args[len(args)-1] }()
 	if f, ok := sh.funcs[args[0]]; ok {
 		return sh.callFunction(f, args)
 	}

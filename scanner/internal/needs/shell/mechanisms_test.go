@@ -108,6 +108,18 @@ func TestFileThatAConfigNames(t *testing.T) {
 	}, start{files: files}, followed.denials)
 }
 
+func TestWhatBashKeeps(t *testing.T) {
+	expect(t, []scriptCase{
+		{`f() { show "$1"; }; export -f f; bash -c 'f a'; echo b | xargs bash -c 'f "$0"'`, "a; b"},
+		{`f() { show f; }; g() { show g; }; export -f g; bash -c f; sh -c g; export -fn g; bash -c g`, ""},
+		{`mkdir -p /tmp/d && cd "$_" && show "$PWD"`, "/tmp/d"},
+		{`declare -l a=YES; declare -u b; b=no; f() { local a=X; show $a; }; f; show $a $b`, "X; yes|NO"},
+		{`declare -i n=1; n+=2; show $n; n=n*2; show $n`, "3; ?"},
+		{`[ -n "$SHELL" ] && [ -n "$HOSTTYPE" ] && show set`, "set"},
+		{`show $(echo A_B | sed 's/_\(.\)/\L-\1/') $(echo ab | sed 's/.*/\U&/') $(echo ab | sed 's/./\u&/')`, "A-b|AB|?"},
+	}, start{}, followed.shown)
+}
+
 func TestSavedSeparators(t *testing.T) {
 	expect(t, []scriptCase{
 		{`old=$IFS; IFS=,; IFS=$old; v='a b'; show $v`, "a|b"},

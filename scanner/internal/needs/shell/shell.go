@@ -70,6 +70,7 @@ type shell struct {
 	earlyExits   []earlyExit
 	seen         seen
 	optionOffset int
+	lastArgument string
 }
 
 func newShell(p process.Process, shared *scripts, env map[string]string) *shell {

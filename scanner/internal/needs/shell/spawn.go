@@ -28,6 +28,12 @@ func (sh *shell) Interpret(parent *process.Process, file string, args []string) 
 	case name == "sh" || name == "ash" || strings.HasPrefix(name, "busybox"):
 		child.dialect = ash
 	}
+	sh.Spend(len(sh.funcs))
+	for name, f := range sh.funcs {
+		if f.exported && child.dialect == bash {
+			child.funcs[name] = f
+		}
+	}
 	child.set("OPTIND", "1")
 	child.set("IFS", " \t\n")
 	if !child.vars["HOSTNAME"].declared {

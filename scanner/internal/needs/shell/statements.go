@@ -160,7 +160,7 @@ func (sh *shell) command(cmd syntax.Command) status {
 		return sh.binary(cmd)
 	case *syntax.FuncDecl:
 		if cmd.Name != nil {
-			sh.funcs[cmd.Name.Value] = function{cmd.Body, sh.script}
+			sh.funcs[cmd.Name.Value] = function{cmd.Body, sh.script, sh.funcs[cmd.Name.Value].exported}
 		}
 	case *syntax.DeclClause:
 		return sh.declare(cmd.Variant.Value, cmd.Args)
@@ -226,6 +226,8 @@ func (sh *shell) pipeline(cmd *syntax.BinaryCmd) status {
 type function struct {
 	body   *syntax.Stmt
 	script *script
+	// exported is set by export -f, which hands the function to every bash below.
+	exported bool
 }
 
 // frame is a call of a function or a sourced file.

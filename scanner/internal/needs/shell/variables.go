@@ -18,6 +18,8 @@ type variable struct {
 	// causes explain a value that stands for a status.
 	causes                           []*process.Cause
 	exported, associative, reference bool
+	// attribute is the i, l or u of declare: an integer, or text in lower or upper case.
+	attribute byte
 	// declared is set when the script has decided on the value, even if it unset it.
 	declared bool
 }
@@ -109,6 +111,8 @@ func (sh *shell) special(name string) (variable, bool) {
 		return scalar("1"), true
 	case "!", "PPID", "BASHPID", "RANDOM", "SECONDS", "LINENO", "PIPESTATUS", "EPOCHSECONDS":
 		return scalar(unknown), true
+	case "_":
+		return scalar(sh.lastArgument), true
 	case "PWD":
 		return scalar(sh.Dir), true
 	}
@@ -140,6 +144,10 @@ func (sh *shell) bashVariable(name string) (variable, bool) {
 		return scalar("5." + unknown), true
 	case "BASH_VERSINFO":
 		return array([]string{"5", unknown}), true
+	case "HOSTTYPE", "MACHTYPE", "SHLVL", "GROUPS":
+		return scalar(process.SomeWord), true
+	case "SHELL":
+		return scalar(process.Given), true
 	case "OSTYPE":
 		return scalar("linux-gnu"), true
 	case "BASH_SOURCE":

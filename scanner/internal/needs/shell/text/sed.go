@@ -126,7 +126,11 @@ func (e *sedEditor) substitute(c *sedCommand) {
 			e.line = startup.Unknown
 			return
 		}
-		out = c.pattern.ExpandString(append(out, e.line[done:m[0]]...), c.text, e.line, m)
+		replaced := string(c.pattern.ExpandString(nil, c.text, e.line, m))
+		if c.recase != nil {
+			replaced = c.recase(replaced)
+		}
+		out = append(append(out, e.line[done:m[0]]...), replaced...)
 		done = m[1]
 	}
 	e.line = string(out) + e.line[done:]

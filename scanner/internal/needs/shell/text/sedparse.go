@@ -21,6 +21,8 @@ type sedCommand struct {
 	text                    string
 	name                    byte
 	negated, global, prints bool
+	// recase changes the letter case of the whole replacement.
+	recase func(string) string
 }
 
 // sedParser reads the commands that need no hold space and no jumps.
@@ -74,7 +76,7 @@ func (p *sedParser) command() *sedCommand {
 	case 's':
 		delimiter := p.next()
 		pattern := p.until(delimiter)
-		c.text = template(p.until(delimiter))
+		p.replacement(c, p.until(delimiter))
 		flags := p.take("gpiI")
 		c.pattern = p.regexp(pattern, strings.ContainsAny(flags, "iI"))
 		c.global, c.prints = strings.Contains(flags, "g"), strings.Contains(flags, "p")
@@ -129,6 +131,19 @@ func (p *sedParser) regexp(posix string, ignoreCase bool) *regexp.Regexp {
 }
 
 var replacementPart = regexp.MustCompile(`(?s)\\.|[&$]`)
+
+// replacement reads the second part of an s command. Of the escapes for letter case, only a leading \L or \U is followed.
+func (p *sedParser) replacement(c *sedCommand, text string) {
+	if rest, ok := strings.CutPrefix(text, `\L`); ok {
+		text, c.recase = rest, strings.ToLower
+	} else if rest, ok := strings.CutPrefix(text, `\U`); ok {
+		text, c.recase = rest, strings.ToUpper
+	}
+	for _, part := range replacementPart.FindAllString(text, -1) {
+		p.failed = p.failed || strings.ContainsAny(part, "LUluE")
+	}
+	c.text = template(text)
+}
 
 // template turns the replacement of an s command into one for Regexp.Expand.
 func template(replacement string) string {
