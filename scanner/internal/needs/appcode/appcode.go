@@ -5,6 +5,7 @@
 package appcode
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"strings"
@@ -68,12 +69,15 @@ type application struct {
 	// root is the entry script's directory, and main the file that runs as a script.
 	root, main string
 	entries    []string
+	first      *source
 	// variables has one scope for all but parameters. Code mostly binds a name just before it uses it.
 	variables map[string]value
 	// assignments counts those of each name.
 	assignments map[string]int
 	// keys holds those that the code sets in each dictionary.
 	keys map[string][]string
+	// keywords holds the names under which some call passes a value.
+	keywords map[string]bool
 	// exported holds the variables that the code adds to its environment.
 	exported map[string]string
 	// dir is the working directory, if the code changes it.
@@ -112,7 +116,7 @@ func Read(run *startup.Run, cmd startup.Command, script Script) Result {
 	a := &application{
 		run: run, cmd: cmd, language: script.Language, root: cmd.Dir, entries: script.Entries,
 		variables: map[string]value{}, passed: map[string]arguments{}, sources: map[string]*source{}, aliases: map[alias]library{},
-		assignments: map[string]int{}, exported: map[string]string{}, keys: map[string][]string{},
+		assignments: map[string]int{}, exported: map[string]string{}, keys: map[string][]string{}, keywords: map[string]bool{},
 	}
 	if script.Path == "" {
 		a.add("", script.Code)
@@ -161,6 +165,7 @@ func (a *application) readFile(name string, need startup.Need) {
 func (a *application) add(file, code string) {
 	s := parse(a.language, file, code)
 	s.installed = sitePackage.MatchString(file) || strings.Contains(file, "/node_modules/")
+	a.first = cmp.Or(a.first, s)
 	a.sources[file], a.result.Installed = s, a.result.Installed || s.installed
 	a.changesData = a.changesData || changesData.MatchString(code)
 	if loadsDotenv.MatchString(code) {

@@ -40,6 +40,8 @@ type source struct {
 	ends map[int]*block
 	// owner holds the innermost block around each token.
 	owner []*block
+	// importers are the places that load the file.
+	importers []use
 	// installed is set for a file of an installed package.
 	installed bool
 }
@@ -189,6 +191,9 @@ func (s *source) findEnded() {
 		before, last := s.token(at-1), len(open)-1
 		first := s.startsStatement(at) || before.is("=", "||=", "(", "{", "|", "do", "then")
 		switch {
+		case t.is("{") && (before.kind == word || before.is(")", "->")) && !first:
+			s.add(-1, &block{keyword: "do", head: span{at + 1, at + 1}, body: span{at + 1, s.after(at)}})
+			continue
 		case t.kind != word || before.is(".", "def") || before.is(":") && !t.spaced || s.token(at+1).is(":") && !s.token(at+1).spaced:
 			continue // a method, a symbol or a key
 		case t.is("if", "unless", "rescue") && !first:

@@ -97,7 +97,10 @@ func (r *reader) call(c call) value {
 		r.passed[c.receiver.name] = c.arguments
 	}
 	if c.name == "define" && len(c.listed) == 2 {
-		r.bind(c.listed[0].text, c.listed[1], c.at)
+		name := token{value: c.listed[0].text, index: c.at}
+		if v, runs := r.assigned(name, r.constant(name.value, c.listed[1])); runs {
+			r.bind(name.value, v, c.at)
+		}
 	}
 	if fallback, ok := c.named["default"]; ok && c.name == "add_argument" && len(c.listed) > 0 {
 		r.bindOption(c, fallback)

@@ -37,8 +37,11 @@ func (r *reader) inlineTest(at int) (test span, taken bool) {
 	if mark := r.outermost(span{from, at}, "?"); mark < at && r.language == JavaScript {
 		return span{from, mark}, r.outermost(span{mark, at}, ":") == at
 	}
-	if mark := r.outermost(span{from, at}, "&&", "and"); mark < at && r.outermost(span{from, at}, "||", "or", ",", ":") == at {
-		return span{from, mark}, true
+	if mark := r.outermost(span{from, at}, "&&", "and", "||", "or"); mark < at && r.outermost(span{from, at}, ",", ":") == at {
+		for next := mark; next < at; next = r.outermost(span{next + 1, at}, "&&", "and", "||", "or") {
+			mark = next
+		}
+		return span{from, mark}, r.token(mark).is("&&", "and")
 	}
 	if r.language != Python {
 		return span{}, false

@@ -13,7 +13,7 @@ var hook = regexp.MustCompile(`^(?:__\w+|constructor|initialize|call|run|handle|
 // runner matches what surely runs the function or the class that it is given: a route, a server, a thread, a timer or a step of a sequence.
 var runner = regexp.MustCompile(`^(?:route|api_route|get|post|put|patch|delete|all|use|path|add_url_rule|add_(?:get|post|route)|mount_proc|` +
 	`before_request|on_event|middleware|asynccontextmanager|FastAPI|\w*[sS]erver?|listen|run|Thread|setInterval|setTimeout|` +
-	`then|Promise|open|each|forEach|times|loop|new|mkdir|(?:read|write|append)File)$`)
+	`then|Promise|open|times|loop|new|mkdir|(?:read|write|append)File)$`)
 
 // ordinaryEvent matches the events of a server at work.
 var ordinaryEvent = regexp.MustCompile(`^(?:request|connection|listening|message|data|end)$`)
@@ -21,7 +21,7 @@ var ordinaryEvent = regexp.MustCompile(`^(?:request|connection|listening|message
 // isRun reports whether the function that starts or is named at a token is called at once, or is given to a runner.
 func (s *source) isRun(at int) bool {
 	start := s.statementStart(at)
-	if s.syntax == Ruby && s.token(at).is("do") {
+	if s.syntax == Ruby && s.token(at).is("do", "{") {
 		return slices.ContainsFunc(s.in(span{start, at}), func(t token) bool { return t.kind == word && runner.MatchString(t.value) })
 	}
 	if !s.token(start - 1).is("(") {
@@ -44,6 +44,13 @@ func (s *source) isRegistered(function *block) bool {
 	return false
 }
 
+// isWrapped reports whether a function has a decorator of the application's own, which may skip it or swallow its failure.
+func (s *source) isWrapped(function *block) bool {
+	return slices.ContainsFunc(s.in(function.decorator), func(t token) bool {
+		return s.token(t.index-1).is("@") && slices.ContainsFunc(s.blocks, func(b *block) bool { return b.name != nil && b.name.value == t.value })
+	})
+}
+
 // use is a place that names a function or a class.
 type use struct {
 	*source
@@ -55,10 +62,11 @@ type reach struct {
 	*application
 	uses    map[string][]use
 	reached map[*block]bool
+	loaded  map[*source]bool
 }
 
 func newReach(a *application) *reach {
-	r := &reach{application: a, uses: map[string][]use{}, reached: map[*block]bool{}}
+	r := &reach{application: a, uses: map[string][]use{}, reached: map[*block]bool{}, loaded: map[*source]bool{}}
 	for _, file := range slices.Sorted(maps.Keys(a.sources)) {
 		s := a.sources[file]
 		for at, t := range s.all {
@@ -86,13 +94,16 @@ func (r *reach) isInList(s *source, at int) bool {
 
 // reaches reports whether something calls or registers a function or a class, with no guard on the way. nil is the top level.
 func (r *reach) reaches(in *source, b *block) bool {
-	if answer, asked := r.reached[b]; asked || b == nil {
-		return answer || b == nil
+	if b == nil {
+		return r.loads(in)
+	}
+	if answer, asked := r.reached[b]; asked {
+		return answer
 	}
 	r.reached[b] = false // it does not reach itself
 	name, isMethod := b.name.value, b.parent.keyword == "class" && b.parent.name != nil
 	switch {
-	case isMethod && !r.reaches(in, b.parent):
+	case !r.loads(in), isMethod && !r.reaches(in, b.parent), in.isWrapped(b):
 	case !in.installed && !isMethod && in.isRegistered(b), !isMethod && slices.Contains(r.entries, name),
 		!in.installed && isMethod && hook.MatchString(name):
 		r.reached[b] = true
@@ -108,11 +119,25 @@ func (r *reach) reaches(in *source, b *block) bool {
 			if !called && !inherited && !u.isRun(u.at) {
 				return false // it is only passed around
 			}
-			around := r.readerOf(u.source).surroundings(u.at)
-			return r.run.Step() && !around.skipped && !around.guarded && r.reaches(u.source, around.function)
+			return r.comesTo(u)
 		})
 	}
 	return r.reached[b]
+}
+
+// loads reports whether a file is the first, or is surely imported.
+func (r *reach) loads(s *source) bool {
+	if _, asked := r.loaded[s]; !asked {
+		r.loaded[s] = false
+		r.loaded[s] = s.importers == nil || s == r.first || slices.ContainsFunc(s.importers, r.comesTo)
+	}
+	return r.loaded[s]
+}
+
+func (r *reach) comesTo(u use) bool {
+	in := r.readerOf(u.source)
+	around := in.surroundings(u.at)
+	return r.run.Step() && !around.skipped && !around.guarded && !in.onlyReportsFailure(call{at: u.at}) && r.reaches(u.source, around.function)
 }
 
 // scope is a function that the reader is in, with the variables that its parameters hide.

@@ -75,6 +75,9 @@ func (r *reader) importModule(module string, at int) {
 func (r *reader) load(file string, at int) {
 	around := r.surroundings(at)
 	r.readFile(file, startup.Need{Basis: startup.Code, Guarded: around.guarded || around.skipped, Evidence: r.evidence(at)})
+	if loaded := r.sources[r.run.Resolve(file)]; loaded != nil && r.recording {
+		loaded.importers = append(loaded.importers, use{r.source, at})
+	}
 }
 
 // SitePackages returns the directories of installed Python packages, first those that go with a program in a bin directory.

@@ -9,6 +9,9 @@ import (
 
 // bindOption gives an argparse option the value that the command line has for it, else its default.
 func (r *reader) bindOption(c call, v value) {
+	if own := r.ownArguments().list; !strings.HasPrefix(c.listed[0].text, "-") && (own == nil || len(own) > 0) {
+		v = unknown // it has a place, not a flag
+	}
 	for i, arg := range r.cmd.Args {
 		flag, given, joined := strings.Cut(arg, "=")
 		if slices.ContainsFunc(c.listed, func(name value) bool { return name.text == flag }) && (joined || i+1 < len(r.cmd.Args)) {

@@ -129,8 +129,10 @@ func (r *reader) statement() value {
 	} else if last := r.peek(-1); r.accept("=", "||=", "??=", "//=", ":=") {
 		exports := last.is("]", "}") && r.peek(-5).is("environ", "env", "ENV", "$ENV") || r.peek(-4).is("env") && r.peek(-6).is("process")
 		if last.is("]", "}") {
-			target = r.peek(-3) // a key, as in config["UPLOAD_FOLDER"]
-			r.keys[r.peek(-5).value] = append(r.keys[r.peek(-5).value], target.value)
+			key := r.peek(-3) // as in config["UPLOAD_FOLDER"]
+			r.keys[r.peek(-5).value] = append(r.keys[r.peek(-5).value], key.value)
+			r.constant(target.value, unknown) // the whole changes with its part
+			target = key
 		} else if r.peek(-3).is(".", "->") {
 			target = last
 		}
@@ -167,7 +169,7 @@ func (r *reader) noteDatabase(name string, v value, at int) {
 	} else if name == "NAME" && strings.Contains(v.text, ".sqlite") { // Django's DATABASES
 		r.database(v.text, at)
 	}
-	for i := before; i < len(r.steps) && r.assignments[name] > 1; i++ {
+	for i := before; i < len(r.steps) && (r.assignments[name] > 1 || r.isRevised(at)); i++ {
 		r.steps[i].Guarded = true // another assignment may be the one that counts
 	}
 }
@@ -234,7 +236,7 @@ func (r *reader) postfix() value {
 		case next.is("(") && r.onSameLine() && !r.peek(-1).is("with", "return", "in"):
 			r.at++
 			callee.arguments = r.arguments(false)
-			r.forgetKeys(callee)
+			r.noteChanges(callee)
 			result, callee.name = r.call(callee), ""
 		case result.name == "sys.argv" && r.spell(span{next.index, next.index + 4}) == "[1:]":
 			r.at = min(r.at+4, len(r.tokens))
@@ -303,7 +305,7 @@ func (r *reader) primary() value {
 		}
 		if file, ok := inner.named["filename"]; ok && r.records && strings.HasSuffix(inner.named["class"].text, "FileHandler") {
 			_, delayed := inner.named["delay"] // a handler for Python's dictConfig, which opens them all
-			r.change(call{at: t.index}, startup.Need{Op: startup.Write, Path: file.text, Guarded: delayed})
+			r.change(call{at: t.index}, startup.Need{Op: startup.Write, Path: file.text, Guarded: delayed || r.isRevised(t.index)})
 		}
 		return group
 	}

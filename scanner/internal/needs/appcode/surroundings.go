@@ -25,18 +25,13 @@ type surroundings struct {
 var (
 	accessTest = regexp.MustCompile(`gete?uid|\.e?uid\b|\$[<>]|os\.access|accessSync|writable|-w `)
 	existence  = regexp.MustCompile(`(?i)exist|is_?(?:dir|file)|(?:directory|file)\?|(?:^|[(!]|not)-[efd]\b`)
-	joined     = regexp.MustCompile(`&&|\band\b`)
-	// request matches what a visitor sends. Sooner or later it takes each branch.
-	request = regexp.MustCompile(`\b(?:req|request|params|self\.path|PATH_INFO)\b|\$_(?:GET|POST|FILES|REQUEST|SERVER)`)
 	// ends matches a statement that leaves the code around it with no failure.
-	ends = regexp.MustCompile(`^(?:return|continue|next|last|(?:\w+\.)?_?exit(?:\(0?\)| 0)?;?$|os\.exec)`)
+	ends = regexp.MustCompile(`^(?:return|continue|abort\(|halt|raise HTTP|next|last|(?:\w+\.)?_?exit(?:\(0?\)| 0)?;?$|os\.exec)`)
 )
 
 func (r *reader) surroundings(at int) surroundings {
 	var s surroundings
-	if test, taken := r.inlineTest(at); test.from < test.to {
-		r.weigh(&s, &block{head: test}, taken)
-	}
+	r.weighInline(&s, at)
 	for b := r.owner[at]; b != nil && r.run.Handle(len(b.children)); b = b.parent {
 		for _, child := range b.children {
 			if child.body.to <= at && !child.isBranchBefore(at) {
@@ -68,6 +63,12 @@ func (r *reader) spell(part span) string {
 		}
 	}
 	return code.String()
+}
+
+func (r *reader) weighInline(s *surroundings, at int) {
+	if test, taken := r.inlineTest(at); test.from < test.to {
+		r.weigh(s, &block{head: test}, taken)
+	}
 }
 
 // weighEntry weighs what it takes to enter a block.
@@ -102,7 +103,8 @@ func (r *reader) loopsOnce(b *block) bool {
 			return true
 		}
 	}
-	return endless.MatchString(r.spell(b.head)) || request.MatchString(r.spell(b.head))
+	holds, known := r.decide(head)
+	return holds && known && b.keyword == "while" || endless.MatchString(r.spell(b.head)) || request.MatchString(r.spell(b.head))
 }
 
 // isBranchBefore reports whether a token lies in a later branch of a block's statement.
@@ -122,7 +124,7 @@ func (r *reader) weighExits(s *surroundings, b *block) {
 		return
 	}
 	for _, t := range body {
-		if !t.is("return", "continue", "next", "last", "exit", "sys", "process", "os") || r.leavesInner(b, t) ||
+		if !t.is("return", "continue", "next", "last", "abort", "halt", "raise", "exit", "sys", "process", "os") || r.leavesInner(b, t) ||
 			!ends.MatchString(r.spell(span{t.index, min(r.statementEnd(t.index), b.body.to)})) {
 			continue
 		}
@@ -149,12 +151,11 @@ func (r *reader) leavesInner(b *block, t token) bool {
 func (r *reader) weigh(s *surroundings, branch *block, taken bool) {
 	test := r.spell(branch.head)
 	holds, known := r.decide(r.in(branch.head))
-	// What is missing from the image is missing at the first start.
-	happens := !r.installed && (existence.MatchString(test) && !joined.MatchString(test) || request.MatchString(test))
+	wanted := taken != (branch.keyword == "unless")
 	s.open = s.open || !known
-	s.guarded = s.guarded || accessTest.MatchString(test) || !known && !happens
+	s.guarded = s.guarded || accessTest.MatchString(test) || !known && !r.happens(branch.head, wanted)
 	s.testsExistence = s.testsExistence || existence.MatchString(test)
-	s.skipped = s.skipped || known && holds != (taken != (branch.keyword == "unless"))
+	s.skipped = s.skipped || known && holds != wanted
 }
 
 // evaluate gives the value of tokens that are one expression. It records nothing.

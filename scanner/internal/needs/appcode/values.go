@@ -28,6 +28,8 @@ func (r *reader) variable(name string) value {
 
 func (r *reader) index(of, key value) value {
 	switch {
+	case of.name == "$_SERVER" && r.environment(key.text).unset:
+		return unknown // it holds the request, too
 	case isEnvironment(of.name):
 		return r.environment(cmp.Or(key.name, key.text)) // Perl's keys are bare words
 	case of.name == "parents" && len(key.text) == 1 && key.text[0] >= '0' && key.text[0] <= '9':
