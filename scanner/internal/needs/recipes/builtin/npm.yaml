@@ -31,6 +31,12 @@ needs:
         tree: true
         why: keeps what it downloads
         set-env: npm_config_cache=/tmp/npm
+      - own: $(exists $(cache)/_cacache/content-v2)
+        if: $(name) is npm
+        level: possible
+        why: sets the mode of a cached package when it stores that again
+        advice: give it a cache of its own
+        set-env: npm_config_cache=/tmp/npm
       - write-dir: $(project)/node_modules
         unless: $(has -g|--global)
         level: likely

@@ -16,5 +16,12 @@ cases:
     run: npm ci
     dir: /srv
     denied: [write /.npm + set-env npm_config_cache=/tmp/npm, write /srv/node_modules]
+  - name: install beside a cache that the build filled
+    run: npm ci --cache /cache -g
+    files:
+      /cache/ 777:
+      /cache/_cacache/ 777 1500:
+      /cache/_cacache/content-v2/ 777 1500:
+    denied: [possible own /cache/_cacache/content-v2 + set-env npm_config_cache=/tmp/npm]
   - name: version
     run: npm --version
