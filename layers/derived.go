@@ -14,6 +14,8 @@ import (
 	"github.com/uidready/uidready/layers/internal/oci"
 )
 
+const loadTries = 3
+
 // Derived is a temporary image: the layers of an Image, one more, and a config of its own.
 type Derived struct {
 	// Name includes a tag.
@@ -47,8 +49,14 @@ func (img *Image) LoadDerived(ctx context.Context, client engine.Client, images 
 		return failed("exporting", img.Reference, err)
 	}
 	manifest, err := oci.Decode[v1.Manifest](out.root.Raw)
-	if err == nil {
-		err = img.loadOver(ctx, client, out, manifest.Layers, manifest.Layers, images)
+	if err != nil {
+		return failed("exporting", img.Reference, err)
+	}
+	// podman fails if another process removes an image with the same layers in the middle of a load.
+	for range loadTries {
+		if err = img.loadOver(ctx, client, out, manifest.Layers, manifest.Layers, images); err == nil || ctx.Err() != nil {
+			break
+		}
 	}
 	return failed("exporting", img.Reference, err)
 }

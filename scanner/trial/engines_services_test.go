@@ -162,3 +162,23 @@ func TestRootless(t *testing.T) {
 	}
 	expectErrors(t, verify(t, busybox(t, "date >/data/x", ofApp("/data")), scanner.Options{}, trial.Options{Engine: "podman"}), "unwritable-path /data")
 }
+
+func TestALoadThatMeetsARemovalIsRepeated(t *testing.T) {
+	services.Podman(t)
+	dir := t.TempDir()
+	// The first load leaves the layers out, so the second is the first that must work.
+	script := fmt.Sprintf(`#!/bin/sh
+case " $* " in *" load "*)
+	if mkdir %[1]s/first || mkdir %[1]s/second; then cat >/dev/null; echo "layer not known" >&2; exit 125; fi
+esac
+exec %[2]s "$@"
+`, dir, services.Need(t, "podman"))
+	if err := os.WriteFile(filepath.Join(dir, "podman"), []byte(script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	expectErrors(t, verify(t, busybox(t, "true"), scanner.Options{}, trial.Options{Engine: "podman"}))
+	if _, err := os.Stat(filepath.Join(dir, "second")); err != nil {
+		t.Error("no load was refused")
+	}
+}
