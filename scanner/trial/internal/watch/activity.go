@@ -105,13 +105,16 @@ func (a *activity) settled(hasChecks bool, limit time.Duration) bool {
 	listensOn := func(port string) bool {
 		return slices.ContainsFunc(a.sockets, func(s Socket) bool { return s.Public && portName(s) == port })
 	}
+	isPublic := slices.ContainsFunc(a.sockets, func(s Socket) bool { return s.Public })
 	switch {
 	case a.napping():
 		return false
 	case len(a.exposed) > 0 && !slices.ContainsFunc(a.exposed, func(port string) bool { return !listensOn(port) }):
 		return a.calm(briefRest, 10*time.Second)
-	case slices.ContainsFunc(a.exposed, listensOn), len(a.exposed) == 0 && slices.ContainsFunc(a.sockets, func(s Socket) bool { return s.Public }):
+	case slices.ContainsFunc(a.exposed, listensOn), len(a.exposed) == 0 && isPublic:
 		return a.calm(time.Second, 15*time.Second)
+	case isPublic: // EXPOSE may be left over from a base image
+		return a.calm(2*time.Second, limit/2)
 	case len(a.sockets) > 0:
 		return a.calm(5*time.Second, limit/2)
 	case len(a.exposed) > 0:

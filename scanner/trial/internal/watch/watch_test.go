@@ -90,6 +90,7 @@ func TestSettling(t *testing.T) {
 		want    int
 	}{
 		"a quick server":                 {exposed, []moment{{from: 1, listen: public}}, first, 1},
+		"an EXPOSE that is left over":    {[]string{"80/tcp"}, []moment{{from: 1, listen: public}}, first, 3},
 		"a slow starter":                 {exposed, []moment{{busy: true}, {from: 50, listen: public}}, first, 50},
 		"listens, then deploys":          {exposed, []moment{{busy: true, listen: public}, {from: 7, listen: public}}, first, 7},
 		"never idle":                     {exposed, []moment{{busy: true, listen: public}}, first, 10},
