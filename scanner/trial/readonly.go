@@ -91,7 +91,7 @@ func writtenBy(run compare.Run) []volumes.Written {
 func writtenAt(c *platform.Container, needs []startup.Record) []volumes.Written {
 	var written []volumes.Written
 	for _, need := range needs {
-		if need.Op >= startup.Write && need.Op <= startup.Replace {
+		if need.Op.Writes() {
 			node := c.Tree.Lookup(need.Path)
 			isDir := need.Dir || node != nil && node.Type == rootfs.Dir
 			written = append(written, volumes.Written{Path: need.Path, Dir: isDir && need.Op != startup.Replace})

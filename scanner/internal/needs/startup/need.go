@@ -113,3 +113,6 @@ type Command struct {
 func (c Command) Child(args []string, at Need) Command {
 	return Command{Args: args, Env: c.Env, Dir: at.Path, Origin: c.locate(at.Evidence), Level: at.weigh(c), Depth: c.Depth + 1}
 }
+
+// Writes reports whether the operation makes, changes or replaces a path.
+func (op Op) Writes() bool { return op >= Write && op <= Replace }

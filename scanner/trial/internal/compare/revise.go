@@ -16,7 +16,7 @@ func (r *Result) Revise(need startup.Record, opaque bool) startup.Record {
 	if !need.Denied || !r.Worked() || need.Basis == startup.Declared {
 		return need
 	}
-	writes := need.Op >= startup.Write && need.Op <= startup.Replace
+	writes := need.Op.Writes()
 	isData := writes && (need.Basis.KeepsData() || r.isLasting(need.Path))
 	isGuess := need.Basis.IsConvention() || need.Level < startup.Likely
 	awaitsRequest := !r.Probed() && (isData && opaque || writes && need.Basis == startup.Recipe)

@@ -85,7 +85,7 @@ func (r *Result) denialOf(call logs.Call, inferred []startup.Record) (denial, bo
 		return denial{}, false
 	}
 	d := denial{Record: record, subject: call.Subject, phase: call.Phase}
-	if record.Op >= startup.Write && record.Op <= startup.Replace {
+	if record.Op.Writes() {
 		written := r.ownWrote(record)
 		d.lasting = slices.ContainsFunc(written, r.isLasting)
 		d.lost = slices.ContainsFunc(written, func(name string) bool { return !pathkind.OfWrite(name).Transient() })
