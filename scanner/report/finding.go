@@ -40,7 +40,7 @@ type Finding struct {
 	Remedies []Remedy `json:"remedies,omitempty"`
 	// Cure says who can remove the finding.
 	Cure Cure `json:"cure,omitempty"`
-	// Location is the place in a manifest, for a workload's finding.
+	// Location is the place in a manifest for a workload's finding, and the line of the Containerfile for an image's.
 	Location *Location `json:"location,omitempty"`
 	// Waiver is set when a waiver keeps the finding from failing the gate.
 	Waiver *Waiver `json:"waiver,omitempty"`
