@@ -93,6 +93,7 @@ type Cure string
 // The cures, from the cheapest.
 const (
 	CureFix    Cure = "fix"    // uidready fix does it
-	CurePod    Cure = "pod"    // a setting of the pod does it
-	CurePerson Cure = "person" // someone has to change a script, a config or the build
+	CurePod    Cure = "pod"    // a setting of the pod does it, which uidready patch makes
+	CurePerson Cure = "person" // someone has to decide, or to change a script, a config or the build
+	CureAdmin  Cure = "admin"  // an administrator has to grant an SCC or change the nodes
 )

@@ -29,6 +29,11 @@ func (w Workload) Key() string {
 	return w.Kind + "/" + w.Namespace + "/" + w.Name
 }
 
+// Workload returns the Key of the container's workload.
+func (c ContainerRef) Workload() string {
+	return Workload{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name}.Key()
+}
+
 // Same reports whether two references name one container, wherever it is written.
 func (c ContainerRef) Same(other ContainerRef) bool {
 	c.Location, other.Location = nil, nil

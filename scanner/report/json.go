@@ -39,6 +39,7 @@ func Decode(r io.Reader) (*Report, error) {
 		return nil, err
 	}
 	decoded.migrate()
+	decoded.SetVerdicts()
 	return &decoded, nil
 }
 
@@ -61,6 +62,9 @@ func (r *Report) validate() error {
 	for _, workload := range r.Workloads {
 		if err := validateFindings(workload.Key(), workload.Findings); err != nil {
 			return err
+		}
+		if !workload.Admitted && !slices.ContainsFunc(workload.Findings, func(f Finding) bool { return f.Severity == Error }) {
+			return fmt.Errorf("workload %q is not admitted but has no error among its findings", workload.Key())
 		}
 	}
 	for _, shard := range r.Shards {

@@ -33,6 +33,7 @@ func Merge(reports ...*Report) *Report {
 	slices.SortFunc(merged.Shards, func(a, b Shard) int { return cmp.Or(cmp.Compare(a.List, b.List), a.Count-b.Count, a.Index-b.Index) })
 	merged.Shards = slices.Compact(merged.Shards)
 	merged.Notices = append(merged.Notices, shardNotices(merged.Shards)...)
+	merged.SetVerdicts()
 	return merged
 }
 

@@ -9,6 +9,7 @@ import (
 var (
 	missingShardsText = regexp.MustCompile(`\Ashards are missing: `)
 	unusedWaiverText  = regexp.MustCompile(`(?s)\Athe waiver for (.*) is unused: `)
+	unnamedImageText  = regexp.MustCompile(`\Athe image of container (\S+) of (.*) was not checked: `)
 )
 
 // migrate brings a report of an earlier release up to date.
@@ -18,6 +19,7 @@ func (r *Report) migrate() {
 			image.Pod.markMasked()
 		}
 	}
+	r.migrateWorkloads()
 	for i := range r.Notices {
 		notice := &r.Notices[i]
 		switch unused := unusedWaiverText.FindStringSubmatch(notice.Message); {
@@ -26,6 +28,22 @@ func (r *Report) migrate() {
 			notice.Kind, notice.Waiver = UnusedWaiver, unused[1]
 		case missingShardsText.MatchString(notice.Message):
 			notice.Kind = MissingShards
+		}
+	}
+}
+
+// migrateWorkloads tells, of workloads without a verdict, why some have no image. Only a notice named a container that was left out.
+func (r *Report) migrateWorkloads() {
+	unnamed := map[string][]string{}
+	for _, notice := range r.Notices {
+		if words := unnamedImageText.FindStringSubmatch(notice.Message); words != nil {
+			unnamed[words[2]] = append(unnamed[words[2]], words[1])
+		}
+	}
+	for i, use := range r.Uses() {
+		if w := &r.Workloads[i]; w.Verdict == "" {
+			w.Containers = unnamed[w.Kind+" "+w.Namespace+"/"+w.Name]
+			w.ImagesSkipped = len(use.Images)+len(w.Containers) == 0
 		}
 	}
 }

@@ -37,7 +37,7 @@ type schema struct {
 }
 
 // closedSets never gain a value. The other string types list theirs as examples.
-var closedSets = map[string]bool{"Verdict": true, "Severity": true, "Threshold": true, "Outcome": true}
+var closedSets = map[string]bool{"Verdict": true, "WorkloadVerdict": true, "Severity": true, "Threshold": true, "Outcome": true}
 
 // source is what this package's files declare.
 type source struct {

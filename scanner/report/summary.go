@@ -42,19 +42,3 @@ type BaseLayer struct {
 	// Example is one of those images.
 	Example string `json:"example"`
 }
-
-// CureOf returns the hardest cure that the errors among findings need, or "" if there is no error.
-// Waived findings do not count, and one with no known cure needs a person.
-func CureOf(findings []Finding) Cure {
-	var hardest Cure
-	for _, finding := range findings {
-		switch {
-		case finding.Severity != Error || finding.Waiver != nil:
-		case finding.Cure != CureFix && finding.Cure != CurePod:
-			return CurePerson
-		case hardest != CurePod:
-			hardest = finding.Cure
-		}
-	}
-	return hardest
-}

@@ -1,12 +1,21 @@
 package report
 
-// Workload is the admission result for one object that makes pods.
+// Workload is the result for one object that makes pods.
 type Workload struct {
 	Kind           string    `json:"kind"`
 	Namespace      string    `json:"namespace"`
 	Name           string    `json:"name"`
 	ServiceAccount string    `json:"serviceAccount"`
 	Location       *Location `json:"location,omitempty"`
+	// Verdict covers admission, the workload's own errors and its images. Decode sets it, and Action, where an earlier release did not.
+	Verdict WorkloadVerdict `json:"verdict,omitempty"`
+	Action  Action          `json:"action,omitempty"`
+	// Containers names the pod's containers, each of which needs an image in the report.
+	Containers []string `json:"containers,omitempty"`
+	// ImagesSkipped is set when only admission was asked for, so that the verdict "unchecked" passes a gate.
+	ImagesSkipped bool `json:"imagesSkipped,omitempty"`
+	// Waiver is set when a waiver for the whole workload accepts that some of its images have no result.
+	Waiver *Waiver `json:"waiver,omitempty"`
 	// Admitted is set when both an SCC and Pod Security Admission accept the pod.
 	Admitted bool `json:"admitted"`
 	// Refusal is the whole message with which the cluster would reject the pod.

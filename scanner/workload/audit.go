@@ -62,8 +62,9 @@ type Result struct {
 	// A caller may change them, to read an image from a mirror, before it calls Scan.
 	Targets []scanner.Target
 
-	cluster *admission.Cluster
-	cases   []*rules.Case
+	cluster       *admission.Cluster
+	cases         []*rules.Case
+	imagesSkipped bool
 }
 
 // Audit reads the input and decides on each workload. It fetches no image and changes nothing.
@@ -86,7 +87,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	r := &Result{}
+	r := &Result{imagesSkipped: options.SkipImages}
 	if r.cluster, err = admission.New(inv, admission.Settings{Release: release, UIDs: uids, Live: options.Cluster != nil}); err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 		r.collectTargets(options.ReadSecrets)
 	}
 	r.noteAssumptions(options)
-	r.publish()
+	r.publish(nil)
 	return r, nil
 }
 
@@ -148,8 +149,8 @@ func (r *Result) judge(w *manifest.Workload) {
 	r.cases = append(r.cases, c)
 }
 
-// publish brings the exported fields up to date.
-func (r *Result) publish() {
+// publish brings the exported fields up to date, and returns them as a report with the images.
+func (r *Result) publish(images []report.Image) *report.Report {
 	r.Notices = r.cluster.Inventory.Notices
 	r.Workloads = make([]report.Workload, len(r.cases))
 	for i, c := range r.cases {
@@ -167,7 +168,13 @@ func (r *Result) publish() {
 			Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, ServiceAccount: c.ServiceAccount(), Location: c.Location,
 			Admitted: c.Decision.Admitted(), SCC: c.Decision.SCC, LeastSCC: c.Least, Attempts: attempts,
 			Refusal:  cmp.Or(c.Decision.Refusal, c.Decision.PodSecurity),
-			Findings: append([]report.Finding{}, c.Findings...),
+			Findings: append([]report.Finding{}, c.Findings...), ImagesSkipped: r.imagesSkipped,
+		}
+		for _, container := range scc.Containers(&c.Template.Spec) {
+			r.Workloads[i].Containers = append(r.Workloads[i].Containers, container.Name)
 		}
 	}
+	published := &report.Report{SchemaVersion: report.SchemaVersion, Images: images, Workloads: r.Workloads, Notices: r.Notices}
+	published.SetVerdicts()
+	return published
 }

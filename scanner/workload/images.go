@@ -120,6 +120,5 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 		}
 		images[i].Findings = slices.DeleteFunc(slices.Clone(image.Findings), rules.IsAboutPod)
 	}
-	r.publish()
-	return &report.Report{SchemaVersion: report.SchemaVersion, Images: images, Workloads: r.Workloads, Notices: r.Notices}
+	return r.publish(images)
 }

@@ -104,6 +104,11 @@ func Problems(r *report.Report) []string {
 		}
 		lines = append(lines, Printable(line))
 	}
+	for i, use := range r.Uses() {
+		if w := r.Workloads[i]; use.Incomplete {
+			lines = append(lines, Printable(workloadName(w.Kind, w.Namespace, w.Name)+": "+unreadText(use)))
+		}
+	}
 	for _, notice := range r.Notices {
 		if notice.Severity == report.Error {
 			lines = append(lines, noticeText(notice))

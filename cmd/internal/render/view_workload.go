@@ -27,3 +27,12 @@ func workloadSection(workload report.Workload) section {
 	}
 	return s
 }
+
+// unreadText says what is missing of a workload, and the ways on.
+func unreadText(use report.Use) string {
+	what := "its images were not checked"
+	if len(use.Missing) > 0 {
+		what = "no image was checked for container " + strings.Join(use.Missing, ", ")
+	}
+	return what + "; name a Linux image in the manifest, waive the workload, or pass --skip-images"
+}

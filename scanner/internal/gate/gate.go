@@ -24,6 +24,7 @@ func Apply(r *report.Report, settings report.Gate, waivers []Waiver, earlier *re
 			r.Notices = append(r.Notices, notice)
 		}
 	}
+	r.SetVerdicts()
 	r.Summary = summarize(r)
 	settings.Outcome = outcome(r, settings)
 	r.Gate = &settings
@@ -45,12 +46,20 @@ func outcome(r *report.Report, gate report.Gate) report.Outcome {
 			stopped = true
 		}
 	}
-	for _, workload := range r.Workloads {
+	unread := false
+	for i, use := range r.Uses() {
+		workload := r.Workloads[i]
+		if use.Incomplete && workload.Verdict == report.WorkloadUnchecked {
+			return report.GateIncomplete
+		}
 		stopped = stopped || slices.ContainsFunc(workload.Findings, gate.Fails)
+		unread = unread || use.Incomplete
 	}
 	switch {
 	case stopped:
 		return report.GateFailed
+	case unread: // Its errors are accepted, and what was not read must not pass with them.
+		return report.GateIncomplete
 	case undecided:
 		return report.GateInconclusive
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,7 @@ type Waiver struct {
 	// Image is a pattern as imageref.Match takes it.
 	Image string
 	// Workload is a glob for KIND/NAMESPACE/NAME. It also selects the images that only such workloads run.
+	// As the only selector, it also accepts a container whose image cannot be checked.
 	Workload string
 
 	Reason string
@@ -47,13 +49,13 @@ func (w Waiver) coversImage(image report.Image) bool {
 		return false
 	}
 	otherWorkload := func(c report.ContainerRef) bool {
-		return !w.namesWorkload(report.Workload{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name})
+		return !w.namesWorkload(c.Workload())
 	}
 	return w.Workload == "" || len(image.UsedBy) > 0 && !slices.ContainsFunc(image.UsedBy, otherWorkload)
 }
 
-func (w Waiver) namesWorkload(workload report.Workload) bool {
-	return w.Workload == "" || matchGlob(strings.ToLower(w.Workload), strings.ToLower(workload.Key()))
+func (w Waiver) namesWorkload(key string) bool {
+	return w.Workload == "" || matchGlob(strings.ToLower(w.Workload), strings.ToLower(key))
 }
 
 func (w Waiver) matches(finding report.Finding) bool {
@@ -70,18 +72,23 @@ func (w Waiver) mark(findings []report.Finding) bool {
 		}
 		matched = true
 		if findings[i].Waiver == nil {
-			findings[i].Waiver = &report.Waiver{Reason: w.Reason}
-			if !w.Expires.IsZero() {
-				findings[i].Waiver.Expires = w.Expires.Format(time.DateOnly)
-			}
+			findings[i].Waiver = w.record()
 		}
 	}
 	return matched
 }
 
+// record returns the waiver as a report holds it.
+func (w Waiver) record() *report.Waiver {
+	if w.Expires.IsZero() {
+		return &report.Waiver{Reason: w.Reason}
+	}
+	return &report.Waiver{Reason: w.Reason, Expires: w.Expires.Format(time.DateOnly)}
+}
+
 // apply marks the findings of r. It reports whether r holds anything
 // that the waiver is meant for, and whether a finding matched.
-func (w Waiver) apply(r *report.Report) (inScope, used bool) {
+func (w Waiver) apply(r *report.Report, uses []report.Use) (inScope, used bool) {
 	for i := range r.Images {
 		image := &r.Images[i]
 		if image.Verdict == report.Failed || !w.coversImage(*image) {
@@ -95,10 +102,14 @@ func (w Waiver) apply(r *report.Report) (inScope, used bool) {
 		// The source of a repair still needs its waiver.
 		used = used || image.Fix != nil && slices.ContainsFunc(image.Fix.Cured, w.matches)
 	}
-	for _, workload := range r.Workloads {
-		if w.Image == "" && w.namesWorkload(workload) {
-			inScope = true
-			used = w.mark(workload.Findings) || used
+	for i, workload := range r.Workloads {
+		if w.Image != "" || !w.namesWorkload(workload.Key()) {
+			continue
+		}
+		inScope = true
+		used = w.mark(workload.Findings) || used
+		if w.Rule+w.Path == "" && uses[i].Unread && !workload.ImagesSkipped {
+			r.Workloads[i].Waiver, used = cmp.Or(workload.Waiver, w.record()), true
 		}
 	}
 	return inScope, used
@@ -128,7 +139,7 @@ func (w Waiver) unused(severity report.Severity, why string) report.Notice {
 // applyWaivers marks the waived findings and returns a notice for each stale waiver.
 func applyWaivers(r *report.Report, waivers []Waiver, now time.Time) []report.Notice {
 	today := now.UTC().Format(time.DateOnly)
-	notices := dropExpiredMarks(r, today)
+	notices, uses := dropExpiredMarks(r, today), r.Uses()
 	for _, waiver := range waivers {
 		if err := waiver.Check(); err != nil {
 			notices = append(notices, report.Notice{Severity: report.Error, Message: err.Error(), Location: waiver.Location})
@@ -140,7 +151,7 @@ func applyWaivers(r *report.Report, waivers []Waiver, now time.Time) []report.No
 			notices = append(notices, waiver.notice(report.Warning, "expired on "+lastDay+"; renew it or remove it"))
 			continue
 		}
-		switch inScope, used := waiver.apply(r); {
+		switch inScope, used := waiver.apply(r, uses); {
 		case used || r.Partial(): // What one shard leaves unused, another may use.
 		case inScope:
 			notices = append(notices, waiver.unused(report.Warning, "no finding matches it"))
@@ -153,12 +164,18 @@ func applyWaivers(r *report.Report, waivers []Waiver, now time.Time) []report.No
 
 // dropExpiredMarks makes the findings of a stored report count again when their waivers have run out.
 func dropExpiredMarks(r *report.Report, today string) (notices []report.Notice) {
+	expired := func(mark *report.Waiver) bool {
+		if mark == nil || mark.Expires == "" || today <= mark.Expires {
+			return false
+		}
+		message := fmt.Sprintf("the report's waiver %q expired on %s", mark.Reason, mark.Expires)
+		notices = append(notices, report.Notice{Severity: report.Warning, Message: message})
+		return true
+	}
 	drop := func(findings []report.Finding) (dropped bool) {
 		for i, finding := range findings {
-			if mark := finding.Waiver; mark != nil && mark.Expires != "" && today > mark.Expires {
+			if expired(finding.Waiver) {
 				findings[i].Waiver, dropped = nil, true
-				message := fmt.Sprintf("the report's waiver %q expired on %s", mark.Reason, mark.Expires)
-				notices = append(notices, report.Notice{Severity: report.Warning, Message: message})
 			}
 		}
 		return dropped
@@ -168,8 +185,11 @@ func dropExpiredMarks(r *report.Report, today string) (notices []report.Notice) 
 			updateVerdict(&r.Images[i])
 		}
 	}
-	for _, workload := range r.Workloads {
+	for i, workload := range r.Workloads {
 		drop(workload.Findings)
+		if expired(workload.Waiver) {
+			r.Workloads[i].Waiver = nil
+		}
 	}
 	return notices
 }
