@@ -13,7 +13,7 @@ import (
 
 func main() {
 	// Parsing manifests makes far more garbage than reading layers: collected eagerly, 50,000 workloads take twice as long.
-	if len(os.Args) < 2 || os.Args[1] != "audit" {
+	if len(os.Args) < 2 || os.Args[1] != "audit" && os.Args[1] != "patch" {
 		limitGarbage()
 	}
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}

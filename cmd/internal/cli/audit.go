@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload"
 )
 
@@ -29,24 +30,36 @@ Namespaces, roles, bindings, SCCs, ConfigMaps and claims in the input count.`,
 	}
 	var f auditFlags
 	f.define(cmd.Flags())
+	f.defineCluster(cmd.Flags())
 	inv := newInvocation(cmd, withRegistry|withPod|withReport)
 	inv.planFiles = f.emit.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := f.prepare(cmd, args); err != nil {
-			return err
-		}
-		result, err := workload.Audit(cmd.Context(), f.options)
+		result, err := f.audit(cmd, args)
 		if err != nil {
 			return err
 		}
-		result.Targets = inv.auditedTargets(result)
-		audited := result.Scan(cmd.Context(), inv.client, inv.batch())
-		if cmd.Context().Err() == nil {
-			audited.Notices = append(audited.Notices, f.emit.write(result)...)
-		}
-		return inv.finish(audited)
+		return inv.finish(f.scan(inv, result))
 	}
 	return cmd
+}
+
+// audit reads the input and decides on admission.
+func (f *auditFlags) audit(cmd *cobra.Command, args []string) (*workload.Result, error) {
+	if err := f.prepare(cmd, args); err != nil {
+		return nil, err
+	}
+	return workload.Audit(cmd.Context(), f.options)
+}
+
+// scan judges the images, and writes the files of the cures.
+func (f *auditFlags) scan(inv *invocation, result *workload.Result) *report.Report {
+	ctx := inv.cmd.Context()
+	result.Targets = inv.auditedTargets(result)
+	audited := result.Scan(ctx, inv.client, inv.batch())
+	if ctx.Err() == nil {
+		audited.Notices = append(audited.Notices, f.emit.write(result)...)
+	}
+	return audited
 }
 
 func (f *auditFlags) define(flags *pflag.FlagSet) {
@@ -56,15 +69,20 @@ func (f *auditFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.options.SkipImages, "skip-images", false, "check admission only, and fetch no image")
 	flags.StringVar(&f.emit.patch, "emit-patch", "", "write to `FILE` a kustomize patch that makes restricted-v2 admit the rejected workloads")
 	flags.StringVar(&f.emit.scc, "emit-scc", "", "write to `FILE` a minimal SCC, Role and RoleBinding for each account with rejected workloads")
+	for _, name := range []string{"emit-patch", "emit-scc"} {
+		markOutput(flags, name)
+		annotate(flags, name, commandLineNote)
+	}
+}
+
+func (f *auditFlags) defineCluster(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.live, "cluster", false, "read the objects from the cluster of the kubeconfig; nothing is changed there")
 	flags.BoolVarP(&f.cluster.AllNamespaces, "all-namespaces", "A", false, "with --cluster, read every namespace")
 	flags.StringVar(&f.cluster.Context, "context", "", "with --cluster, use the kubeconfig's context `NAME`")
 	flags.StringVar(&f.cluster.Kubeconfig, "kubeconfig", "", "with --cluster, use `FILE` in place of $KUBECONFIG or ~/.kube/config")
-	markOutput(flags, "emit-patch")
-	markOutput(flags, "emit-scc")
 	markFile(flags, "kubeconfig")
 	// A kubeconfig can name a program to run, so a checked-out repository's config file must not choose one.
-	for _, name := range []string{"emit-patch", "emit-scc", "cluster", "all-namespaces", "context", "kubeconfig"} {
+	for _, name := range []string{"cluster", "all-namespaces", "context", "kubeconfig"} {
 		annotate(flags, name, commandLineNote)
 	}
 }
@@ -72,7 +90,7 @@ func (f *auditFlags) define(flags *pflag.FlagSet) {
 func (f *auditFlags) prepare(cmd *cobra.Command, args []string) error {
 	switch _, afterDash := splitAtDash(cmd, args); {
 	case len(afterDash) > 0:
-		return usageError(cmd, "audit takes each container's arguments from its manifest; remove the -- and what follows")
+		return usageError(cmd, "each container takes its arguments from the manifest; remove the -- and what follows")
 	case f.live && len(args) > 0:
 		return usageError(cmd, "give manifests or --cluster, not both")
 	case !f.live && f.cluster != workload.Cluster{}:

@@ -69,6 +69,7 @@ Exit codes: 0 passed the gate, 1 findings at or above the gate,
 	root.AddCommand(newFixCommand())
 
 	root.AddCommand(newAuditCommand())
+	root.AddCommand(newPatchCommand())
 	root.AddCommand(newReportCommand())
 	root.AddCommand(newLsCommand())
 

@@ -13,31 +13,32 @@ import (
 // walk finds manifests as a shell's user sees them, through links.
 type walk struct {
 	inv   *Inventory
-	files []string
+	files []file
 	// seen holds real paths, so that no file is read twice and a cycle of links ends.
 	seen map[string]bool
 	skip []string
 }
 
 // listFiles returns the files among paths and the manifests below the directories, each once.
-func (inv *Inventory) listFiles(paths, skip []string) []string {
+func (inv *Inventory) listFiles(paths, skip []string) []file {
 	w := walk{inv: inv, seen: map[string]bool{}}
 	for _, name := range skip {
 		w.skip = append(w.skip, realPath(name))
 	}
 	for _, path := range paths {
 		if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-			w.add(filepath.Clean(path))
+			w.add(file{name: filepath.Clean(path)})
 		} else if !w.directory(path) {
+			inv.Unread = true
 			inv.Notice(report.Error, &report.Location{File: path}, "the directory holds no .yaml, .yml or .json file")
 		}
 	}
 	return w.files
 }
 
-func (w *walk) add(file string) {
-	if path := realPath(file); !w.seen[path] {
-		w.seen[path], w.files = true, append(w.files, file)
+func (w *walk) add(f file) {
+	if path := realPath(f.name); !w.seen[path] {
+		w.seen[path], w.files = true, append(w.files, f)
 	}
 }
 
@@ -65,7 +66,7 @@ func (w *walk) directory(dir string) (found bool) {
 				w.inv.Notice(report.Info, &report.Location{File: name}, "skipped: this folder is hidden; name it to have it read")
 			}
 		case isManifestName(name) && !slices.Contains(w.skip, realPath(name)):
-			w.add(name)
+			w.add(file{name: name, found: true})
 			found = true
 		}
 	}

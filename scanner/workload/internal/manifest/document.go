@@ -23,6 +23,8 @@ type document struct {
 	line     int // of the first line of text
 	text     []byte
 	json     bool
+	// objects counts those that parse found.
+	objects int
 }
 
 // An addition records one object or notice. Parsing is parallel, and recording is not.
@@ -46,13 +48,13 @@ var (
 )
 
 // split cuts a file at its "---" lines.
-func split(file string, text []byte) []document {
+func split(file string, text []byte) []*document {
 	// Each of several files that were joined may have brought a byte order mark.
 	text = bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n"))
-	var documents []document
+	var documents []*document
 	start, offset, first, line := 0, 0, 1, 1
 	cut := func() {
-		doc := document{file: file, line: first, text: text[start:offset]}
+		doc := &document{file: file, line: first, text: text[start:offset]}
 		head := doc.text[:min(len(doc.text), 4096)]
 		doc.json = jsonStart.Match(head)
 		if match := helmSource.FindSubmatch(head); match != nil {
@@ -85,7 +87,8 @@ func (d *document) at(line int) *report.Location {
 func (d *document) parse(namespace string, release scc.Release) []addition {
 	p := parser{document: d, namespace: namespace, release: release}
 	roots, err := d.trees()
-	for _, root := range roots {
+	for i, root := range roots {
+		p.root = i
 		if err := p.tree(root); err != nil {
 			p.fail(err, "")
 		}
@@ -100,7 +103,7 @@ func (d *document) trees() ([]*yaml.Node, error) {
 	if !d.json {
 		return d.yamlTrees()
 	}
-	roots, err := jsonTrees(d.text)
+	roots, _, err := jsonTrees(d.text)
 	if err != nil && len(roots) == 0 {
 		// YAML's flow style may begin like JSON.
 		if flow, yamlErr := d.yamlTrees(); yamlErr == nil {

@@ -17,12 +17,21 @@ import (
 // StdinName stands for standard input in locations.
 const StdinName = "(standard input)"
 
+// A file is one input.
+type file struct {
+	name string
+	// found is set for one that lay in a directory, and was not named itself.
+	found     bool
+	documents []*document
+}
+
 // ReadPaths reads files, directories and, for "-", stdin. What cannot be read becomes a notice, and the rest is still read.
 // A directory's files do not include those of skip.
 func (inv *Inventory) ReadPaths(ctx context.Context, paths, skip []string, stdin io.Reader) error {
-	var documents []document
-	for _, file := range inv.listFiles(paths, skip) {
-		documents = append(documents, inv.open(file, stdin)...)
+	var documents []*document
+	for _, f := range inv.listFiles(paths, skip) {
+		f.documents = inv.open(f.name, stdin)
+		inv.files, documents = append(inv.files, f), append(documents, f.documents...)
 	}
 	if err := inv.read(ctx, documents); err != nil {
 		return err
@@ -40,11 +49,11 @@ func (inv *Inventory) ReadPaths(ctx context.Context, paths, skip []string, stdin
 
 // ReadList reads one page of a list from an API server, whose items carry no kind of their own.
 func (inv *Inventory) ReadList(ctx context.Context, page []byte) error {
-	return inv.read(ctx, []document{{text: page, line: 1, json: true}})
+	return inv.read(ctx, []*document{{text: page, line: 1, json: true}})
 }
 
 // read parses documents in parallel, and records their objects in order.
-func (inv *Inventory) read(ctx context.Context, documents []document) error {
+func (inv *Inventory) read(ctx context.Context, documents []*document) error {
 	results := make([][]addition, len(documents))
 	var group errgroup.Group
 	workers := runtime.GOMAXPROCS(0)
@@ -59,7 +68,8 @@ func (inv *Inventory) read(ctx context.Context, documents []document) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, additions := range results {
+	for i, additions := range results {
+		inv.Objects += documents[i].objects
 		for _, add := range additions {
 			add(inv)
 		}
@@ -67,7 +77,7 @@ func (inv *Inventory) read(ctx context.Context, documents []document) error {
 	return nil
 }
 
-func (inv *Inventory) open(file string, stdin io.Reader) []document {
+func (inv *Inventory) open(file string, stdin io.Reader) []*document {
 	read := textfile.Read
 	if file == "-" {
 		file, read = StdinName, func(string) ([]byte, error) { return textfile.Decode(stdin) }
@@ -81,5 +91,6 @@ func (inv *Inventory) open(file string, stdin io.Reader) []document {
 }
 
 func (inv *Inventory) unreadable(file string, err error) {
+	inv.Unread = true
 	inv.Notice(report.Error, &report.Location{File: file}, "cannot read %s: %v; give a manifest file, a directory, or - for standard input", file, textfile.Cause(err))
 }

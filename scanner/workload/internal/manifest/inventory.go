@@ -37,9 +37,12 @@ type Inventory struct {
 	Notices      []report.Notice
 	// Objects counts what was read, of whatever kind.
 	Objects int
+	// Unread is set when some of the input could not be read. Notices say which.
+	Unread bool
 	// Namespace is that of the objects that name none.
 	Namespace string
 
+	files []file
 	// release decides which API versions are served.
 	release scc.Release
 	// unread holds the kinds that may make pods and are no workloads.

@@ -12,22 +12,27 @@ import (
 
 const maxJSONDepth = 1000
 
-// jsonTrees reads a stream of JSON values into the trees that YAML gives, lines included.
+// jsonTrees reads a stream of JSON values into the trees that YAML gives, lines included, and cuts the text into a piece for each.
 // The YAML parser would refuse some valid JSON, such as an escaped emoji.
-func jsonTrees(text []byte) (roots []*yaml.Node, err error) {
+func jsonTrees(text []byte) (roots []*yaml.Node, pieces [][]byte, err error) {
 	r := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, line: 1}
 	r.UseNumber()
 	for len(bytes.TrimSpace(text[r.InputOffset():])) > 0 {
+		start := r.InputOffset()
 		root, err := r.value(0)
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		if err != nil {
-			return roots, &problem{lineAt(text, int(r.InputOffset())), "broken JSON: " + err.Error()}
+			return roots, pieces, &problem{lineAt(text, int(r.InputOffset())), "broken JSON: " + err.Error()}
 		}
-		roots = append(roots, root)
+		end := r.InputOffset()
+		if len(bytes.TrimSpace(text[end:])) == 0 {
+			end = int64(len(text))
+		}
+		roots, pieces = append(roots, root), append(pieces, text[start:end])
 	}
-	return roots, nil
+	return roots, pieces, nil
 }
 
 type jsonReader struct {

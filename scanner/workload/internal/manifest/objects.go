@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -20,6 +22,8 @@ type parser struct {
 	namespace string
 	release   scc.Release
 	additions []addition
+	// root is the index of the tree at hand.
+	root int
 }
 
 // object is a tree with a kind.
@@ -28,6 +32,8 @@ type object struct {
 	apiVersion, kind string
 	Key
 	at *report.Location
+	// path leads to it from the root of its tree.
+	path []string
 }
 
 func (o object) String() string { return strings.TrimSpace(o.kind + " " + o.Name) }
@@ -36,7 +42,10 @@ func (p *parser) add(a addition) { p.additions = append(p.additions, a) }
 
 func (p *parser) notice(severity report.Severity, line int, format string, args ...any) {
 	at := p.at(line)
-	p.add(func(inv *Inventory) { inv.Notice(severity, at, format, args...) })
+	p.add(func(inv *Inventory) {
+		inv.Notice(severity, at, format, args...)
+		inv.Unread = inv.Unread || severity == report.Error
+	})
 }
 
 func (p *parser) fail(err error, subject string) {
@@ -57,14 +66,14 @@ func (p *parser) tree(root *yaml.Node) error {
 	}
 	root, err := expand(root)
 	if err == nil {
-		p.object(root, "", "")
+		p.object(root, nil, "", "")
 	}
 	return err
 }
 
 // object reads one tree. The items of a typed list take their apiVersion and kind from it.
-func (p *parser) object(n *yaml.Node, apiVersion, kind string) {
-	o := object{node: n, apiVersion: cmp.Or(text(n, "apiVersion"), apiVersion), kind: cmp.Or(text(n, "kind"), kind), at: p.at(n.Line)}
+func (p *parser) object(n *yaml.Node, path []string, apiVersion, kind string) {
+	o := object{node: n, apiVersion: cmp.Or(text(n, "apiVersion"), apiVersion), kind: cmp.Or(text(n, "kind"), kind), at: p.at(n.Line), path: path}
 	items := child(n, "items")
 	switch {
 	case n.ShortTag() == "!!null":
@@ -77,14 +86,16 @@ func (p *parser) object(n *yaml.Node, apiVersion, kind string) {
 	case items == nil || !strings.HasSuffix(o.kind, "List"):
 		o.Name = cmp.Or(text(n, "metadata", "name"), text(n, "metadata", "generateName"))
 		o.Namespace = cmp.Or(text(n, "metadata", "namespace"), p.namespace)
-		p.add(func(inv *Inventory) { inv.Objects++ })
+		p.objects++
 		if err := p.read(o); err != nil {
 			p.fail(err, o.String())
 		}
 		return
+	default:
+		path = slices.Concat(path, []string{"items"})
 	}
-	for _, item := range items.Content {
-		p.object(item, o.apiVersion, strings.TrimSuffix(o.kind, "List"))
+	for i, item := range items.Content {
+		p.object(item, slices.Concat(path, []string{strconv.Itoa(i)}), o.apiVersion, strings.TrimSuffix(o.kind, "List"))
 	}
 }
 
@@ -93,9 +104,9 @@ func (p *parser) read(o object) error {
 		_, line := find(o.node, "metadata", "name")
 		return &problem{line, unrendered}
 	}
-	version, err := p.servedAs(o)
-	if err != nil {
-		return err
+	version, served := p.servedAs(o)
+	if !served {
+		return nil
 	}
 	if path, ok := templatePaths[version+" "+o.kind]; ok {
 		return p.workload(o, path)

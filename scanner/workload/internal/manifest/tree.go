@@ -124,9 +124,7 @@ func text(n *yaml.Node, path ...string) string {
 
 // decode fills value as the API server would, and returns the paths of the fields that it would drop.
 func decode[T any](n *yaml.Node, value *T) (unknown []string, err error) {
-	var encoded jsonWriter
-	encoded.write(n)
-	dropped, err := kjson.UnmarshalStrict(encoded.out, value, kjson.DisallowUnknownFields)
+	dropped, err := kjson.UnmarshalStrict(asJSON(n), value, kjson.DisallowUnknownFields)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		locate := jsonWriter{until: int(mismatch.Offset)}
 		locate.write(n)
@@ -147,6 +145,14 @@ type jsonWriter struct {
 	out []byte
 	// line is that of the last node that begins before the offset until.
 	until, line int
+	// verbatim keeps the spelling of numbers, in a tree that was read from JSON.
+	verbatim bool
+}
+
+func asJSON(n *yaml.Node) []byte {
+	var encoded jsonWriter
+	encoded.write(n)
+	return encoded.out
 }
 
 func (w *jsonWriter) write(n *yaml.Node) {
@@ -192,6 +198,9 @@ func (w *jsonWriter) scalar(n *yaml.Node) {
 	switch tag := n.ShortTag(); {
 	case tag == "!!null":
 		w.out = append(w.out, "null"...)
+		return
+	case w.verbatim && tag != "!!str":
+		w.out = append(w.out, n.Value...)
 		return
 	case n.Style == 0 && oldBooleans[n.Value] != "":
 		w.out = append(w.out, oldBooleans[n.Value]...)

@@ -43,19 +43,23 @@ var removedAPIs = map[string]struct {
 
 const admission = "admissionregistration.k8s.io/v1beta1 "
 
-// servedAs returns the API version whose fields an object has, and fails for one that the release refuses.
-func (p *parser) servedAs(o object) (string, error) {
+// servedAs returns the API version whose fields an object has, and notes one that the release refuses.
+func (p *parser) servedAs(o object) (version string, served bool) {
 	api, ok := removedAPIs[o.apiVersion+" "+o.kind]
 	if !ok {
 		api, ok = removedAPIs[o.apiVersion]
 	}
 	switch {
 	case !ok:
-		return o.apiVersion, nil
+		return o.apiVersion, true
 	case !p.release.AtLeast(4, api.minor):
-		return api.successor, nil
+		return api.successor, true
 	}
-	return "", &problem{o.node.Line, fmt.Sprintf("its API version %s was removed in OpenShift 4.%d, so the cluster refuses it; use %s", o.apiVersion, api.minor, api.successor)}
+	p.add(func(inv *Inventory) {
+		inv.Notice(report.Error, o.at, "%s was not checked: its API version %s was removed in OpenShift 4.%d, so the cluster refuses it; use %s",
+			o.String(), o.apiVersion, api.minor, api.successor)
+	})
+	return "", false
 }
 
 // repeatedKeys fails for objects that run into each other. Of any other two equal keys in an object, kubectl takes

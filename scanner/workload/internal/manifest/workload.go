@@ -56,8 +56,9 @@ type Workload struct {
 	// Finished is set for a pod that has ended.
 	Finished bool
 
-	owner *metav1.OwnerReference
-	lines []Field
+	owner  *metav1.OwnerReference
+	lines  []Field
+	origin origin
 }
 
 // Field is a path in an object, and its line in the file.
@@ -108,6 +109,7 @@ func (w *Workload) VolumeField(name string) string {
 func (p *parser) workload(o object, path []string) error {
 	w := &Workload{
 		APIVersion: o.apiVersion, Kind: o.kind, Key: o.Key, Location: o.at, TemplatePath: path,
+		origin:         origin{p.document, p.root, slices.Concat(o.path, path)},
 		NamespaceGiven: text(o.node, "metadata", "namespace") != "",
 		Finished:       slices.Contains([]string{"Succeeded", "Failed"}, text(o.node, "status", "phase")),
 	}

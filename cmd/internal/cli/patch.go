@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidready/uidready/cmd/internal/render"
+	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload"
+)
+
+func newPatchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "patch [flags] PATH...|-",
+		Short: "Apply the safe cures to manifests, so that OpenShift admits their pods",
+		Long: `Read manifests as audit does, and write them to standard output with the safe
+cures applied. An object that needs no change comes out as it went in.
+
+The report describes the input. It goes to standard error, or to the file of -o.
+The exit code is 0 whenever the manifests were written: the gate is audit.`,
+		Example: `  helm template shop ./chart -n shop | uidready patch - -n shop | oc apply -n shop -f -
+  uidready patch manifests/ --skip-images -o patch.html > openshift.yaml`,
+	}
+	var f auditFlags
+	f.define(cmd.Flags())
+	inv := newInvocation(cmd, withRegistry|withPod|withReport)
+	cmd.Flags().Lookup("format").Usage = strings.Replace(cmd.Flags().Lookup("format").Usage, "output", "error", 1)
+	inv.planFiles = f.emit.plan
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return usageError(cmd, "name manifest files or directories, or - for standard input")
+		}
+		result, err := f.audit(cmd, args)
+		if err != nil {
+			return err
+		}
+		if !result.Readable() {
+			problems := render.Problems(&report.Report{Notices: result.Notices})
+			return fmt.Errorf("%s\nNo manifests were written", strings.Join(problems, "\n"))
+		}
+		return inv.finishPatch(result, f.scan(inv, result))
+	}
+	return cmd
+}
+
+// finishPatch writes the manifests last, so that a run that fails leaves nothing to deploy.
+func (inv *invocation) finishPatch(result *workload.Result, audited *report.Report) error {
+	patched, err := result.Manifests()
+	if err != nil {
+		return err
+	}
+	audited.Notices = append(audited.Notices, patched.Notices...)
+	out := inv.cmd.ErrOrStderr()
+	if len(inv.output.files) > 0 && !inv.cmd.Flags().Changed("format") {
+		out = io.Discard
+	}
+	if err := inv.finishTo(out, audited); err != nil && !errors.As(err, new(exitCode)) {
+		return err
+	}
+	if _, err := inv.cmd.OutOrStdout().Write(patched.YAML); err != nil {
+		return fmt.Errorf("writing the manifests: %w", err)
+	}
+	return nil
+}
