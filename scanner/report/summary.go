@@ -15,9 +15,13 @@ type Summary struct {
 
 	Workloads int `json:"workloads"`
 	Admitted  int `json:"admitted"`
+	// Actions splits the workloads by their next step.
+	Actions []ActionCount `json:"actions,omitempty"`
 
 	// Causes has the errors first, and the commonest first among those of one severity.
 	Causes []Cause `json:"causes"`
+	// WorkloadCauses is in the same order.
+	WorkloadCauses []WorkloadCause `json:"workloadCauses,omitempty"`
 	// BaseLayer is the layer whose repair would cure the most images, if several share one at fault.
 	BaseLayer *BaseLayer `json:"baseLayer,omitempty"`
 }
@@ -30,6 +34,32 @@ type Cause struct {
 	// Subject is the path or port that the rule named in the most images, and SubjectImages their number.
 	Subject       string `json:"subject,omitempty"`
 	SubjectImages int    `json:"subjectImages,omitempty"`
+}
+
+// WorkloadCause counts the workloads in which a rule fired at one severity, on the pod or on one of its images.
+type WorkloadCause struct {
+	Rule      string   `json:"rule"`
+	Severity  Severity `json:"severity"`
+	Workloads int      `json:"workloads"`
+	// Subject is the path, port or refused field that the rule named in the most workloads, and SubjectWorkloads their number.
+	Subject          string `json:"subject,omitempty"`
+	SubjectWorkloads int    `json:"subjectWorkloads,omitempty"`
+}
+
+// ActionCount counts the workloads that need one action.
+type ActionCount struct {
+	Action    Action `json:"action"`
+	Workloads int    `json:"workloads"`
+}
+
+// Needing returns the number of workloads that need an action.
+func (s Summary) Needing(action Action) int {
+	for _, counted := range s.Actions {
+		if counted.Action == action {
+			return counted.Workloads
+		}
+	}
+	return 0
 }
 
 // BaseLayer is a layer that causes errors in several images.

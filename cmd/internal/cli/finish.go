@@ -7,8 +7,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/spf13/pflag"
-
 	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/cmd/internal/render"
 	"github.com/uidready/uidready/scanner"
@@ -70,11 +68,7 @@ func (inv *invocation) keepBaseline() {
 
 // write tries every destination. The files come first, since a closed pipe ends the process.
 func (inv *invocation) write(out io.Writer, result *report.Report) error {
-	options := render.Options{Rules: allRules()}
-	options.RepairFlags, options.WithheldFlags = inv.repairFlags()
-	if i := slices.IndexFunc(inv.output.files, func(file outputFile) bool { return file.format == "json" }); i >= 0 {
-		options.ReportFile = inv.output.files[i].name
-	}
+	options := inv.renderOptions()
 	var failures []error
 	for _, file := range inv.output.files {
 		var content bytes.Buffer
@@ -88,32 +82,4 @@ func (inv *invocation) write(out io.Writer, result *report.Report) error {
 		failures = append(failures, fmt.Errorf("writing the report: %w", err))
 	}
 	return errors.Join(failures...)
-}
-
-// repairFlags returns the flags of this run that fix needs to see the image alike:
-// those that can be printed, and the names of those whose values may be secret.
-func (inv *invocation) repairFlags() (printed, withheld []string) {
-	carried := []string{"config", "profile", "writable", "assume-volume", "env-file", "read-only", "low-ports", "recipes", "authfile", "cert-dir", "tls-verify"}
-	inv.cmd.Flags().Visit(func(flag *pflag.Flag) {
-		list, isList := flag.Value.(pflag.SliceValue)
-		switch name, value := "--"+flag.Name, flag.Value.String(); {
-		case flag.Name == "env" || flag.Name == "entrypoint":
-			withheld = append(withheld, name)
-		case !slices.Contains(carried, flag.Name):
-		case isList:
-			for _, item := range list.GetSlice() {
-				printed = append(printed, name, item)
-			}
-		case flag.Value.Type() != "bool":
-			printed = append(printed, name, value)
-		case value == "true":
-			printed = append(printed, name)
-		default:
-			printed = append(printed, name+"=false")
-		}
-	})
-	if len(inv.pod.commandLine.args) > 0 {
-		withheld = append(withheld, "-- ARG...")
-	}
-	return printed, withheld
 }

@@ -59,9 +59,11 @@ func fleet() *report.Report {
 		Trial: &report.Trial{Engine: "podman", Runs: []report.Run{{User: "own", Outcome: "exited 1", Log: []string{"starting", "no password is set"}}}},
 	}
 	unread := report.Image{Reference: "quay.io/shop/gone:1", Profile: report.RestrictedV2, Verdict: report.Failed, Error: "the registry has no such tag"}
+	web := shopWeb()
+	web.Findings[0].Location = &report.Location{File: "web/Containerfile", Line: 7}
 	return &report.Report{
 		ToolVersion: "v1.0.0",
-		Images:      []report.Image{shopWeb(), api, fixed, undecided, unread},
+		Images:      []report.Image{web, api, fixed, undecided, unread},
 		Workloads: []report.Workload{
 			{Kind: "Deployment", Namespace: "shop", Name: "api", ServiceAccount: "default", Location: place, Admitted: true, SCC: "restricted-v2", LeastSCC: "restricted-v2"},
 			{
@@ -72,6 +74,11 @@ func fleet() *report.Report {
 					Rule: "scc-rejected", Severity: report.Error, Message: "no SCC admits the pod", Advice: "remove runAsUser\nor grant nonroot-v2",
 					Evidence: []report.Evidence{{Source: "-", Line: 52, Text: ".containers[0].runAsUser: Invalid value: 999"}},
 				}},
+			},
+			{Kind: "Deployment", Namespace: "shop", Name: "gateway", Containers: []string{"proxy"}, Admitted: true, SCC: "anyuid", LeastSCC: "anyuid"},
+			{
+				Kind: "DaemonSet", Namespace: "logs", Name: "agent", ServiceAccount: "agent", LeastSCC: "privileged", ImagesSkipped: true,
+				Findings: []report.Finding{{Rule: "scc-rejected", Severity: report.Error, Message: "no SCC admits the pod", Cure: report.CureAdmin}},
 			},
 		},
 		Notices: []report.Notice{{Severity: report.Warning, Message: "the waiver for rule needs-root is unused", Location: &report.Location{File: ".uidready.yaml", Line: 4}}},

@@ -34,6 +34,8 @@ type pageTable struct {
 	Title    string
 	IsImages bool
 	Rows     []section
+	// Filters name the data attributes of a row that a reader can choose by.
+	Filters []string
 	// Open shows the detail at once, where there is only one row.
 	Open bool
 }
@@ -51,20 +53,26 @@ func writeHTML(o *output, r *report.Report, options Options) error {
 	}
 	parsed, err := template.New("report").Funcs(template.FuncMap{
 		"segments":    segments,
-		"percent":     func(part int) float64 { return 100 * float64(part) / float64(len(r.Images)) },
+		"percent":     func(part, whole int) float64 { return 100 * float64(part) / float64(whole) },
 		"ruleSummary": func(name string) string { return summaries[name] },
-		"repairLead":  repairLead,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
-	workloads, images := sections(r, options)
-	alone := len(workloads)+len(images) == 1
+	v := viewOf(r, options)
+	var workloads []section
+	for _, g := range v.Groups {
+		workloads = append(workloads, g.Workloads...)
+	}
+	alone := len(workloads)+len(v.Loose) == 1
 	return parsed.Execute(o, page{
 		Version:  Printable(r.ToolVersion),
-		Overview: overviewOf(r),
-		Notices:  noticeItems(r.Notices),
-		Tables:   []pageTable{{"Workloads", false, workloads, alone}, {"Images", true, images, alone}},
+		Overview: v.Overview,
+		Notices:  v.Notices,
+		Tables: []pageTable{
+			{Title: "Workloads", Rows: workloads, Filters: []string{"verdict", "namespace", "action"}, Open: alone},
+			{Title: "Images", IsImages: true, Rows: v.Images, Filters: []string{"verdict"}, Open: alone && len(workloads) == 0},
+		},
 		// The page can load nothing and run only our script, even if some text were to slip past the template.
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src '%s'; script-src '%s'", sourceHash(pageStyle), sourceHash(pageScript)),
 		Style:  template.CSS(pageStyle), //nolint:gosec // our own embedded file

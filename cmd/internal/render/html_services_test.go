@@ -43,8 +43,14 @@ func TestHTMLInChromium(t *testing.T) {
 	}
 	dom := services.Run(t, "chromium", args...)
 
-	const want = `bar: fix 20%, pod 20%, ready 20%, unread 20%, unsure 20%
-workloads: Deployment shop/api, StatefulSet shop/db
+	const want = `bar: admin 25%, both 25%, person 25%, unread 25%
+workloads: Deployment shop/api, StatefulSet shop/db, DaemonSet logs/agent, Deployment shop/gateway
+in a namespace: shop/api shop/db shop/gateway (3 of 4)
+and rejected: shop/db (1 of 4)
+rejected anywhere: shop/db logs/agent (2 of 4)
+for fix and patch: shop/api (1 of 4)
+its image's finding shown: true
+its command shown: true
 at first: web api job db gone
 by errors: api web job db gone
 by errors again: job db gone web api

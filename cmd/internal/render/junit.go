@@ -25,12 +25,24 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
 	Name    string        `xml:"name,attr"`
 	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
 	Skipped *junitProblem `xml:"skipped"`
@@ -46,12 +58,15 @@ type junitProblem struct {
 // writeJUnit writes a suite for each image and workload. A case fails exactly when it fails the gate.
 func writeJUnit(o *output, r *report.Report, options Options) error {
 	all := junitSuites{Name: "uidready"}
-	workloads, images := sections(r, options)
+	v, uses := viewOf(r, options), r.Uses()
 	for i, workload := range r.Workloads {
-		all.add(workloads[i].Name, findingCases(workloads[i], workload.Findings, *r.Gate))
+		s := v.Workloads[i]
+		cases := append([]junitCase{verdictCase(s, workload, uses[i])}, findingCases(s, workload.Findings, *r.Gate)...)
+		all.add(s.Name, cases, junitProperty{"verdict", string(workload.Verdict)}, junitProperty{"action", string(workload.Action)})
 	}
 	for i, image := range r.Images {
-		all.add(strings.TrimSpace(images[i].Name+" "+images[i].Platform), imageCases(images[i], image, *r.Gate))
+		s := v.Images[i]
+		all.add(strings.TrimSpace(s.Name+" "+s.Platform), imageCases(s, image, *r.Gate), junitProperty{"verdict", string(image.Verdict)})
 	}
 	var cases []junitCase
 	for _, notice := range r.Notices {
@@ -72,8 +87,28 @@ func writeJUnit(o *output, r *report.Report, options Options) error {
 	return err
 }
 
+// verdictCase stands for a workload as a whole, so that its suite is not green beside an image that fails.
+func verdictCase(s section, workload report.Workload, use report.Use) junitCase {
+	facts := addFact(nil, "verdict", strings.TrimSpace(s.Status+" "+s.Under))
+	for _, image := range s.Images {
+		facts = addFact(facts, "image", strings.TrimSpace(image.Name+"  "+image.Status+" "+image.Under))
+	}
+	facts = addFact(addFact(slices.Concat(facts, s.Head(), s.Foot()), "action", s.Needs), "next", s.Next.Commands...)
+	c := junitCase{Name: "will run", Output: plainFacts(facts)}
+	problem := &junitProblem{Message: string(workload.Verdict), Type: string(workload.Verdict), Text: c.Output}
+	switch {
+	case use.Incomplete || slices.ContainsFunc(s.Images, func(image section) bool { return image.Unread }):
+		c.Error, c.Output = problem, ""
+	case s.Stops:
+		c.Failure, c.Output = problem, ""
+	case workload.Verdict != report.WorkloadReady && workload.Verdict != report.WorkloadAtRisk:
+		c.Skipped = &junitProblem{Message: problem.Message}
+	}
+	return c
+}
+
 func imageCases(s section, image report.Image, gate report.Gate) []junitCase {
-	problem := &junitProblem{Message: Printable(image.Error), Type: string(image.Verdict), Text: plainFacts(s.About)}
+	problem := &junitProblem{Message: Printable(image.Error), Type: string(image.Verdict), Text: plainFacts(s.Head())}
 	switch image.Verdict {
 	case report.Failed:
 		return []junitCase{{Name: "can be read", Error: problem}}
@@ -82,21 +117,24 @@ func imageCases(s section, image report.Image, gate report.Gate) []junitCase {
 		return append(findingCases(s, image.Findings, gate), junitCase{Name: "runs as its own user", Error: problem})
 	}
 	cases := findingCases(s, image.Findings, gate)
+	if len(cases) == 0 {
+		cases = []junitCase{{Name: "no findings", Output: plainFacts(slices.Concat(s.Head(), s.Foot()))}}
+	}
 	if gate.FailOnUnknown && len(image.Unknowns) > 0 {
-		failure := &junitProblem{Message: Printable(image.Unknowns[0]), Type: "unknown", Text: plainFacts(s.Remarks)}
+		failure := &junitProblem{Message: Printable(image.Unknowns[0]), Type: "unknown", Text: plainFacts(s.Foot())}
 		cases = append(cases, junitCase{Name: "nothing is unknown", Failure: failure})
 	}
 	return cases
 }
 
 func findingCases(s section, findings []report.Finding, gate report.Gate) []junitCase {
-	if len(findings) == 0 {
-		return []junitCase{{Name: "no findings", Output: plainFacts(slices.Concat(s.About, s.Remarks))}}
-	}
 	var cases []junitCase
 	for i, finding := range findings {
 		it := s.Findings[i]
 		c := junitCase{Name: it.Tag + ": " + it.Title, Output: plainFacts(it.Facts)}
+		if at := finding.Location; at != nil && at.Template == "" {
+			c.File, c.Line = Printable(at.File), at.Line
+		}
 		switch {
 		case gate.Fails(finding):
 			c.Failure, c.Output = &junitProblem{Message: it.Title, Type: it.Tag, Text: c.Output}, ""
@@ -105,17 +143,20 @@ func findingCases(s section, findings []report.Finding, gate report.Gate) []juni
 		case finding.InBaseline:
 			c.Skipped = &junitProblem{Message: "in the baseline"}
 		}
-		// Jenkins and GitLab attach the file that this marker names in a case's output.
-		c.Output = strings.ReplaceAll(c.Output, "[[ATTACHMENT|", `[\x5bATTACHMENT|`)
 		cases = append(cases, c)
 	}
 	return cases
 }
 
-func (all *junitSuites) add(name string, cases []junitCase) {
+func (all *junitSuites) add(name string, cases []junitCase, properties ...junitProperty) {
 	suite := junitSuite{Name: name, Cases: cases}
+	if len(properties) > 0 {
+		suite.Properties = &junitProperties{properties}
+	}
 	for i, c := range cases {
 		cases[i].Class = name
+		// Jenkins and GitLab attach the file that this marker names in a case's output.
+		cases[i].Output = strings.ReplaceAll(c.Output, "[[ATTACHMENT|", `[\x5bATTACHMENT|`)
 		suite.count(c)
 		all.count(c)
 	}

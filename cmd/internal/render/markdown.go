@@ -12,135 +12,149 @@ import (
 // writeMarkdown writes for a pull request: the answer first, then the detail of whatever has any.
 // All text from outside stands in code spans and fenced blocks, where no link, mention or tag is live.
 func writeMarkdown(o *output, r *report.Report, options Options) error {
-	workloads, images := sections(r, options)
-	all := slices.Concat(workloads, images)
-	page := captured(func(o *output) { o.markdownHead(r, all) })
-	// The worst come first, so that they are not the ones to be left out.
-	slices.SortStableFunc(all, func(a, b section) int { return b.Tone.Rank() - a.Tone.Rank() })
-	leftOut := 0
-	for i, s := range all {
-		if len(all) > 1 && s.Tone == good && len(s.Findings)+len(s.Events)+len(s.Remarks) == 0 {
-			continue
+	v := viewOf(r, options)
+	c := comment{head: markdownHead(v)}
+	var all []section
+	for _, g := range v.Groups {
+		all = append(all, g.Workloads...)
+	}
+	all = append(all, slices.SortedStableFunc(slices.Values(v.Loose), func(a, b section) int { return b.Tone.Rank() - a.Tone.Rank() })...)
+
+	if len(all) > 1 {
+		c.addRows(all[:len(v.Workloads)], "Workload", "SCC", "Action", func(s section) string { return s.SCC })
+		c.addRows(all[len(v.Workloads):], "Image", "Platform", "Needs", func(s section) string { return s.Platform })
+	}
+	list := c.notices.add(nil, "\n")
+	for _, notice := range v.Notices {
+		c.notices.add(list, "- "+notice.Tone.Mark()+" "+codeSpan(notice.Title)+"\n").counts("notice", weightOf(notice.Tone, false))
+	}
+	short := newAbridger(v)
+	for _, g := range v.Groups {
+		var heading *piece
+		if v.isFleet() {
+			heading = c.details.add(nil, "\n## "+count(g.Count, "workload")+" "+g.Label+"\n")
 		}
-		if detail := captured(func(o *output) { o.markdownSection(s) }); i == 0 || leftOut == 0 && len(page)+len(detail) <= commentBytes {
-			page += detail
-		} else {
-			leftOut++
+		for _, s := range g.Workloads {
+			if len(all) == 1 || !s.isQuiet() {
+				c.addSection(heading, "###", s, short)
+			}
 		}
 	}
-	if leftOut > 0 {
-		page += fmt.Sprintf("\nThe detail of %d more does not fit in a comment. The other formats have it.\n", leftOut)
+	for _, s := range all[len(v.Workloads):] {
+		if len(all) == 1 || !s.isQuiet() || s.Tone != good {
+			c.addSection(nil, "###", s, short)
+		}
 	}
-	_, err := o.WriteString(page)
+	rest := options.whereIsTheRest(codeSpan)
+	if remark := short.remark(rest); remark != "" {
+		c.head += "\n" + remark + "\n"
+	}
+	_, err := o.WriteString(c.fitted(rest))
 	return err
 }
 
-// commentBytes stays below the 65,536 characters that GitHub allows in a comment.
-const commentBytes = 60_000
-
-func captured(write func(*output)) string {
-	var text strings.Builder
-	out := newOutput(&text)
-	write(out)
-	_ = out.Flush() // A Builder takes everything.
-	return text.String()
-}
-
-func (o *output) markdownHead(r *report.Report, all []section) {
-	view := overviewOf(r)
-	o.line("## uidready")
-	o.line()
-	o.line(view.Gate.Tone.Mark(), " **", view.Gate.Title, "**")
-	if len(all) > 1 {
-		o.markdownOverview(view)
-		o.tableHead("", "Name", "Platform", "Verdict", "Errors", "Warnings", "Needs")
-		for _, s := range all {
-			o.tableRow(s.Tone.Mark(), codeSpan(s.Name), codeSpan(s.Platform), s.Status, strconv.Itoa(s.Errors), strconv.Itoa(s.Warnings), s.Needs)
+func markdownHead(v view) string {
+	summary := v.Overview
+	head := "## uidready\n\n" + summary.Gate.Tone.Mark() + " **" + summary.Gate.Title + "**\n"
+	if v.isFleet() {
+		head += markdownCensus(summary.Workloads) + markdownStep(summary.Next)
+	}
+	if len(v.Loose) > 1 {
+		head += markdownCensus(summary.Images)
+	}
+	if v.isFleet() || len(v.Loose) > 1 {
+		for _, remark := range summary.Remarks {
+			head += "\n" + remark.Title + ":\n" + fencedFacts(remark.Facts)
 		}
 	}
-	if len(r.Notices) > 0 {
-		o.line()
-	}
-	for _, notice := range noticeItems(r.Notices) {
-		o.line("- ", notice.Tone.Mark(), " ", codeSpan(notice.Title))
-	}
+	return head
 }
 
-func (o *output) markdownOverview(view overview) {
-	o.markdownShares(view.Workloads, view.Admissions)
-	o.markdownShares(view.Images, view.Shares)
-	if len(view.Causes) > 0 {
-		o.tableHead("", "Commonest causes", "Images", "Most often")
-		for _, c := range view.Causes {
-			o.tableRow(c.Tone.Mark(), codeSpan(c.Rule), strconv.Itoa(c.Images), codeSpan(c.Detail))
-		}
-	}
-	if layer := view.BaseLayer; layer != nil {
-		o.line()
-		o.line(layer.Title, ":")
-		o.fenced("text", plainFacts(layer.Facts))
-	}
-}
-
-func (o *output) markdownShares(headline string, shares []share) {
-	if len(shares) == 0 {
-		return
-	}
+func markdownCensus(c census) string {
 	var parts []string
-	for _, s := range shares {
+	for _, s := range c.Shares {
 		parts = append(parts, fmt.Sprintf("%d %s", s.Count, s.Label))
 	}
-	o.line()
-	o.line("**", headline, ":** ", strings.Join(parts, "; "), ".")
+	text := "\n**" + c.Headline() + ":** " + strings.Join(parts, "; ") + ".\n"
+	if len(c.Causes) > 0 {
+		text += tableHead("", "Commonest causes", "By "+c.Noun+"s", "Most often")
+	}
+	for _, cause := range c.Causes {
+		text += tableRow(cause.Tone.Mark(), codeSpan(cause.Rule), strconv.Itoa(cause.Count), codeSpan(cause.Detail))
+	}
+	return text
 }
 
-func (o *output) markdownSection(s section) {
-	o.line()
-	o.line("### ", s.Tone.Mark(), " ", codeSpan(s.Name), " ", s.Status)
-	if s.Under != "" {
-		o.line()
-		o.line(s.Tally, " Judged under ", codeSpan(s.Under), ". ", codeSpan(strings.TrimSpace(s.Platform+" "+s.Digest)))
+func markdownStep(next step) string {
+	if next.Lead == "" {
+		return ""
 	}
-	o.fenced("text", plainFacts(s.About))
-	for _, it := range slices.Concat(s.Events, s.Findings) {
-		o.line()
-		o.line(it.Tone.Mark(), " **", codeSpan(it.Title), "** ", codeSpan(it.Tag))
-		o.fenced("text", plainFacts(it.Facts))
-		o.fenced("yaml", it.Snippet)
-	}
-	o.fenced("text", plainFacts(s.Remarks))
-	if s.Repair != "" {
-		o.line()
-		o.line(repairLead(s), " ", codeSpan(s.Repair), " ", s.RepairNote)
+	return "\n" + strings.TrimSpace(next.Lead+" "+next.Note) + "\n" + fenced("sh", strings.Join(next.Commands, "\n"))
+}
+
+// addRows adds a table, whose third column is what detail returns.
+func (c *comment) addRows(sections []section, kind, detailTitle, needsTitle string, detail func(section) string) {
+	table := c.rows.add(nil, tableHead("", kind, detailTitle, "Verdict", "Errors", "Warnings", needsTitle))
+	for _, s := range sections {
+		row := tableRow(s.Tone.Mark(), codeSpan(s.Name), codeSpan(detail(s)), s.Status, strconv.Itoa(s.Errors), strconv.Itoa(s.Warnings), s.Needs)
+		c.rows.add(table, row).counts("table row", weightOf(s.Tone, s.Stops))
 	}
 }
 
-func (o *output) tableHead(titles ...string) {
-	o.line()
-	o.tableRow(titles...)
-	o.line(strings.Repeat("|---", len(titles)), "|")
+// addSection adds an image, or a workload with its images. Its heading and its end are shown with any part of it.
+func (c *comment) addSection(parent *piece, level string, s section, short *abridger) {
+	text := "\n" + level + " " + s.Tone.Mark() + " " + codeSpan(s.Name) + " " + s.Status + "\n"
+	if !s.Unread {
+		text += "\n" + strings.Join(strings.Fields(s.Tally()+" "+codeSpan(s.Under)+" "+codeSpan(strings.TrimSpace(s.Platform+" "+s.Digest))), " ") + "\n"
+	}
+	heading := c.details.add(parent, text+fencedFacts(s.Head()))
+	if len(s.Findings)+len(s.Images) == 0 || s.Stops && s.Errors == 0 {
+		heading.counts("section", weightOf(s.Tone, s.Stops))
+	}
+	for i, it := range slices.Concat(s.Events, s.Findings) {
+		text := "\n" + strings.TrimSpace(it.Tone.Mark()+" **"+codeSpan(it.Title)+"** "+codeSpan(it.Tag)) + "\n" + fencedFacts(it.Facts) + fenced("yaml", it.Snippet)
+		if added := c.details.add(heading, text); i < len(s.Events) {
+			added.counts("repair or run note", weightOf(neutral, false))
+		} else {
+			added.counts(map[tone]string{bad: "error", doubt: "warning", neutral: "lesser finding"}[it.Tone], weightOf(it.Tone, it.Stops))
+		}
+	}
+	for _, image := range s.Images {
+		c.addSection(heading, level+"#", short.image(image, s.Name), short)
+	}
+	c.details.end(heading, fencedFacts(s.Foot())+markdownStep(s.Next))
 }
 
-func (o *output) tableRow(cells ...string) {
-	for _, cell := range cells {
-		// A bar ends a cell even inside a code span, and a backslash before it would undo its escape.
-		fmt.Fprint(o, "| ", strings.NewReplacer(`\|`, `\x5c\|`, "|", `\|`).Replace(cell), " ")
-	}
-	o.line("|")
+func tableHead(titles ...string) string {
+	return "\n" + tableRow(titles...) + strings.Repeat("|---", len(titles)) + "|\n"
 }
 
-func (o *output) fenced(language, text string) {
-	if text != "" {
-		fence := backticksBeyond(text, 3)
-		o.line()
-		o.line(fence, language, "\n", text, "\n", fence)
+// cellEscapes are needed as a bar ends a cell even inside a code span, and a backslash before it would undo its escape.
+var cellEscapes = strings.NewReplacer(`\|`, `\x5c\|`, "|", `\|`)
+
+func tableRow(cells ...string) string {
+	for i, cell := range cells {
+		cells[i] = cellEscapes.Replace(cell)
 	}
+	return "| " + strings.Join(cells, " | ") + " |\n"
+}
+
+func fencedFacts(facts []fact) string { return fenced("text", plainFacts(shortened(facts))) }
+
+func fenced(language, text string) string {
+	if text == "" {
+		return ""
+	}
+	text = excerpt(text, longestBlock)
+	fence := backticksBeyond(text, 3)
+	return "\n" + fence + language + "\n" + text + "\n" + fence + "\n"
 }
 
 func codeSpan(text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
+	text = excerpt(text, longestLine)
 	ticks := backticksBeyond(text, 1)
 	if len(ticks) > 1 {
 		text = " " + text + " "

@@ -44,6 +44,14 @@ func printableLines(text string) []string {
 	return lines
 }
 
+// clipped cuts text to at most so many characters.
+func clipped(text string, most int) string {
+	if utf8.RuneCountInString(text) <= most {
+		return text
+	}
+	return string([]rune(text)[:most-1]) + "…"
+}
+
 // shellCommand is a printable line from which a shell reads these words.
 func shellCommand(words ...string) string { return Printable(shellquote.Join(words...)) }
 

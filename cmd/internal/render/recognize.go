@@ -16,8 +16,9 @@ func IsReport(name string, content []byte) bool {
 }
 
 var (
-	// Text starts with an image or a workload and its verdict. With neither, it has notices and a count, and then the gate.
-	isText = regexp.MustCompile(`\A\S.*  (READY|AT RISK|NOT READY|INCONCLUSIVE|ERROR|ADMITTED|REJECTED|UNCHECKED)( under .*)?\n` +
+	// Text starts with an image or a workload and its verdict, or with a count of workloads. Otherwise it has notices and a count, and then the gate.
+	isText = regexp.MustCompile(`\A\S.*  (READY|AT RISK|NOT READY|INCONCLUSIVE|ERROR|ADMITTED|REJECTED|UNCHECKED)( (under|but|with|in) .*)?\n` +
+		`|\A\d+ workloads\n +\d+ [^\w\s] ` +
 		`|\A(([^\w\s] |  |0 images).*\n|\n)*\S (Passed the gate|Failed the gate|Could not finish:) .*\s*\z`).Match
 	isJUnit    = regexp.MustCompile(`\A<\?xml.*\s*<testsuites name="uidready"`).Match
 	isMarkdown = regexp.MustCompile(`\A## uidready\n\n\S \*\*`).Match

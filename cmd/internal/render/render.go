@@ -19,10 +19,22 @@ import (
 type Options struct {
 	// Rules give SARIF and HTML their help texts.
 	Rules []report.Rule
-	// RepairFlags are added to a suggested fix command. WithheldFlags are only named, as their values may be secret.
-	RepairFlags, WithheldFlags []string
-	// ReportFile is where this run writes its JSON, if it does. A suggested command reads an audit's pods from there.
+	// Manifests are the paths that the run read its workloads from, if it was given any.
+	Manifests []string
+	// ImageFlags make fix and verify see an image as this run did. ManifestFlags do that for the manifests.
+	ImageFlags, ManifestFlags Flags
+	// ReportFile holds this run's report as JSON, if any file does. It has an audit's pods, and what another format leaves out.
 	ReportFile string
+	// Warn, unless nil, is told when a format that only programs read had to be cut.
+	Warn func(message string)
+}
+
+// whereIsTheRest ends a remark on what a format leaves out.
+func (o Options) whereIsTheRest(quote func(string) string) string {
+	if o.ReportFile == "" {
+		return "Add " + quote("-o report.html") + " or " + quote("-o report.json") + " to get everything."
+	}
+	return quote(Printable(o.ReportFile)) + " has everything."
 }
 
 type format struct {
@@ -81,6 +93,9 @@ type output struct {
 	styles
 	// width is that of the terminal, or 0 anywhere else.
 	width int
+	// margin starts each line. started is set after the first, and blank when the next is to follow an empty one.
+	margin         string
+	started, blank bool
 }
 
 func newOutput(w io.Writer) *output {
@@ -88,8 +103,15 @@ func newOutput(w io.Writer) *output {
 }
 
 func (o *output) line(parts ...string) {
-	_, _ = o.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+	if o.blank {
+		_ = o.WriteByte('\n')
+	}
+	o.started, o.blank = true, false
+	_, _ = o.WriteString(strings.TrimRight(o.margin+strings.Join(parts, ""), " ") + "\n")
 }
+
+// gap asks for one empty line between what was written and what may follow.
+func (o *output) gap() { o.blank = o.started }
 
 // Problems returns a line for each input that could not be read.
 func Problems(r *report.Report) []string {
@@ -104,11 +126,7 @@ func Problems(r *report.Report) []string {
 		}
 		lines = append(lines, Printable(line))
 	}
-	for i, use := range r.Uses() {
-		if w := r.Workloads[i]; use.Incomplete {
-			lines = append(lines, Printable(workloadName(w.Kind, w.Namespace, w.Name)+": "+unreadText(use)))
-		}
-	}
+	lines = append(lines, unreadWorkloads(r)...)
 	for _, notice := range r.Notices {
 		if notice.Severity == report.Error {
 			lines = append(lines, noticeText(notice))

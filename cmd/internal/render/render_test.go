@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -180,18 +179,5 @@ func TestTextFitsATerminalButLeavesCommandsWhole(t *testing.T) {
 		if !strings.Contains(text.String(), image.Findings[0].Advice) {
 			t.Fatalf("at width %d the fix is broken up:\n%s", width, &text)
 		}
-	}
-}
-
-func TestMarkdownOfAFleetFitsInAComment(t *testing.T) {
-	r := &report.Report{}
-	for i := range 200 {
-		image := shopWeb()
-		image.Reference += strconv.Itoa(i)
-		r.Images = append(r.Images, image)
-	}
-	got := rendered(t, "markdown", r)
-	if len(got) > 65536 || !strings.Contains(got, "web:1.4199`") || !strings.Contains(got, "does not fit in a comment") {
-		t.Errorf("%d bytes, which end in %q", len(got), got[len(got)-200:])
 	}
 }

@@ -21,8 +21,11 @@ const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/
 // sarifBuilder gathers the one run of a log.
 type sarifBuilder struct {
 	sarifRun
-	// fingerprints counts the results so far that have the same identity.
+	// fingerprints counts the findings so far that have the same identity.
 	fingerprints map[string]int
+	// notifications has all of them, and accepted counts those that stand for a finding.
+	notifications []sarifNotification
+	accepted      int
 }
 
 // sarifOwner is the image or workload that findings belong to.
@@ -31,28 +34,37 @@ type sarifOwner struct {
 	// identity stays the same from one build to the next.
 	identity string
 	location *report.Location
+	// verdict is the workload's, or for an image that of the first workload that runs it.
+	verdict *sarifWorkload
 }
 
 func writeSARIF(o *output, r *report.Report, options Options) error {
 	b := sarifBuilder{fingerprints: map[string]int{}}
 	b.Tool.Driver = sarifDriver{Name: "uidready", Version: r.ToolVersion, Rules: []sarifRule{}}
 	b.Results = []sarifResult{}
+	b.Invocations = []sarifInvocation{{ExecutionSuccessful: r.Gate.Outcome != report.GateIncomplete}}
 	for _, rule := range options.Rules {
 		b.ruleIndex(rule)
 	}
-	workloads, images := sections(r, options)
+	b.addNotifications(r)
+	v, firstUsers := viewOf(r, options), map[int]*sarifWorkload{}
 	for i, workload := range r.Workloads {
-		b.addResults(sarifOwner{workloads[i], workload.Key(), workload.Location}, workload.Findings)
+		s := v.Workloads[i]
+		verdict := &sarifWorkload{Workload: Printable(workload.Key()), Verdict: workload.Verdict, Action: workload.Action, tone: s.Tone}
+		b.Properties.Workloads = append(b.Properties.Workloads, verdict)
+		b.addResults(sarifOwner{s, workload.Key(), workload.Location, verdict}, workload.Findings)
+		for _, image := range s.Images {
+			firstUsers[image.ID] = cmp.Or(firstUsers[image.ID], verdict)
+		}
 	}
 	for i, identity := range imageIdentities(r.Images) {
-		owner := sarifOwner{images[i], identity, &report.Location{File: imageFile(r.Images[i])}}
+		owner := sarifOwner{v.Images[i], identity, &report.Location{File: imageFile(r.Images[i])}, firstUsers[i]}
 		if usedBy := r.Images[i].UsedBy; len(usedBy) > 0 {
 			owner.location = cmp.Or(usedBy[0].Location, owner.location)
 		}
 		b.addResults(owner, r.Images[i].Findings)
 	}
-	b.Invocations = []sarifInvocation{{ExecutionSuccessful: r.Gate.Outcome != report.GateIncomplete, Notifications: sarifNotifications(r)}}
-	return o.json(sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{b.sarifRun}})
+	return b.writeFitted(o, options)
 }
 
 // ruleIndex adds the rule unless it is there. A stored report may name a rule that this release lacks.
@@ -61,7 +73,7 @@ func (b *sarifBuilder) ruleIndex(rule report.Rule) int {
 	if i := slices.IndexFunc(*rules, func(known sarifRule) bool { return known.ID == rule.Name }); i >= 0 {
 		return i
 	}
-	summary := sarifText{Text: cmp.Or(rule.Summary, rule.Name)}
+	summary := sarifText{Text: clipped(cmp.Or(rule.Summary, rule.Name), longestDescription)}
 	added := sarifRule{ID: rule.Name, ShortDescription: summary, FullDescription: summary}
 	added.Help = sarifText{Text: cmp.Or(rule.Doc, summary.Text), Markdown: rule.Doc}
 	added.DefaultConfiguration.Level = sarifLevel(rule.Severity)
@@ -76,22 +88,26 @@ func (b *sarifBuilder) addResults(owner sarifOwner, findings []report.Finding) {
 		b.fingerprints[identity]++
 		fingerprint := fmt.Sprintf("%s:%d", identity, b.fingerprints[identity])
 
-		result := sarifResult{
-			RuleID:    it.Tag,
-			RuleIndex: b.ruleIndex(report.Rule{Name: it.Tag, Severity: finding.Severity}),
-			Level:     sarifLevel(finding.Severity),
-			Message:   sarifMessage(owner.Name + ": " + it.Title + "\n" + plainFacts(it.Facts)),
-			Locations: []sarifLocation{sarifPlace(owner, finding)},
+		// GitHub opens an alert for every result, whatever its suppressions and baselineState say.
+		switch headline := owner.Name + ": " + it.Title + " (" + it.Tag + ")"; {
+		case finding.Waiver != nil:
+			b.accept(headline + " is waived: " + waiverText(finding.Waiver))
+			continue
+		case finding.InBaseline:
+			b.accept(headline + " is in the baseline")
+			continue
+		}
+		facts := shortened(slices.Concat(it.Facts, owner.UsedBy))
+		b.Results = append(b.Results, sarifResult{
+			RuleID:     it.Tag,
+			RuleIndex:  b.ruleIndex(report.Rule{Name: it.Tag, Severity: finding.Severity}),
+			Level:      sarifLevel(finding.Severity),
+			Message:    sarifMessage(owner.Name + ": " + excerpt(it.Title, longestLine) + "\n" + plainFacts(facts)),
+			Properties: owner.verdict,
+			Locations:  []sarifLocation{sarifPlace(owner, finding)},
 			// GitHub matches alerts by the first key alone.
 			PartialFingerprints: map[string]string{"primaryLocationLineHash": fingerprint, "uidready/v1": fingerprint},
-		}
-		if finding.InBaseline {
-			result.BaselineState = "unchanged"
-		}
-		if finding.Waiver != nil {
-			result.Suppressions = []sarifSuppression{{Kind: "external", Justification: Printable(waiverText(finding.Waiver))}}
-		}
-		b.Results = append(b.Results, result)
+		})
 	}
 }
 
@@ -131,7 +147,7 @@ func sarifPlace(owner sarifOwner, finding report.Finding) sarifLocation {
 	var place sarifLocation
 	place.Physical.Artifact.URI = fileURI(location.File)
 	place.Physical.Region.StartLine = max(location.Line, 1)
-	subject := Printable(finding.Subject())
+	subject := clipped(Printable(finding.Subject()), longestLine)
 	place.Logical = []sarifLogicalLocation{{Name: cmp.Or(subject, owner.Name), FullyQualifiedName: strings.TrimSpace(owner.Name + " " + subject), Kind: "resource"}}
 	return place
 }
@@ -147,23 +163,30 @@ func fileURI(file string) string {
 	return strings.ReplaceAll(escaped, ":", "%3A")
 }
 
-func sarifNotifications(r *report.Report) []sarifNotification {
-	var notifications []sarifNotification
-	add := func(severity report.Severity, text string) {
-		notifications = append(notifications, sarifNotification{Level: sarifLevel(severity), Message: sarifMessage(Printable(text))})
-	}
+func (b *sarifBuilder) addNotifications(r *report.Report) {
 	for _, image := range r.Images {
 		if image.Error != "" {
-			add(report.Error, image.Reference+": "+image.Error)
+			b.notify(report.Error, image.Reference+": "+image.Error)
 		}
 		for _, unknown := range image.Unknowns {
-			add(report.Info, image.Reference+": unknown: "+unknown)
+			b.notify(report.Info, image.Reference+": unknown: "+unknown)
 		}
 	}
-	for _, notice := range r.Notices {
-		add(notice.Severity, noticeText(notice))
+	for _, line := range unreadWorkloads(r) {
+		b.notify(report.Error, line)
 	}
-	return notifications
+	for _, notice := range r.Notices {
+		b.notify(notice.Severity, noticeText(notice))
+	}
+}
+
+func (b *sarifBuilder) notify(severity report.Severity, text string) {
+	b.notifications = append(b.notifications, sarifNotification{Level: sarifLevel(severity), Message: sarifMessage(Printable(text))})
+}
+
+func (b *sarifBuilder) accept(text string) {
+	b.accepted++
+	b.notify(report.Info, text)
 }
 
 func sarifLevel(severity report.Severity) string {
@@ -177,5 +200,5 @@ func sarifLevel(severity report.Severity) string {
 var sarifEscapes = strings.NewReplacer(`\[`, `\\\[`, `\]`, `\\\]`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func sarifMessage(text string) sarifText {
-	return sarifText{Text: sarifEscapes.Replace(strings.TrimSpace(text))}
+	return sarifText{Text: sarifEscapes.Replace(excerpt(strings.TrimSpace(text), longestBlock))}
 }

@@ -1,5 +1,7 @@
 package render
 
+import "github.com/uidready/uidready/scanner/report"
+
 // The part of SARIF 2.1.0 that code scanning reads. A test holds it to the standard's schema.
 
 type sarifLog struct {
@@ -14,6 +16,16 @@ type sarifRun struct {
 	} `json:"tool"`
 	Invocations []sarifInvocation `json:"invocations"`
 	Results     []sarifResult     `json:"results"`
+	Properties  struct {
+		Workloads []*sarifWorkload `json:"workloads,omitempty"`
+	} `json:"properties,omitzero"`
+}
+
+type sarifWorkload struct {
+	Workload string                 `json:"workload"`
+	Verdict  report.WorkloadVerdict `json:"verdict"`
+	Action   report.Action          `json:"action"`
+	tone     tone
 }
 
 type sarifDriver struct {
@@ -48,19 +60,13 @@ type sarifNotification struct {
 }
 
 type sarifResult struct {
-	RuleID              string             `json:"ruleId"`
-	RuleIndex           int                `json:"ruleIndex"`
-	Level               string             `json:"level"`
-	Message             sarifText          `json:"message"`
-	Locations           []sarifLocation    `json:"locations"`
-	PartialFingerprints map[string]string  `json:"partialFingerprints"`
-	BaselineState       string             `json:"baselineState,omitempty"`
-	Suppressions        []sarifSuppression `json:"suppressions,omitempty"`
-}
-
-type sarifSuppression struct {
-	Kind          string `json:"kind"`
-	Justification string `json:"justification"`
+	RuleID              string            `json:"ruleId"`
+	RuleIndex           int               `json:"ruleIndex"`
+	Level               string            `json:"level"`
+	Message             sarifText         `json:"message"`
+	Locations           []sarifLocation   `json:"locations"`
+	PartialFingerprints map[string]string `json:"partialFingerprints"`
+	Properties          *sarifWorkload    `json:"properties,omitempty"`
 }
 
 type sarifLocation struct {

@@ -30,26 +30,85 @@ func (t tone) Mark() string {
 // Rank orders tones, from 0 for good.
 func (t tone) Rank() int { return slices.Index(tonesByRank, t) }
 
-// section is an image or a workload, in printable words.
+// view is a report in printable words.
+type view struct {
+	// Workloads and Images are in the order of the report.
+	Workloads, Images []section
+	Groups            []group
+	// Loose are the images that no workload of the report runs.
+	Loose    []section
+	Notices  []item
+	Overview overview
+}
+
+func viewOf(r *report.Report, options Options) view {
+	var v view
+	uses, users := r.Uses(), make([][]report.Workload, len(r.Images))
+	for i, use := range uses {
+		for _, at := range use.Images {
+			users[at] = append(users[at], r.Workloads[i])
+		}
+	}
+	for i, image := range r.Images {
+		s := imageSection(image, users[i], *r.Gate, options)
+		s.ID = i
+		if v.Images = append(v.Images, s); len(users[i]) == 0 {
+			v.Loose = append(v.Loose, s)
+		}
+	}
+	for i, workload := range r.Workloads {
+		v.Workloads = append(v.Workloads, workloadSection(r, workload, uses[i], v.Images, options))
+	}
+	for _, notice := range r.Notices {
+		v.Notices = append(v.Notices, item{Tone: severityTone(notice.Severity), Title: noticeText(notice)})
+	}
+	v.Groups = groupByAction(r.Workloads, v.Workloads)
+	v.Overview = overviewOf(r, v, options)
+	return v
+}
+
+// isFleet reports whether there are so many workloads that a reader needs an overview of them.
+func (v view) isFleet() bool { return len(v.Workloads) > 2 }
+
+// section is an image or a workload.
 type section struct {
+	// ID tells an image that stands below several workloads.
+	ID                     int
 	Name, Platform, Digest string
-	// Status is such as "NOT READY", and Under the profile or SCC that it holds under.
+	// Namespace and SCC are a workload's.
+	Namespace, SCC string
+	// Status is such as "NOT READY", and Under such as "under anyuid".
 	Status, Under string
-	// LeastSCC is the narrowest stock SCC that would admit a rejected workload.
-	LeastSCC string
-	Tone     tone
-	Checks   []check
-	// About says what was judged, and Remarks what else the reader should know.
-	About, Remarks []fact
-	Findings       []item
+	Tone          tone
+	// Stops is set if it keeps the report from passing, and Unread for an image that could not be read.
+	Stops, Unread bool
+	Checks        []check
+	// About and UsedBy say what was judged, Remarks what else the reader should know, and Check how to find out more.
+	About, UsedBy, Remarks, Check []fact
+	Findings                      []item
 	// Events tell what fix changed and what verify saw.
 	Events []item
+	// Images are those of a workload. Its counts include theirs.
+	Images []section
+	counts
+	// Needs says who can remove an image's errors, or names a workload's action.
+	Needs string
+	Next  step
+}
 
-	Errors, Warnings int
-	// Tally counts the findings in words, and Needs says who can remove the errors.
-	Tally, Needs string
-	// Repair is the command to run next, and RepairNote what to add to it.
-	Repair, RepairNote string
+// Head and Foot return the facts that stand before and after the findings.
+func (s section) Head() []fact { return slices.Concat(s.About, s.UsedBy) }
+func (s section) Foot() []fact { return slices.Concat(s.Remarks, s.Check) }
+
+// isQuiet reports whether the heading says all that there is to say.
+func (s section) isQuiet() bool {
+	return !s.Unread && len(s.Findings)+len(s.Events)+len(s.Remarks) == 0 &&
+		!slices.ContainsFunc(s.Images, func(image section) bool { return !image.isQuiet() })
+}
+
+// statusOf spells a verdict for a heading.
+func statusOf(verdict string) string {
+	return Printable(strings.ToUpper(strings.ReplaceAll(verdict, "-", " ")))
 }
 
 // item is a headline with its facts, such as a finding.
@@ -59,6 +118,8 @@ type item struct {
 	Facts      []fact
 	// Snippet is YAML to paste, which no format indents or wraps.
 	Snippet string
+	// Stops is set on a finding that fails the gate, and Minor on one that stops neither that nor the image.
+	Stops, Minor bool
 }
 
 // fact is a labelled line, or several.
@@ -86,43 +147,55 @@ func splitLines(texts ...string) []string {
 	return strings.Split(strings.Join(texts, "\n"), "\n")
 }
 
-// addFindings fills in the findings and their counts. A finding that is accepted counts apart.
-// A finding does not repeat the location of the section.
-func (s *section) addFindings(findings []report.Finding, evidenceLabel string, location *report.Location) {
-	var infos, waived, known int
-	for _, finding := range findings {
-		if locationText(finding.Location) == locationText(location) {
-			finding.Location = nil
-		}
-		s.Findings = append(s.Findings, findingItem(finding, evidenceLabel))
-		switch {
-		case finding.Waiver != nil:
-			waived++
-			continue
-		case finding.Severity == report.Error:
-			s.Errors++
-		case finding.Severity == report.Warning:
-			s.Warnings++
-		default:
-			infos++
-			continue
-		}
-		if finding.InBaseline {
-			known++
-		}
-	}
+// counts are those of findings. One that is waived counts apart.
+type counts struct{ Errors, Warnings, known, infos, waived int }
+
+func (c *counts) add(more counts) {
+	*c = counts{c.Errors + more.Errors, c.Warnings + more.Warnings, c.known + more.known, c.infos + more.infos, c.waived + more.waived}
+}
+
+// Tally gives the counts in words.
+func (c counts) Tally() string {
 	var parts []string
 	add := func(n int, part string) {
 		if n > 0 {
 			parts = append(parts, part)
 		}
 	}
-	add(s.Errors, count(s.Errors, "error"))
-	add(s.Warnings, count(s.Warnings, "warning"))
-	add(known, fmt.Sprintf("%d of them in the baseline", known))
-	add(infos, fmt.Sprintf("%d info", infos))
-	add(waived, fmt.Sprintf("%d waived", waived))
-	s.Tally = cmp.Or(strings.Join(parts, ", "), "No findings") + "."
+	add(c.Errors, count(c.Errors, "error"))
+	add(c.Warnings, count(c.Warnings, "warning"))
+	add(c.known, fmt.Sprintf("%d of them in the baseline", c.known))
+	add(c.infos, fmt.Sprintf("%d info", c.infos))
+	add(c.waived, fmt.Sprintf("%d waived", c.waived))
+	return cmp.Or(strings.Join(parts, ", "), "No findings") + "."
+}
+
+// addFindings fills in the findings and their counts. A finding does not repeat the location of the section.
+func (s *section) addFindings(findings []report.Finding, evidenceLabel string, location *report.Location, gate report.Gate) {
+	for _, finding := range findings {
+		if locationText(finding.Location) == locationText(location) {
+			finding.Location = nil
+		}
+		it := findingItem(finding, evidenceLabel)
+		it.Stops = gate.Fails(finding)
+		it.Minor = !it.Stops && finding.Waiver == nil && (finding.Advisory || finding.Severity == report.Info)
+		s.Findings, s.Stops = append(s.Findings, it), s.Stops || it.Stops
+		switch {
+		case finding.Waiver != nil:
+			s.waived++
+			continue
+		case finding.Severity == report.Error:
+			s.Errors++
+		case finding.Severity == report.Warning:
+			s.Warnings++
+		default:
+			s.infos++
+			continue
+		}
+		if finding.InBaseline {
+			s.known++
+		}
+	}
 }
 
 func severityTone(severity report.Severity) tone {
@@ -190,11 +263,7 @@ func originText(origin *report.Origin) string {
 
 // shortStep cuts a build step, which can run to pages, to one line. JSON has all of it.
 func shortStep(step string) string {
-	const most = 160
-	if runes := []rune(strings.Join(strings.Fields(step), " ")); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return strings.Join(strings.Fields(step), " ")
+	return clipped(strings.Join(strings.Fields(step), " "), 160)
 }
 
 func waiverText(waiver *report.Waiver) string {
@@ -226,23 +295,4 @@ func noticeText(notice report.Notice) string {
 		return Printable(notice.Message)
 	}
 	return Printable(locationText(notice.Location) + ": " + notice.Message)
-}
-
-func noticeItems(notices []report.Notice) []item {
-	var items []item
-	for _, notice := range notices {
-		items = append(items, item{Tone: severityTone(notice.Severity), Title: noticeText(notice)})
-	}
-	return items
-}
-
-// sections returns the workloads and the images of a report.
-func sections(r *report.Report, options Options) (workloads, images []section) {
-	for _, workload := range r.Workloads {
-		workloads = append(workloads, workloadSection(workload))
-	}
-	for _, image := range r.Images {
-		images = append(images, imageSection(image, options))
-	}
-	return workloads, images
 }

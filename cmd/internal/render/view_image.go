@@ -10,112 +10,72 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-var verdictWords = map[report.Verdict]struct {
-	status string
-	tone   tone
-}{
-	report.Ready:        {"READY", good},
-	report.AtRisk:       {"AT RISK", doubt},
-	report.NotReady:     {"NOT READY", bad},
-	report.Inconclusive: {"INCONCLUSIVE", doubt},
-	report.Failed:       {"ERROR", bad},
+var imageTones = map[report.Verdict]tone{
+	report.Ready:        good,
+	report.AtRisk:       doubt,
+	report.NotReady:     bad,
+	report.Inconclusive: doubt,
+	report.Failed:       bad,
 }
 
 var cureWords = map[report.Cure]string{
 	report.CureFix:    "uidready fix",
 	report.CurePod:    "a pod setting",
 	report.CurePerson: "a person",
+	report.CureAdmin:  "an administrator",
 }
 
-func imageSection(image report.Image, options Options) section {
+// imageSection describes an image. workloads are those of the report that run it.
+func imageSection(image report.Image, workloads []report.Workload, gate report.Gate, options Options) section {
 	s := section{
 		Name:     Printable(image.Reference),
 		Platform: Printable(image.Platform),
 		Digest:   shortDigest(image.Digest),
-		Status:   verdictWords[image.Verdict].status,
-		Tone:     verdictWords[image.Verdict].tone,
+		Status:   statusOf(string(image.Verdict)),
+		Tone:     imageTones[image.Verdict],
+		UsedBy:   addFact(nil, "used by", containerLines(image.UsedBy)...),
 	}
 	toldByFix := image.Fix != nil && image.Fix.Source == image.Requested
 	if image.Requested != "" && !toldByFix && !strings.Contains(image.Reference, imageref.WithoutScheme(image.Requested)) {
 		s.About = addFact(s.About, "named as", image.Requested)
 	}
-	s.About = addFact(s.About, "used by", containerLines(image.UsedBy)...)
 	if image.Verdict == report.Failed {
-		s.About = addFact(s.About, "error", splitLines(image.Error)...)
+		s.About, s.Unread, s.Stops = addFact(s.About, "error", splitLines(image.Error)...), true, true
 		return s
 	}
-	s.Under, s.Checks, s.Needs = Printable(string(image.Profile)), checksOf(image.Findings), cureWords[report.CureOf(image.Findings)]
+	s.Under, s.Checks, s.Needs = judgedUnder(image, workloads), checksOf(image.Findings), cureWords[report.CureOf(image.Findings)]
 	s.About = addFact(s.About, "because", splitLines(image.Error)...)
-	s.addFindings(image.Findings, "needed by", nil)
+	s.addFindings(image.Findings, "needed by", nil, gate)
+	s.Stops = s.Stops || gate.FailOnUnknown && len(image.Unknowns) > 0
 	s.Events = slices.Concat(fixItems(image.Fix, image.Verdict), trialItems(image.Trial))
 
 	s.Remarks = addFact(s.Remarks, "unknown", image.Unknowns...)
-	if (len(image.Unknowns) > 0 || image.Verdict == report.AtRisk) && image.Trial == nil && image.Fix == nil {
-		s.Remarks = addFact(s.Remarks, "to check", nextCommand("verify", image, options))
-	}
 	s.Remarks = addFact(s.Remarks, "note", splitLines(image.Notes...)...)
 	if len(image.OtherPlatforms) > 0 {
 		s.Remarks = addFact(s.Remarks, "left out", strings.Join(image.OtherPlatforms, ", ")+"; --platform all takes them too")
 	}
-	if image.Fix == nil && slices.ContainsFunc(image.Findings, isRepairable) {
-		s.addRepair(image, options)
+	if (len(image.Unknowns) > 0 || image.Verdict == report.AtRisk) && image.Trial == nil && image.Fix == nil {
+		s.Check = addFact(nil, "to check", shellCommand(options.onImages("verify", []report.Image{image}).words...))
 	}
+	s.Next = imageStep(image, options)
 	return s
 }
 
-func isRepairable(finding report.Finding) bool {
-	return finding.Cure == report.CureFix && finding.Severity != report.Info && finding.Waiver == nil
-}
-
-func (s *section) addRepair(image report.Image, options Options) {
-	flags := []string{"--to", repairedName(image.Reference)}
-	if len(image.UsedBy) > 0 {
-		flags = []string{"--to-prefix", "REGISTRY/PATH"}
-	}
-	if image.Trial != nil {
-		flags = append(flags, "--verify") // Only a run finds again what a run found.
-	}
-	s.Repair = nextCommand("fix", image, options, flags...)
-	var notes []string
-	if len(image.UsedBy) > 0 && options.ReportFile == "" && !needsManifests(image, image.Trial != nil) {
-		notes = append(notes, "(after an audit with -o AUDIT.json)")
-	}
-	if len(options.WithheldFlags) > 0 {
-		notes = append(notes, "(with the same "+strings.Join(options.WithheldFlags, " and ")+")")
-	}
-	s.RepairNote = strings.Join(notes, " ")
-}
-
-// nextCommand returns a command line that sees the image as this run did.
-func nextCommand(command string, image report.Image, options Options, flags ...string) string {
-	source := []string{image.Reference}
-	if len(image.UsedBy) > 0 {
-		source = []string{"--from-report", cmp.Or(options.ReportFile, "AUDIT.json")}
-	}
-	if needsManifests(image, command == "verify" || image.Trial != nil) {
-		source = []string{"--manifests", "MANIFESTS"}
-	}
-	return shellCommand(slices.Concat([]string{"uidready", command}, source, flags, options.RepairFlags)...)
-}
-
-// needsManifests reports whether the report withholds values of the pod that a scan, or one with runs, would miss.
-func needsManifests(image report.Image, runs bool) bool {
-	return image.Pod != nil && (image.Pod.Incomplete || runs && len(image.Pod.Withheld()) > 0)
-}
-
-// repairedName suggests a destination beside the source. An archive gets a new file, since writing one replaces it.
-func repairedName(reference string) string {
-	switch ref := imageref.Split(reference); {
-	case ref.IsArchive():
-		if ref.Path = imageref.TrimArchiveSuffix(ref.Path) + "-uid.tar"; ref.Image != ref.Tag() {
-			return ref.Repository() // The digest is the source's.
+// judgedUnder names the rights that an image was judged with. Without its workloads, a pod's SCC is not known.
+func judgedUnder(image report.Image, workloads []report.Workload) string {
+	var ways []string
+	for _, workload := range workloads {
+		if way := imageUnder(image, workload); !slices.Contains(ways, way) {
+			ways = append(ways, way)
 		}
-		return ref.String()
-	case ref.Tag() == "":
-		return ref.Repository() + ":uid"
-	default:
-		return ref.Repository() + ":" + ref.Tag() + "-uid"
 	}
+	switch {
+	case len(ways) > 0:
+		return strings.Join(ways, ", or ")
+	case len(image.UsedBy) > 0:
+		return "in its pod"
+	}
+	return Printable("under " + string(image.Profile))
 }
 
 func containerLines(containers []report.ContainerRef) []string {

@@ -7,19 +7,30 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// mostCauses is as many as a reader acts on. JSON has them all.
-const mostCauses = 8
+// mostCauses is as many as a reader acts on, and as leave a fleet's overview on one screen. JSON has them all.
+const mostCauses = 6
 
 // overview is a report's summary in printable words.
 type overview struct {
-	// Images and Workloads are headlines such as "12 images", or "" if there are none.
-	Images, Workloads string
-	// Shares and Admissions split the images and the workloads, and leave out what is empty.
-	Shares, Admissions []share
-	Causes             []cause
-	BaseLayer          *item
-	Gate               item
+	Workloads, Images census
+	// Next cures all the workloads that a command can cure.
+	Next step
+	// Remarks are about the images as a whole.
+	Remarks []item
+	Gate    item
 }
+
+// census sums up the images or the workloads.
+type census struct {
+	Noun  string
+	Total int
+	// Shares split the total, and leave out what is empty.
+	Shares []share
+	Causes []cause
+}
+
+// Headline is such as "12 images".
+func (c census) Headline() string { return count(c.Total, c.Noun) }
 
 type share struct {
 	Tone tone
@@ -31,23 +42,47 @@ type share struct {
 type cause struct {
 	Tone         tone
 	Rule, Detail string
-	Images       int
+	Count        int
 }
 
-func overviewOf(r *report.Report) overview {
+func (c *census) addCause(rule string, severity report.Severity, total int, subject string, withSubject int) {
+	const longestName = 100
+	if len(c.Causes) == mostCauses {
+		return
+	}
+	added := cause{Tone: severityTone(severity), Rule: clipped(Printable(rule), longestName), Count: total}
+	if withSubject > 1 {
+		added.Detail = fmt.Sprintf("%s in %d", clipped(Printable(subject), longestName), withSubject)
+	}
+	c.Causes = append(c.Causes, added)
+}
+
+func overviewOf(r *report.Report, v view, options Options) overview {
 	summary := r.Summary
-	view := overview{Gate: gateItem(*r.Gate)}
-	if summary.Images > 0 || len(r.Shards) > 0 {
-		view.Images = count(summary.Images, "image")
+	o := overview{Workloads: census{Noun: "workload", Total: summary.Workloads}, Images: imageCensus(summary), Gate: gateItem(r)}
+	for _, g := range v.Groups {
+		o.Workloads.Shares = append(o.Workloads.Shares, g.share)
 	}
-	if len(r.Shards) == 1 && r.Partial() {
-		view.Gate.Title += ", for shard " + r.Shards[0].String() + " alone"
+	for _, c := range summary.WorkloadCauses {
+		o.Workloads.addCause(c.Rule, c.Severity, c.Workloads, c.Subject, c.SubjectWorkloads)
 	}
-	if summary.Workloads > 0 {
-		view.Workloads = count(summary.Workloads, "workload")
+	patched, fixed := summary.Needing(report.ActionPatch), summary.Needing(report.ActionFix)+summary.Needing(report.ActionFixAndPatch)
+	if fixed > 0 {
+		o.Next = workloadStep(report.ActionFixAndPatch, r.Images, options)
+	} else if patched > 0 {
+		o.Next = workloadStep(report.ActionPatch, nil, options)
 	}
-	isEmpty := func(s share) bool { return s.Count == 0 }
-	view.Shares = slices.DeleteFunc([]share{
+	if o.Next.Lead != "" {
+		o.Next.Lead = "To cure " + count(patched+fixed, "workload") + ":"
+	}
+	if summary.BaseLayer != nil {
+		o.Remarks = append(o.Remarks, baseLayerItem(*summary.BaseLayer))
+	}
+	return o
+}
+
+func imageCensus(summary *report.Summary) census {
+	images := census{Noun: "image", Total: summary.Images, Shares: slices.DeleteFunc([]share{
 		{good, "ready", "ready", summary.Ready},
 		{doubt, "risk", "at risk", summary.AtRisk},
 		{bad, "fix", "curable by uidready fix", summary.CurableByFix},
@@ -55,33 +90,38 @@ func overviewOf(r *report.Report) overview {
 		{bad, "person", "in need of a person", summary.NeedPerson},
 		{doubt, "unsure", "inconclusive", summary.Inconclusive},
 		{bad, "unread", "ended in an error", summary.Unfinished},
-	}, isEmpty)
-	view.Admissions = slices.DeleteFunc([]share{
-		{good, "ready", "admitted", summary.Admitted},
-		{bad, "person", "rejected", summary.Workloads - summary.Admitted},
-	}, isEmpty)
-	for _, c := range summary.Causes[:min(len(summary.Causes), mostCauses)] {
-		detail := ""
-		if c.SubjectImages > 1 {
-			detail = Printable(fmt.Sprintf("%s in %d", c.Subject, c.SubjectImages))
-		}
-		view.Causes = append(view.Causes, cause{severityTone(c.Severity), Printable(c.Rule), detail, c.Images})
+	}, func(s share) bool { return s.Count == 0 })}
+	for _, c := range summary.Causes {
+		images.addCause(c.Rule, c.Severity, c.Images, c.Subject, c.SubjectImages)
 	}
-	if layer := summary.BaseLayer; layer != nil {
-		title := fmt.Sprintf("Repairing one shared layer would cure %s", count(layer.Cures, "image"))
-		if layer.Affects > layer.Cures {
-			title += fmt.Sprintf(" and help %d more", layer.Affects-layer.Cures)
-		}
-		if layer.Cures == 0 {
-			title = fmt.Sprintf("One shared layer causes errors in %d images, though each has others too", layer.Affects)
-		}
-		facts := addFact(addFact(addFact(nil, "layer", layer.Digest), "made by", shortStep(layer.Step)), "found in", layer.Example)
-		view.BaseLayer = &item{Tone: neutral, Title: title, Facts: facts}
-	}
-	return view
+	return images
 }
 
-func gateItem(gate report.Gate) item {
+func baseLayerItem(layer report.BaseLayer) item {
+	title := "Repairing one shared layer would cure " + count(layer.Cures, "image")
+	if layer.Affects > layer.Cures {
+		title += fmt.Sprintf(" and help %d more", layer.Affects-layer.Cures)
+	}
+	if layer.Cures == 0 {
+		title = fmt.Sprintf("One shared layer causes errors in %d images, though each has others too", layer.Affects)
+	}
+	facts := addFact(addFact(addFact(nil, "layer", layer.Digest), "made by", shortStep(layer.Step)), "found in", layer.Example)
+	return item{Tone: neutral, Title: title, Facts: facts}
+}
+
+// gateItem gives the gate's answer, and says what it leaves open.
+func gateItem(r *report.Report) item {
+	it := outcomeItem(*r.Gate)
+	if len(r.Shards) == 1 && r.Partial() {
+		it.Title += ", for shard " + r.Shards[0].String() + " alone"
+	}
+	if len(r.Images) == 0 && slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return w.ImagesSkipped }) {
+		it.Title += ", for admission alone: no image was read"
+	}
+	return it
+}
+
+func outcomeItem(gate report.Gate) item {
 	flags := "--fail-on " + string(gate.FailOn)
 	if gate.FailOnUnknown {
 		flags += " --fail-on-unknown"

@@ -26,6 +26,14 @@ func (o *output) fits(line string) bool {
 	return o.width == 0 || lipgloss.Width(strings.TrimRight(line, " ")) <= o.width
 }
 
+// indented sets off what write writes.
+func (o *output) indented(write func()) {
+	width := o.width
+	o.margin, o.width = indent, max(width-len(indent), 0)
+	write()
+	o.margin, o.width = "", width
+}
+
 // flow writes the parts side by side, on as few lines as they fit.
 func (o *output) flow(first string, rest ...string) {
 	line := first
@@ -65,7 +73,7 @@ func isForPasting(label, line string) bool {
 
 // tagged writes a line with a tag at its right, or below it where a terminal has no room.
 func (o *output) tagged(line, tag string) {
-	column := tagColumn
+	column := tagColumn - len(o.margin)
 	if o.width > 0 {
 		column = max(min(column, o.width-lipgloss.Width(tag)), 0)
 		if !o.fits(padded(line, column) + tag) {

@@ -13,9 +13,9 @@ func summarize(r *report.Report) *report.Summary {
 	summary := &report.Summary{
 		Images:    len(r.Images),
 		Workloads: len(r.Workloads),
-		Causes:    commonestCauses(r.Images),
 		BaseLayer: worstBaseLayer(r.Images),
 	}
+	summary.Causes, summary.WorkloadCauses = commonestCauses(r)
 	for _, image := range r.Images {
 		switch {
 		case image.Verdict == report.Ready:
@@ -34,47 +34,17 @@ func summarize(r *report.Report) *report.Summary {
 			summary.NeedPerson++
 		}
 	}
+	needing := map[report.Action]int{}
 	for _, workload := range r.Workloads {
+		needing[workload.Action]++
 		if workload.Admitted {
 			summary.Admitted++
 		}
 	}
+	for _, action := range slices.Sorted(maps.Keys(needing)) {
+		summary.Actions = append(summary.Actions, report.ActionCount{Action: action, Workloads: needing[action]})
+	}
 	return summary
-}
-
-func commonestCauses(images []report.Image) []report.Cause {
-	// The keys are causes with no counts, first with and then without their subject.
-	bySubject, byRule := map[report.Cause]int{}, map[report.Cause]int{}
-	for _, image := range images {
-		subjects, rules := map[report.Cause]bool{}, map[report.Cause]bool{}
-		for _, finding := range image.Findings {
-			if finding.Waiver == nil && finding.Severity != report.Info {
-				subjects[report.Cause{Rule: finding.Rule, Severity: finding.Severity, Subject: finding.Subject()}] = true
-				rules[report.Cause{Rule: finding.Rule, Severity: finding.Severity}] = true
-			}
-		}
-		for cause := range subjects {
-			bySubject[cause]++
-		}
-		for cause := range rules {
-			byRule[cause]++
-		}
-	}
-	causes := []report.Cause{}
-	for cause, count := range byRule {
-		cause.Images = count
-		for named, times := range bySubject {
-			sameRule := named.Rule == cause.Rule && named.Severity == cause.Severity && named.Subject != ""
-			if sameRule && cmp.Or(times-cause.SubjectImages, cmp.Compare(cause.Subject, named.Subject)) > 0 {
-				cause.Subject, cause.SubjectImages = named.Subject, times
-			}
-		}
-		causes = append(causes, cause)
-	}
-	slices.SortFunc(causes, func(a, b report.Cause) int {
-		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), b.Images-a.Images, cmp.Compare(a.Rule, b.Rule))
-	})
-	return causes
 }
 
 // worstBaseLayer returns the layer whose repair would cure the most images, of those that several share.

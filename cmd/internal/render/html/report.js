@@ -21,23 +21,27 @@ function enableDetails(rows) {
 
 function enableFilter(listing, rows) {
   const search = listing.querySelector("input");
-  const verdict = listing.querySelector("select");
+  const choices = [...listing.querySelectorAll("select")];
+  // html/template takes an attribute named data-action for a URL.
+  const valueOf = (row, choice) => row.dataset[choice.name === "action" ? "needs" : choice.name];
   // The checks are left out: every image names all of them.
   const texts = rows.map((row) =>
     [...row.querySelectorAll(".row, h3, dd")].map((part) => part.textContent).join(" ").toLowerCase());
-  for (const status of new Set(rows.map((row) => row.dataset.status).sort())) {
-    verdict.add(new Option(status));
+  for (const choice of choices) {
+    for (const value of new Set(rows.map((row) => valueOf(row, choice)).filter(Boolean).sort())) {
+      choice.add(new Option(value, value));
+    }
   }
   const filter = () => {
     const words = search.value.toLowerCase().split(/\s+/);
     rows.forEach((row, i) => {
-      const wanted = !verdict.value || row.dataset.status === verdict.value;
+      const wanted = choices.every((choice) => !choice.value || valueOf(row, choice) === choice.value);
       row.hidden = !wanted || !words.every((word) => texts[i].includes(word));
     });
     listing.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
   };
   search.addEventListener("input", filter);
-  verdict.addEventListener("change", filter);
+  choices.forEach((choice) => choice.addEventListener("change", filter));
   listing.querySelector(".controls").hidden = false;
   filter();
 }
