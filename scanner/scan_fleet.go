@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -50,8 +49,13 @@ type judgedDigest struct {
 	sync.Mutex
 	// repositories are those in which its layers were found.
 	repositories []string
-	options      []Options
-	results      []report.Image
+	results      map[optionsKey]report.Image
+}
+
+// optionsKey is Options in a form that a map takes.
+type optionsKey struct {
+	settings string
+	recipes  *Recipes
 }
 
 func (f *fleetScan) scanReference(ctx context.Context, tasks []*task) {
@@ -123,8 +127,9 @@ func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, reposit
 		}
 		judged.repositories = append(judged.repositories, repository)
 	}
-	if i := slices.IndexFunc(judged.options, func(known Options) bool { return reflect.DeepEqual(known, options) }); i >= 0 {
-		return judged.results[i], nil
+	key := optionsKey{fmt.Sprintf("%s %q %s", options.Profile, options.Writable, options.Pod.Key()), options.Recipes}
+	if known, ok := judged.results[key]; ok {
+		return known, nil
 	}
 	snapshot, err := load()
 	if err != nil {
@@ -132,7 +137,7 @@ func (f *fleetScan) judgeOnce(ctx context.Context, judged *judgedDigest, reposit
 	}
 	result, err = f.batch.Judge(ctx, snapshot, options)
 	if err == nil {
-		judged.options, judged.results = append(judged.options, options), append(judged.results, result)
+		judged.results[key] = result
 	}
 	return result, err
 }
@@ -157,7 +162,7 @@ func (f *fleetScan) digest(digest string) *judgedDigest {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.digests[digest] == nil {
-		f.digests[digest] = &judgedDigest{}
+		f.digests[digest] = &judgedDigest{results: map[optionsKey]report.Image{}}
 	}
 	return f.digests[digest]
 }

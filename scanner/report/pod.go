@@ -1,5 +1,10 @@
 package report
 
+import (
+	"encoding/json"
+	"fmt"
+)
+
 // Pod is what a pod sets for one container. The zero value is a pod that sets nothing:
 // it runs the image's command under the profile's UID, with no capabilities.
 type Pod struct {
@@ -7,13 +12,17 @@ type Pod struct {
 	UID *int64 `json:"uid,omitempty"`
 	// UsesImageUser is set when admission assigns no UID, so that the image's USER applies.
 	UsesImageUser bool `json:"usesImageUser,omitempty"`
-	RunAsNonRoot  bool `json:"runAsNonRoot,omitempty"`
+	// UnderDocker makes the group in USER count too. The kubelet drops it.
+	UnderDocker  bool `json:"-"`
+	RunAsNonRoot bool `json:"runAsNonRoot,omitempty"`
 	// GID is runAsGroup.
 	GID *int64 `json:"gid,omitempty"`
 	// FSGroup owns the volumes and is a supplementary group; nil with a nil UID means the profile's.
 	FSGroup *int64 `json:"fsGroup,omitempty"`
 	// Groups are the other supplementary groups.
 	Groups []int64 `json:"groups,omitempty"`
+	// StrictGroups keeps the process out of the groups that the image's /etc/group lists it in.
+	StrictGroups bool `json:"strictGroups,omitempty"`
 	// Capabilities is the bounding set, without the CAP_ prefix; "ALL" stands for every one.
 	Capabilities             []string `json:"capabilities,omitempty"`
 	AllowPrivilegeEscalation bool     `json:"allowPrivilegeEscalation,omitempty"`
@@ -36,6 +45,22 @@ type Pod struct {
 	Trimmed bool `json:"trimmed,omitempty"`
 	// Incomplete is set when the analysis may have used a value that is withheld, so that another can end differently.
 	Incomplete bool `json:"incomplete,omitempty"`
+}
+
+// Key is equal for pods that start an image alike. It spells what JSON leaves out too.
+func (p Pod) Key() string {
+	encoded, _ := json.Marshal(p) // a Pod is plain data
+	key := fmt.Sprintf("%s %t %#v", encoded, p.UnderDocker, p.Probes)
+	for _, variable := range p.Env {
+		key += fmt.Sprint(variable.Private)
+	}
+	if len(p.Init) > 0 { // only then do a volume's name and subPath matter
+		key += fmt.Sprintf(" %#v", p.Mounts)
+	}
+	for _, container := range p.Init {
+		key += fmt.Sprintf(" %q %#v %s", container.Image, container.Pod.Mounts, container.Pod.Key())
+	}
+	return key
 }
 
 // EnvVar is a variable that the pod sets.

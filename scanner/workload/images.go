@@ -2,7 +2,6 @@ package workload
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func (r *Result) collectTargets(readSecrets bool) {
 				continue
 			}
 			pod := describer.Describe(container)
-			key := fmt.Sprintf("%q %s %s", image, profile, fingerprint(pod))
+			key := fmt.Sprintf("%q %s %s", image, profile, pod.Key())
 			if _, seen := places[key]; !seen {
 				places[key] = len(r.Targets)
 				r.Targets = append(r.Targets, scanner.Target{Reference: image, Options: scanner.Options{Profile: profile, Pod: pod}})
@@ -79,19 +78,6 @@ func (r *Result) collectTargets(readSecrets bool) {
 		inv.Notice(report.Info, nil, "the images of a rejected workload are judged as they would run after --emit-patch; "+
 			"if you grant an SCC instead, audit again with the grant")
 	}
-}
-
-// fingerprint spells all of a pod, also what JSON leaves out.
-func fingerprint(pod report.Pod) string {
-	encoded, _ := json.Marshal(pod) // a Pod is plain data
-	text := fmt.Sprintf("%s %#v", encoded, pod.Probes)
-	if len(pod.Init) > 0 { // only then do a volume's name and subPath matter
-		text += fmt.Sprintf(" %#v", pod.Mounts)
-	}
-	for _, container := range pod.Init {
-		text += fmt.Sprintf(" %q %#v %s", container.Image, container.Pod.Mounts, fingerprint(container.Pod))
-	}
-	return text
 }
 
 // Scan judges the Targets and returns the whole report. What the images show about a pod's settings is added to its workload.

@@ -2,6 +2,7 @@ package platform
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/report"
@@ -26,7 +27,7 @@ var profiles = map[report.Profile]traits{
 // AsOwnUser returns a pod as Docker would run it: under the image's own user, with a writable root.
 func AsOwnUser(pod report.Pod) report.Pod {
 	pod.UID, pod.GID, pod.FSGroup, pod.Groups = nil, nil, nil, nil
-	pod.UsesImageUser, pod.ReadOnlyRoot = true, false
+	pod.UsesImageUser, pod.UnderDocker, pod.StrictGroups, pod.ReadOnlyRoot = true, true, false, false
 	return pod
 }
 
@@ -36,13 +37,19 @@ func (c *Container) setIdentity(t traits) {
 	var groups []uint32
 	uid := t.uid
 	switch {
-	case pod.UsesImageUser:
+	case pod.UnderDocker:
 		uid, groups = c.Own.UID, slices.Clone(c.Own.Groups)
+	case pod.UsesImageUser:
+		who, _, _ := strings.Cut(c.Image.Config.User, ":")
+		uid, groups = c.Own.UID, c.Accounts.User(who).Groups
 	case pod.UID != nil:
 		uid = uint32(*pod.UID)
 		fallthrough
 	default:
 		groups = c.Accounts.ByUID(uid).Groups
+	}
+	if pod.StrictGroups {
+		groups = groups[:1]
 	}
 	if pod.GID != nil {
 		groups[0] = uint32(*pod.GID)
@@ -62,6 +69,12 @@ func (c *Container) fsGroup(t traits) (gid uint32, ok bool) {
 		return uint32(*c.Pod.FSGroup), true
 	}
 	return t.uid, c.Pod.UID == nil && !c.Pod.UsesImageUser
+}
+
+// HasFSGroup reports whether the kubelet opens the pod's volumes to a group of the process.
+func (c *Container) HasFSGroup() bool {
+	_, has := c.fsGroup(profiles[c.Profile])
+	return has
 }
 
 // Bounds reports whether a capability, named without CAP_, is in the bounding set.

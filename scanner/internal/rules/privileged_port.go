@@ -4,10 +4,9 @@ import (
 	"fmt"
 
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
-
-const portSysctl = "net.ipv4.ip_unprivileged_port_start"
 
 var privilegedPort = rule{
 	name: "privileged-port", severity: report.Error,
@@ -19,8 +18,8 @@ var privilegedPort = rule{
 			if f.Severity == report.Info {
 				f.Message = fmt.Sprintf("port %d could not be bound, but nothing seems to depend on it", need.Port)
 			}
-			f.Advice = fmt.Sprintf("listen on %d or above and map the port in the Service, or set the pod sysctl %s", p.FirstOpenPort, portSysctl)
-			f.Remedies = []report.Remedy{{Kind: report.PodSysctl, Name: portSysctl, Value: "0"}}
+			f.Advice = fmt.Sprintf("listen on %d or above and map the port in the Service, or set the pod sysctl %s", p.FirstOpenPort, platform.PortSysctl)
+			f.Remedies = []report.Remedy{{Kind: report.PodSysctl, Name: platform.PortSysctl, Value: "0"}}
 		})
 	},
 }

@@ -16,9 +16,28 @@ var unwritablePath = rule{
 	name: "unwritable-path", severity: report.Error,
 	summary: "A path that the process writes, creates or replaces is closed to it.",
 	check: func(p *pass) []report.Finding {
-		return p.obstructed(p.unwritable,
-			startup.Unwritable, startup.UnwritableInside, startup.ParentUnwritable, startup.StickyParent, startup.ReadOnlyFilesystem)
+		return append(p.obstructed(p.unwritable,
+			startup.Unwritable, startup.UnwritableInside, startup.ParentUnwritable, startup.StickyParent, startup.ReadOnlyFilesystem),
+			p.claimsWithoutFSGroup()...)
 	},
+}
+
+// claimsWithoutFSGroup only warns, since the storage decides: mkfs leaves a root that is closed, and a file server often does not.
+func (p *pass) claimsWithoutFSGroup() (findings []report.Finding) {
+	if p.HasFSGroup() || p.Identity.UID == 0 || p.Pod.UnderDocker {
+		return nil
+	}
+	for _, mount := range p.Pod.Mounts {
+		if mount.Kind == report.MountClaim {
+			findings = append(findings, report.Finding{
+				Severity: report.Warning, Basis: report.Convention, Path: mount.Path, State: "root:root drwxr-xr-x",
+				Message:  fmt.Sprintf("a new claim at %s is not writable for UID %d: the pod has no fsGroup", mount.Path, p.Identity.UID),
+				Evidence: []report.Evidence{{Source: "volumeMounts", Text: mount.Path}},
+				Advice:   "set securityContext.fsGroup in the pod, since its SCC assigns none",
+			})
+		}
+	}
+	return findings
 }
 
 func (p *pass) unwritable(f *report.Finding, need startup.Record, obstacle startup.Obstacle) {

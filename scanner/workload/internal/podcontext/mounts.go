@@ -71,7 +71,8 @@ func (d Describer) filledByOthers(container *corev1.Container, volume string) bo
 			continue
 		}
 		writes := slices.ContainsFunc(other.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume && !m.ReadOnly })
-		if _, onlyChown := manifest.Chown(other); writes && !onlyChown {
+		// Without an fsGroup, it is the chown that decides who may write.
+		if _, onlyChown := manifest.Chown(other); writes && (!onlyChown || scc.PodContext(&d.Pod.Spec).FSGroup == nil && manifest.Volume(&d.Pod.Spec, volume).EmptyDir == nil) {
 			return true
 		}
 	}

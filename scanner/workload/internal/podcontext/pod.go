@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
@@ -41,6 +42,7 @@ func (d Describer) describeAlone(container *corev1.Container, env *environment) 
 	pod := report.Pod{
 		UID: context.RunAsUser, UsesImageUser: context.RunAsUser == nil, RunAsNonRoot: ptr.Deref(context.RunAsNonRoot, false),
 		GID: context.RunAsGroup, FSGroup: podContext.FSGroup, Groups: podContext.SupplementalGroups,
+		StrictGroups:             ptr.Deref(podContext.SupplementalGroupsPolicy, "") == corev1.SupplementalGroupsPolicyStrict,
 		Capabilities:             boundingSet(context),
 		AllowPrivilegeEscalation: ptr.Deref(context.AllowPrivilegeEscalation, true),
 		ReadOnlyRoot:             ptr.Deref(context.ReadOnlyRootFilesystem, false),
@@ -52,7 +54,7 @@ func (d Describer) describeAlone(container *corev1.Container, env *environment) 
 		Mounts:                   d.mounts(container),
 	}
 	for _, sysctl := range podContext.Sysctls {
-		if strings.ReplaceAll(sysctl.Name, "/", ".") == "net.ipv4.ip_unprivileged_port_start" {
+		if strings.ReplaceAll(sysctl.Name, "/", ".") == platform.PortSysctl {
 			if port, err := strconv.Atoi(sysctl.Value); err == nil {
 				pod.FirstUnprivilegedPort = &port
 			}

@@ -69,7 +69,7 @@ func (c *Constraints) allowPod(pod *corev1.PodTemplateSpec) {
 	c.AllowHostIPC = c.AllowHostIPC || spec.HostIPC
 	c.allowProfile(podProfile(pod))
 	for _, sysctl := range PodContext(spec).Sysctls {
-		if !slices.Contains(safeSysctls, sysctl.Name) {
+		if !platform.IsSafeSysctl(sysctl.Name) {
 			c.AllowedUnsafeSysctls = appendSet(c.AllowedUnsafeSysctls, &sysctl.Name)
 		}
 	}

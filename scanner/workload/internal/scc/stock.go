@@ -74,7 +74,10 @@ func restricted(release Release) *Constraints {
 		FSGroup:                  GroupStrategy{Type: MustRunAs},
 		SupplementalGroups:       GroupStrategy{Type: RunAsAny},
 		RequiredDropCapabilities: []corev1.Capability{"KILL", "MKNOD", "SETUID", "SETGID"},
-		Volumes:                  []string{"configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "persistentVolumeClaim", "projected", "secret"},
+		Volumes:                  []string{"configMap", "downwardAPI", "emptyDir", "ephemeral", "persistentVolumeClaim", "projected", "secret"},
+	}
+	if release.AtLeast(4, 13) {
+		c.Volumes = append(c.Volumes, "csi")
 	}
 	if release.AtLeast(4, 20) {
 		c.Volumes = append(c.Volumes, "image")

@@ -55,14 +55,6 @@ func (v Violation) Quote(scc string) string {
 	return v.Text
 }
 
-// safeSysctls are allowed to every pod. The last three depend on the kernel, and every supported one has them.
-var safeSysctls = []string{
-	"kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range", "net.ipv4.tcp_syncookies", "net.ipv4.ping_group_range",
-	"net.ipv4.ip_unprivileged_port_start", "net.ipv4.tcp_keepalive_time", "net.ipv4.tcp_keepalive_intvl",
-	"net.ipv4.tcp_keepalive_probes", "net.ipv4.tcp_fin_timeout",
-	"net.ipv4.ip_local_reserved_ports", "net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem",
-}
-
 // validation collects violations in the order in which the cluster finds them.
 type validation struct {
 	*Provider
@@ -252,7 +244,7 @@ func (v *validation) sysctls(sysctls []corev1.Sysctl) {
 		const format = "pod.spec.securityContext.sysctls[%d]: Forbidden: %s %q is not allowed"
 		if slices.ContainsFunc(v.ForbiddenSysctls, matches) {
 			v.add(CauseSysctl, sysctl.Name, format, i, "sysctl", sysctl.Name)
-		} else if !slices.Contains(safeSysctls, sysctl.Name) && !slices.ContainsFunc(v.AllowedUnsafeSysctls, matches) {
+		} else if !platform.IsSafeSysctl(sysctl.Name) && !slices.ContainsFunc(v.AllowedUnsafeSysctls, matches) {
 			v.add(CauseSysctl, sysctl.Name, format, i, "unsafe sysctl", sysctl.Name)
 		}
 	}

@@ -105,7 +105,10 @@ const OnlyAsRoot = `do it only under: if [ "$(id -u)" = 0 ]`
 // StatAnswer is the owner that stat printed for a path.
 type StatAnswer struct{ Path, Owner string }
 
-// SetSysctl changes a setting of the kernel.
-func (p *Process) SetSysctl() Status {
-	return p.AsRoot("SYS_ADMIN", "changes a setting of the kernel", "set it in the pod's securityContext.sysctls, or "+OnlyAsRoot)
+// SetSysctl changes a setting of the kernel. Its name is empty where it is no sysctl, or not known.
+func (p *Process) SetSysctl(name string) Status {
+	if !text.Known(name) {
+		name = ""
+	}
+	return p.AsRoot("SYS_ADMIN", "changes a setting of the kernel", platform.SysctlAdvice(name)+"; then drop the step, or "+OnlyAsRoot)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 // Abs joins a path to the working directory.
@@ -138,8 +139,8 @@ func (p *Process) InExistingDir(name string) Status {
 func (p *Process) Open(name string, appends, noclobber bool) (fill func(written string), result Status) {
 	fill = func(string) {}
 	full := p.Abs(name)
-	if strings.HasPrefix(full, "/proc/sys/") || strings.HasPrefix(full, "/sys/") {
-		return fill, p.SetSysctl()
+	if name := platform.SysctlAt(full); name != "" || strings.HasPrefix(full, "/sys/") {
+		return fill, p.SetSysctl(name)
 	}
 	if result = p.InExistingDir(name); result.OK == text.No {
 		return fill, result

@@ -5,6 +5,7 @@ package programs
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
@@ -89,19 +90,6 @@ func table() []row {
 		// Changes to the system
 		{"sysctl", utility, proc.sysctl},
 		{"hostname", utility, proc.hostname},
-		{"useradd adduser userdel deluser usermod chpasswd passwd chsh", utility, rootTask{why: "changes the accounts"}.run},
-		{"groupadd addgroup groupdel delgroup groupmod gpasswd", utility, rootTask{why: "changes the accounts"}.run},
-		{"apt apt-get aptitude apk yum dnf microdnf zypper", utility,
-			rootTask{why: "changes the installed packages", verbs: "install update upgrade dist-upgrade remove purge add del"}.run},
-		{"dpkg rpm", utility, rootTask{why: "changes the installed packages", verbs: "-i --install --configure -U -Uvh -ivh"}.run},
-		{"dpkg-reconfigure locale-gen", utility, rootTask{why: "reconfigures the system"}.run},
-		{"setcap", utility, rootTask{capability: "SETFCAP", why: "sets a file capability"}.run},
-		{"mount umount swapon unshare", utility, rootTask{capability: "SYS_ADMIN", why: "changes mounts"}.run},
-		{"modprobe insmod", utility, rootTask{capability: "SYS_MODULE", why: "loads a kernel module"}.run},
-		{"mknod", utility, rootTask{capability: "MKNOD", why: "makes a device", verbs: "b c u"}.run},
-		{"iptables ip6tables iptables-restore nft ipset", utility, rootTask{capability: "NET_ADMIN", why: "changes the firewall"}.run},
-		{"ip route tc ifconfig", utility,
-			rootTask{capability: "NET_ADMIN", why: "changes the network", verbs: "add del delete set replace flush up down"}.run},
 
 		// Programs that start others
 		{"run-parts", utility, proc.runParts},
@@ -114,8 +102,12 @@ func table() []row {
 		{"busybox", wrapper, proc.busybox},
 		{"flock", wrapper, proc.flock},
 		{"xargs", wrapper, proc.xargs},
+	}
+}
 
-		// Programs that start others as another user
+// switchers start others as another user.
+func switchers() []row {
+	return []row{
 		{"gosu su-exec s6-setuidgid setuidgid setuser", wrapper, proc.gosu},
 		{"su runuser", wrapper, proc.su},
 		{"sudo doas", wrapper, proc.sudo},
@@ -135,7 +127,11 @@ func init() {
 	for name := range text.Filters {
 		rows[name] = row{name, utility, proc.filter}
 	}
-	for _, r := range table() {
+	all := slices.Concat(table(), switchers())
+	for _, task := range rootTasks {
+		all = append(all, row{task.names, utility, task.run})
+	}
+	for _, r := range all {
 		for name := range strings.FieldsSeq(r.names) {
 			rows[name] = r
 		}
