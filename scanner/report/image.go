@@ -44,6 +44,8 @@ type Image struct {
 	Notes []string `json:"notes,omitempty"`
 	// Pod is the context that an audit judged the image in, with the values that the analysis used.
 	Pod *Pod `json:"pod,omitempty"`
+	// SCC is the one under which the audit judged it. It is empty where SCCs are not applied.
+	SCC string `json:"scc,omitempty"`
 	// UsedBy lists the audited containers that run the image in that context.
 	UsedBy []ContainerRef `json:"usedBy,omitempty"`
 	Fix    *Fix           `json:"fix,omitempty"`

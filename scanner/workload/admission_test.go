@@ -198,7 +198,7 @@ func TestIndexedJobIsAdmittedUnderRestrictedV2(t *testing.T) {
 		t.Fatalf("found %d Jobs", len(result.Workloads))
 	}
 	for _, w := range result.Workloads {
-		if !w.Admitted || w.SCC != "restricted-v2" || len(w.Findings) > 0 {
+		if !w.Admitted || w.SCC != "restricted-v2" || findings(w) != "claim-uid-change:info" {
 			t.Errorf("%s: admitted=%v by %q with %s", w.Name, w.Admitted, w.SCC, findings(w))
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/cluster"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
-	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/rules"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
@@ -42,6 +41,10 @@ type Options struct {
 	UIDRange string
 	// SkipImages leaves Result.Targets empty.
 	SkipImages bool
+	// ChangeUID allows a cure that changes the UID of a container that mounts a claim.
+	ChangeUID bool
+	// Fixed, if set, is the report of a repair. The cures then use its images, and add what those need of their pods.
+	Fixed *report.Report
 	// ReadSecrets gives the pods of Result.Targets the values of the Secrets in the manifests, which a run needs. No report shows them.
 	ReadSecrets bool
 }
@@ -58,13 +61,14 @@ type Result struct {
 	Workloads []report.Workload
 	// Notices name the assumptions, and the input that was not checked. One of severity Error means that some could not be read.
 	Notices []report.Notice
-	// Targets hold each image once for every way in which a pod runs it. A rejected workload counts as Patch leaves it.
+	// Targets hold each image once for every way in which a pod runs it. A workload counts as its cure leaves it.
 	// A caller may change them, to read an image from a mirror, before it calls Scan.
 	Targets []scanner.Target
 
-	cluster       *admission.Cluster
-	cases         []*rules.Case
-	imagesSkipped bool
+	cluster *admission.Cluster
+	cases   []*rules.Case
+	// users leads from the UsedBy of a target to its workload.
+	users map[report.ContainerRef]*rules.Case
 }
 
 // Audit reads the input and decides on each workload. It fetches no image and changes nothing.
@@ -87,20 +91,25 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	r := &Result{imagesSkipped: options.SkipImages}
+	r := &Result{}
 	if r.cluster, err = admission.New(inv, admission.Settings{Release: release, UIDs: uids, Live: options.Cluster != nil}); err != nil {
+		return nil, err
+	}
+	repairs, err := r.readRepairs(options.Fixed)
+	if err != nil {
 		return nil, err
 	}
 	for _, w := range inv.TopWorkloads() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		r.judge(w)
+		c := rules.NewCase(r.cluster, w)
+		c.ImagesSkipped = options.SkipImages
+		r.cure(c, repairs, options.ChangeUID)
+		r.cases = append(r.cases, c)
 	}
-	rules.SELinuxConflicts(r.cases)
-	if options.SkipImages {
-		r.guessAtImages()
-	} else {
+	rules.Check(r.cases)
+	if !options.SkipImages {
 		r.collectTargets(options.ReadSecrets)
 	}
 	r.noteAssumptions(options)
@@ -138,17 +147,6 @@ func readCluster(ctx context.Context, inv *manifest.Inventory, options Options) 
 	return client.Version(ctx), nil
 }
 
-func (r *Result) judge(w *manifest.Workload) {
-	c := &rules.Case{Workload: w, Cluster: r.cluster, Project: r.cluster.Project(w.Namespace), Decision: r.cluster.Admit(w, &w.Template)}
-	least, pod := r.cluster.Least(w)
-	c.Least, c.Pod = least.Name, cmp.Or(c.Decision.Pod, pod)
-	if !c.Decision.Admitted() {
-		c.Patch = patch.For(r.cluster, w)
-	}
-	c.Check()
-	r.cases = append(r.cases, c)
-}
-
 // publish brings the exported fields up to date, and returns them as a report with the images.
 func (r *Result) publish(images []report.Image) *report.Report {
 	r.Notices = r.cluster.Inventory.Notices
@@ -168,9 +166,9 @@ func (r *Result) publish(images []report.Image) *report.Report {
 			Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, ServiceAccount: c.ServiceAccount(), Location: c.Location,
 			Admitted: c.Decision.Admitted(), SCC: c.Decision.SCC, LeastSCC: c.Least, Attempts: attempts,
 			Refusal:  cmp.Or(c.Decision.Refusal, c.Decision.PodSecurity),
-			Findings: append([]report.Finding{}, c.Findings...), ImagesSkipped: r.imagesSkipped,
+			Findings: append([]report.Finding{}, c.Findings...), ImagesSkipped: c.ImagesSkipped,
 		}
-		for _, container := range scc.Containers(&c.Template.Spec) {
+		for _, container := range scc.Containers(&c.Judged.Spec) {
 			r.Workloads[i].Containers = append(r.Workloads[i].Containers, container.Name)
 		}
 	}

@@ -27,7 +27,7 @@ type Emitted struct {
 	YAML []byte
 	// Workloads counts those that it gets admitted.
 	Workloads int
-	// Notices name the rejected workloads that it leaves out, and the changes to review.
+	// Notices name the rejected workloads that it leaves out.
 	Notices []report.Notice
 }
 
@@ -42,7 +42,7 @@ func (r *Result) Patch() (Emitted, error) {
 	for _, c := range r.cases {
 		change := c.Patch
 		if !c.Decision.Admitted() && change == nil {
-			out.warn(c, "the patch leaves out %s: no change to its pod gets it admitted", c.Workload)
+			out.warn(c, "the patch leaves out %s: no safe change to its pod gets it admitted; its finding names the choices", c.Workload)
 		}
 		if change == nil {
 			continue
@@ -60,9 +60,6 @@ func (r *Result) Patch() (Emitted, error) {
 		}
 		written[string(document)] = true
 		out.YAML, out.Workloads = append(out.YAML, document...), out.Workloads+1
-		if slices.ContainsFunc(change.Steps, func(step patch.Step) bool { return step.Risk != "" }) {
-			out.warn(c, `the patch gets %s admitted by taking away what it may need: read the steps marked "review"`, c.Workload)
-		}
 	}
 	return out, nil
 }
@@ -89,6 +86,11 @@ func (r *Result) SCCs() (Emitted, error) {
 			return Emitted{}, fmt.Errorf("write the SCC for %s: %w", account.Name, err)
 		}
 		out.YAML, out.Workloads = append(out.YAML, documents...), out.Workloads+len(served)
+		for _, c := range served {
+			if c.HasEmptyLabel() {
+				out.warn(c, "the SCC admits %s once its empty seLinuxOptions is dropped; uidready patch does that if the SCC is in its input", c.Workload)
+			}
+		}
 	}
 	return out, nil
 }
@@ -105,12 +107,12 @@ func (r *Result) minimalSCC(account manifest.Key, cases []*rules.Case, out *Emit
 	for len(served) > 0 {
 		var pods []*corev1.PodTemplateSpec
 		for _, c := range served {
-			pods = append(pods, r.cluster.Inventory.Pod(c.Workload, &c.Template))
+			pods = append(pods, r.cluster.Inventory.Pod(c.Workload, c.Bare))
 		}
 		constraints := scc.Minimal(name, pods, served[0].Project.Allocation, r.cluster.Release, len(served) < len(cases))
 		trial, before := r.cluster.Granting(constraints, account), len(served)
 		served = slices.DeleteFunc(served, func(c *rules.Case) bool {
-			d := trial.Admit(c.Workload, &c.Template)
+			d := trial.Admit(c.Workload, c.Bare)
 			switch {
 			case d.PodSecurity != "":
 				out.warn(c, "no SCC is written for %s, which Pod Security would refuse all the same. %s Then audit again", c.Workload, c.LevelAdvice())

@@ -100,8 +100,8 @@ func TestAPatchedWorkloadIsAdmitted(t *testing.T) {
 			"\n---\n" + rapid.SampledFrom([]string{"", grant("anyuid")}).Draw(rt, "grant")
 		before := audit(t, manifest, setting)
 		patch := emitted(t, before.Patch)
-		if before.Workloads[0].Admitted != (patch.YAML == nil) {
-			rt.Fatalf("admitted=%v with the patch %q", before.Workloads[0].Admitted, patch.YAML)
+		if (before.Workloads[0].Action == report.ActionPatch) != (patch.YAML != nil) {
+			rt.Fatalf("it calls for %q, with the patch %q", before.Workloads[0].Action, patch.YAML)
 		}
 		if patch.YAML != nil {
 			if w := audit(t, patched(t, manifest, patch.YAML), setting).Workloads[0]; !w.Admitted || w.SCC != "restricted-v2" {
@@ -165,15 +165,6 @@ func TestWhatWouldNotBeAdmittedIsNotEmitted(t *testing.T) {
 	}
 }
 
-func TestThePatchLeavesAValidPodWithWhatItMayKeep(t *testing.T) {
-	manifest := app{container: "securityContext: {privileged: true, capabilities: {add: [CAP_NET_BIND_SERVICE]}}, " +
-		"volumeMounts: [{name: v, mountPath: /v, mountPropagation: Bidirectional}]"}.String()
-	after := patched(t, manifest, emitted(t, audit(t, manifest).Patch).YAML)
-	if strings.Contains(after, "Bidirectional") || !strings.Contains(after, "mountPath: /v") || !strings.Contains(after, "- NET_BIND_SERVICE") {
-		t.Errorf("the patch leaves\n%s", after)
-	}
-}
-
 func TestAnSCCForDefaultIsAdmittedUnderAnotherNamespace(t *testing.T) {
 	manifest := strings.Replace(withPod("runAsUser: 0"), "metadata: {", "metadata: {namespace: default, ", 1)
 	if grants := string(emitted(t, audit(t, manifest).SCCs).YAML); !audit(t, manifest, grants).Workloads[0].Admitted {
@@ -194,13 +185,9 @@ func TestABindingForAnotherNamespaceIsPointedOut(t *testing.T) {
 	}
 }
 
-func TestRiskyStepsAreMarked(t *testing.T) {
-	if out := emitted(t, audit(t, withPod("runAsUser: 1000, fsGroup: 1000")).Patch); len(out.Notices) > 0 {
-		t.Errorf("removing IDs gives %+v", out.Notices)
-	}
-	out := emitted(t, audit(t, app{pod: `volumes: [{name: "v\nkind: Secret", nfs: {}}]`}.String()).Patch)
-	wantNotice(t, out.Notices, report.Warning, "review")
-	if text := string(out.YAML); !strings.Contains(text, "persistentVolumeClaim") || strings.Contains(text, "\nkind: Secret") {
+func TestANameCannotLeaveItsComment(t *testing.T) {
+	manifest := strings.Replace(withContainer("runAsUser: 9"), "name: main", `name: "v\nkind: Secret"`, 1)
+	if text := string(emitted(t, audit(t, manifest).Patch).YAML); !strings.Contains(text, "runAsUser") || strings.Contains(text, "\nkind: Secret") {
 		t.Errorf("the patch is\n%s", text)
 	}
 }
@@ -208,7 +195,7 @@ func TestRiskyStepsAreMarked(t *testing.T) {
 func TestEmittedFilesRepeatNoValues(t *testing.T) {
 	manifest := app{
 		container: "securityContext: {runAsUser: 0}, args: [hush], env: [{name: A, value: hush}]",
-		pod:       "volumes: [{name: h, hostPath: {path: /}}, {name: c, csi: {driver: d, volumeAttributes: {key: hush}}}]",
+		pod:       "volumes: [{name: c, csi: {driver: d, volumeAttributes: {key: hush}}}]",
 	}.String()
 	for _, manifest := range []string{manifest, strings.NewReplacer("apps/v1", "apps.openshift.io/v1", "Deployment", "DeploymentConfig").Replace(manifest)} {
 		result := audit(t, manifest)

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
@@ -17,46 +15,15 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
-// running returns the pod whose images are judged: the admitted one or, for a rejected workload, the patched one.
-// The volumes and the containers stay those of the manifest.
-func (r *Result) running(c *rules.Case) podcontext.Describer {
-	pod := c.Pod
-	if change := c.Patch; change != nil {
-		pod = new(*change.Pod)
-		pod.Spec.Volumes, pod.Spec.InitContainers = c.Pod.Spec.Volumes, nil
-		for _, container := range c.Pod.Spec.InitContainers {
-			// One that the patch removes shows why, if it is judged with the rights that the others get.
-			container.SecurityContext = change.Pod.Spec.Containers[0].SecurityContext
-			if i := slices.IndexFunc(change.Pod.Spec.InitContainers, func(kept corev1.Container) bool { return kept.Name == container.Name }); i >= 0 {
-				container = change.Pod.Spec.InitContainers[i]
-			}
-			pod.Spec.InitContainers = append(pod.Spec.InitContainers, container)
-		}
-	}
-	return podcontext.Describer{Inventory: r.cluster.Inventory, Namespace: c.Namespace, Pod: pod}
-}
-
-func (r *Result) guessAtImages() {
-	for _, c := range r.cases {
-		describer := podcontext.Describer{Inventory: r.cluster.Inventory, Namespace: c.Namespace, Pod: c.Pod}
-		for field, container := range scc.Containers(&c.Pod.Spec) {
-			c.GuessHidden(field, describer.EmptyDirs(container))
-		}
-	}
-}
-
 func (r *Result) collectTargets(readSecrets bool) {
 	inv := r.cluster.Inventory
 	places := map[string]int{}
+	r.users = map[report.ContainerRef]*rules.Case{}
 	for _, c := range r.cases {
 		if admission.IsWindows(c.Pod) {
 			continue
 		}
-		describer, profile := r.running(c), report.RestrictedV2
-		describer.ReadSecrets = readSecrets
-		if c.Decision.SCC == string(report.RestrictedV3) && c.Decision.Admitted() {
-			profile = report.RestrictedV3
-		}
+		describer := podcontext.Describer{Inventory: inv, Namespace: c.Namespace, Pod: c.Judged, ReadSecrets: readSecrets}
 		for field, container := range scc.Containers(&describer.Pod.Spec) {
 			at, image := c.Locate(field+".image", field), strings.TrimSpace(container.Image)
 			// Istio's injector fills in "auto", and an image trigger an empty name.
@@ -65,19 +32,23 @@ func (r *Result) collectTargets(readSecrets bool) {
 				continue
 			}
 			pod := describer.Describe(container)
-			key := fmt.Sprintf("%q %s %s", image, profile, pod.Key())
+			key := fmt.Sprintf("%q %q %s", image, c.JudgedUnder, pod.Key())
 			if _, seen := places[key]; !seen {
 				places[key] = len(r.Targets)
-				r.Targets = append(r.Targets, scanner.Target{Reference: image, Options: scanner.Options{Profile: profile, Pod: pod}})
+				r.Targets = append(r.Targets, scanner.Target{Reference: image, Options: scanner.Options{Profile: profileOf(c.JudgedUnder), Pod: pod}})
 			}
 			target := &r.Targets[places[key]]
-			target.UsedBy = append(target.UsedBy, report.ContainerRef{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, Container: container.Name, Location: at})
+			user := report.ContainerRef{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, Container: container.Name, Location: at}
+			target.UsedBy, r.users[user] = append(target.UsedBy, user), c
 		}
 	}
-	if slices.ContainsFunc(r.cases, func(c *rules.Case) bool { return !c.Decision.Admitted() }) {
-		inv.Notice(report.Info, nil, "the images of a rejected workload are judged as they would run after --emit-patch; "+
-			"if you grant an SCC instead, audit again with the grant")
+}
+
+func profileOf(name string) report.Profile {
+	if name == string(report.RestrictedV3) {
+		return report.RestrictedV3
 	}
+	return report.RestrictedV2
 }
 
 // Scan judges the Targets and returns the whole report. What the images show about a pod's settings is added to its workload.
@@ -92,19 +63,49 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 		return result, err
 	}
 	images := scanner.Scan(ctx, client, r.Targets, batch)
-
-	owners := map[report.ContainerRef][]*rules.Case{}
-	for _, c := range r.cases {
-		key := report.ContainerRef{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name}
-		owners[key] = append(owners[key], c)
+	if len(images) == 0 {
+		return r.publish(images)
 	}
-	for i, image := range images {
-		for _, user := range image.UsedBy {
-			for _, c := range owners[report.ContainerRef{Kind: user.Kind, Namespace: user.Namespace, Name: user.Name}] {
-				c.CheckImage(user, image)
+	for _, c := range r.cases {
+		c.Images, c.Without = nil, nil
+	}
+	for i := range images {
+		leaveToOwner(&images[i])
+		whole := images[i]
+		for _, user := range whole.UsedBy {
+			if c := r.users[user]; c != nil {
+				c.Images, images[i].SCC = append(c.Images, rules.ImageResult{Image: &whole, User: user}), c.JudgedUnder
 			}
 		}
-		images[i].Findings = slices.DeleteFunc(slices.Clone(image.Findings), rules.IsAboutPod)
+		images[i].Findings = slices.DeleteFunc(slices.Clone(whole.Findings), rules.IsAboutPod)
 	}
+	for _, image := range scanner.Scan(ctx, client, r.withoutGrants(), scanner.Batch{Jobs: batch.Jobs, Timeout: batch.Timeout}) {
+		c := r.users[image.UsedBy[0]]
+		c.Without = append(c.Without, rules.ImageResult{Image: &image, User: image.UsedBy[0]})
+	}
+	for _, c := range r.cases {
+		guardImages(c)
+	}
+	rules.Check(r.cases)
 	return r.publish(images)
+}
+
+// withoutGrants returns the targets whose pods may not need their SCC, with the rights that the narrowest one would leave them.
+func (r *Result) withoutGrants() (targets []scanner.Target) {
+	for _, target := range r.Targets {
+		for _, user := range target.UsedBy {
+			c := r.users[user]
+			if c == nil || !c.RunsByGrant() {
+				continue
+			}
+			for _, container := range scc.Containers(&c.LeastPod.Spec) {
+				if container.Name == user.Container {
+					target.UsedBy, target.Options.Profile = []report.ContainerRef{user}, profileOf(c.Least)
+					podcontext.SetRights(&target.Options.Pod, &c.LeastPod.Spec, container)
+					targets = append(targets, target)
+				}
+			}
+		}
+	}
+	return targets
 }

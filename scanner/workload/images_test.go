@@ -167,7 +167,7 @@ func TestScanJudgesTheImageInItsPod(t *testing.T) {
 	if right := got.Images[1]; right.Verdict == report.NotReady || right.Verdict == report.Failed {
 		t.Errorf("with the mount in the right place: %+v", right)
 	}
-	if wrong, right := findings(got.Workloads[0]), findings(got.Workloads[1]); wrong != "emptydir-hides-files:warning fsgroup-volumes-only:info" || right != "" {
+	if wrong, right := findings(got.Workloads[0]), findings(got.Workloads[1]); wrong != "fsgroup-volumes-only:info emptydir-hides-files:warning" || right != "" {
 		t.Errorf("the workloads have %q and %q", wrong, right)
 	}
 }

@@ -30,12 +30,8 @@ func (r *Result) Manifests() (Emitted, error) {
 			continue
 		}
 		changes = append(changes, manifest.Change{Workload: c.Workload, Template: c.Patch.Template})
-		steps := make([]string, len(c.Patch.Steps))
-		for i, step := range c.Patch.Steps {
-			steps[i] = step.String()
-		}
 		out.Notices = append(out.Notices, report.Notice{
-			Severity: report.Info, Location: c.Location, Message: fmt.Sprintf("changed %s: %s", c.Workload, strings.Join(steps, "; ")),
+			Severity: report.Info, Location: c.Location, Message: fmt.Sprintf("changed %s: %s", c.Workload, strings.Join(c.Patch.Steps, "; ")),
 		})
 	}
 	var err error

@@ -109,7 +109,7 @@ func TestSELinuxConflicts(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			for _, w := range audit(t, append(test.documents, grant("privileged"))...).Workloads {
-				w.Findings = slices.DeleteFunc(w.Findings, func(f report.Finding) bool { return f.Rule == "broad-scc-grant" })
+				w.Findings = slices.DeleteFunc(w.Findings, func(f report.Finding) bool { return !strings.HasPrefix(f.Rule, "selinux-") })
 				if got := findings(w); got != test.want {
 					t.Errorf("%s has %q, want %q", w.Name, got, test.want)
 				}

@@ -67,7 +67,8 @@ func (f *auditFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.options.UIDRange, "uid-range", "", "give namespaces without SCC annotations the UIDs `START/SIZE`, or START-END")
 	flags.StringVarP(&f.options.Namespace, "namespace", "n", "", "put objects that name no `NAMESPACE` in this one; with --cluster, read this one")
 	flags.BoolVar(&f.options.SkipImages, "skip-images", false, "check admission only, and fetch no image")
-	flags.StringVar(&f.emit.patch, "emit-patch", "", "write to `FILE` a kustomize patch that makes restricted-v2 admit the rejected workloads")
+	flags.BoolVar(&f.options.ChangeUID, "change-uid", false, "also cure pods whose UID changes over a claim: say so only if the claims are new, or their data is re-owned")
+	flags.StringVar(&f.emit.patch, "emit-patch", "", "write to `FILE` the safe cures of the rejected workloads, as a kustomize patch")
 	flags.StringVar(&f.emit.scc, "emit-scc", "", "write to `FILE` a minimal SCC, Role and RoleBinding for each account with rejected workloads")
 	for _, name := range []string{"emit-patch", "emit-scc"} {
 		markOutput(flags, name)

@@ -30,7 +30,7 @@ func TestSampleApplication(t *testing.T) {
 	}
 	verify := []string{"verify", "--manifests=-", "--engine=podman", "--probe-http=8080/index.html"}
 
-	if w := reportOf(t, 1, manifests, "audit", "-", "--emit-patch=patch.yaml").Workloads[0]; w.Admitted {
+	if w := reportOf(t, 1, manifests, "audit", "-", "--change-uid", "--emit-patch=patch.yaml").Workloads[0]; w.Admitted {
 		t.Fatal("it is admitted as it came")
 	}
 
@@ -46,7 +46,7 @@ func TestSampleApplication(t *testing.T) {
 	fix := reportOf(t, 0, "", "fix", "--from-report=audit.json", "--to-prefix="+host+"/fixed").Images[0].Fix
 
 	manifests = strings.ReplaceAll(manifests, pushed, fix.Destination)
-	if w := reportOf(t, 0, manifests, "audit", "-", "-o", "audit.json").Workloads[0]; w.SCC != "restricted-v2" || len(w.Findings) > 0 {
+	if w := reportOf(t, 0, manifests, "audit", "-", "-o", "audit.json").Workloads[0]; w.SCC != "restricted-v2" || w.Verdict != report.WorkloadReady {
 		t.Fatalf("at the end: %+v", w)
 	}
 	if trial := reportOf(t, 0, manifests, verify...).Images[0].Trial; !trial.Worked {

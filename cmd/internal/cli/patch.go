@@ -27,12 +27,18 @@ The exit code is 0 whenever the manifests were written: the gate is audit.`,
 	}
 	var f auditFlags
 	f.define(cmd.Flags())
+	fixed := cmd.Flags().StringArray("fixed", nil, "use the images that a fix wrote, by its JSON `REPORT`, and add what they need from the pod (repeatable)")
+	markFile(cmd.Flags(), "fixed")
 	inv := newInvocation(cmd, withRegistry|withPod|withReport)
 	cmd.Flags().Lookup("format").Usage = strings.Replace(cmd.Flags().Lookup("format").Usage, "output", "error", 1)
 	inv.planFiles = f.emit.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return usageError(cmd, "name manifest files or directories, or - for standard input")
+		}
+		var err error
+		if f.options.Fixed, err = readFixed(cmd, *fixed); err != nil {
+			return err
 		}
 		result, err := f.audit(cmd, args)
 		if err != nil {
@@ -45,6 +51,21 @@ The exit code is 0 whenever the manifests were written: the gate is audit.`,
 		return inv.finishPatch(result, f.scan(inv, result))
 	}
 	return cmd
+}
+
+func readFixed(cmd *cobra.Command, files []string) (*report.Report, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	fixed := &report.Report{}
+	for _, file := range files {
+		one, err := readReport(file, cmd.InOrStdin())
+		if err != nil {
+			return nil, fmt.Errorf("--fixed: %w", err)
+		}
+		fixed.Images = append(fixed.Images, one.Images...)
+	}
+	return fixed, nil
 }
 
 // finishPatch writes the manifests last, so that a run that fails leaves nothing to deploy.

@@ -35,6 +35,9 @@ func (k Kind) Written() bool { return k >= Data && k <= Socket }
 // Transient reports whether such a path is written, and may be lost.
 func (k Kind) Transient() bool { return k.Written() && k != Data }
 
+// IsScratch reports whether programs expect a directory to start empty, whatever the image has there.
+func IsScratch(dir string) bool { return OfDir(dir).Transient() || OfPlace(dir).Transient() }
+
 const scriptExtensions = ".sh .bash .envsh .py .js .mjs .cjs .ts .rb .ru .pl .psgi .php .cgi"
 
 // table gives each kind's file extensions, a pattern for further file names, its directory names,

@@ -42,7 +42,9 @@ func TestIdentity(t *testing.T) {
 		{"a known UID is not in group 0", report.RestrictedV3, report.Pod{}, "1000 [2000 29 1000] /home/app"},
 		{"runAsGroup wins", "", report.Pod{UID: new(int64(1000)), GID: new(int64(5))}, "1000 [5 29] /home/app"},
 		{"the pod's groups", "", report.Pod{UID: new(int64(7)), FSGroup: new(int64(8)), Groups: []int64{9}}, "7 [0 8 9] /"},
-		{"no runAsUser", "", report.Pod{UsesImageUser: true}, "1000 [29] /home/app"},
+		{"the kubelet drops the group of USER", "", report.Pod{UsesImageUser: true}, "1000 [2000 29] /home/app"},
+		{"Docker keeps it", "", platform.AsOwnUser(report.Pod{StrictGroups: true}), "1000 [29] /home/app"},
+		{"Strict drops the image's groups", "", report.Pod{UID: new(int64(1000)), Groups: []int64{9}, StrictGroups: true}, "1000 [2000 9] /home/app"},
 	} {
 		c := start(t, testimages.Image{User: "app:audio", WorkingDir: "/work"}, tt.profile, tt.pod, accounts...)
 		if got := fmt.Sprint(c.Identity.UID, " ", c.Identity.Groups, " ", c.Env["HOME"]); got != tt.want {

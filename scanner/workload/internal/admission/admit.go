@@ -159,9 +159,9 @@ func (c *Cluster) refusal(attempts []Attempt, project *Project, pod *corev1.PodT
 	return NoSCC + ": [" + strings.Join(messages, ", ") + "]"
 }
 
-// Least returns the narrowest stock SCC that accepts w's pods, and the pod with its defaults.
-func (c *Cluster) Least(w *manifest.Workload) (*scc.Constraints, *corev1.PodTemplateSpec) {
-	project, pod := c.Project(w.Namespace), c.Inventory.Pod(w, &w.Template)
+// Least returns the narrowest stock SCC that accepts the pods of a template, and the pod with its defaults.
+func (c *Cluster) Least(w *manifest.Workload, template *corev1.PodTemplateSpec) (*scc.Constraints, *corev1.PodTemplateSpec) {
+	project, pod := c.Project(w.Namespace), c.Inventory.Pod(w, template)
 	last := len(c.Stock) - 1
 	for _, stock := range c.Stock[:last] {
 		if defaulted, violations := c.Apply(stock, project, pod); len(violations) == 0 {

@@ -28,6 +28,8 @@ const templateSchema = `# {"$ref":"#/definitions/io.k8s.api.core.v1.PodTemplateS
 // YAML returns the change as one document of a strategic merge patch, with its steps as comments.
 func (p *Patch) YAML() ([]byte, error) {
 	w := p.Workload
+	p = &Patch{Workload: w, Steps: slices.Clone(p.Steps), Template: p.Template.DeepCopy()}
+	p.spellProtocols()
 	before, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&w.Template)
 	if err != nil {
 		return nil, err
@@ -51,7 +53,7 @@ func (p *Patch) YAML() ([]byte, error) {
 
 	comments := []string{w.String() + ":"}
 	for _, step := range p.Steps {
-		comments = append(comments, "- "+step.String())
+		comments = append(comments, "- "+step)
 	}
 	document, err := Document(comments, body)
 	if w.Kind == "DeploymentConfig" || w.IsCustom() {
@@ -70,7 +72,7 @@ func (p *Patch) spellProtocols() {
 			}
 			if port.Protocol == "" && slices.ContainsFunc(container.Ports, twin) {
 				container.Ports[i].Protocol = corev1.ProtocolTCP
-				p.step("", "name the protocol of port %d, which kustomize needs to keep both", port.ContainerPort)
+				p.step(safe, "name the protocol of port %d, which kustomize needs to keep both", port.ContainerPort)
 			}
 		}
 	}

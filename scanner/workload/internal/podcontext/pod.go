@@ -40,19 +40,16 @@ func (d Describer) describeAlone(container *corev1.Container, env *environment) 
 		argv[i] = env.expand(word)
 	}
 	pod := report.Pod{
-		UID: context.RunAsUser, UsesImageUser: context.RunAsUser == nil, RunAsNonRoot: ptr.Deref(context.RunAsNonRoot, false),
-		GID: context.RunAsGroup, FSGroup: podContext.FSGroup, Groups: podContext.SupplementalGroups,
-		StrictGroups:             ptr.Deref(podContext.SupplementalGroupsPolicy, "") == corev1.SupplementalGroupsPolicyStrict,
-		Capabilities:             boundingSet(context),
-		AllowPrivilegeEscalation: ptr.Deref(context.AllowPrivilegeEscalation, true),
-		ReadOnlyRoot:             ptr.Deref(context.ReadOnlyRootFilesystem, false),
-		Entrypoint:               slices.Clip(argv[:len(container.Command)]),
-		Args:                     argv[len(container.Command):],
-		WorkingDir:               container.WorkingDir,
-		Env:                      env.variables,
-		MoreEnv:                  env.more,
-		Mounts:                   d.mounts(container),
+		StrictGroups: ptr.Deref(podContext.SupplementalGroupsPolicy, "") == corev1.SupplementalGroupsPolicyStrict,
+		ReadOnlyRoot: ptr.Deref(context.ReadOnlyRootFilesystem, false),
+		Entrypoint:   slices.Clip(argv[:len(container.Command)]),
+		Args:         argv[len(container.Command):],
+		WorkingDir:   container.WorkingDir,
+		Env:          env.variables,
+		MoreEnv:      env.more,
+		Mounts:       d.mounts(container),
 	}
+	SetRights(&pod, &d.Pod.Spec, container)
 	for _, sysctl := range podContext.Sysctls {
 		if strings.ReplaceAll(sysctl.Name, "/", ".") == platform.PortSysctl {
 			if port, err := strconv.Atoi(sysctl.Value); err == nil {
@@ -61,6 +58,14 @@ func (d Describer) describeAlone(container *corev1.Container, env *environment) 
 		}
 	}
 	return pod
+}
+
+// SetRights sets the part of a description that an SCC decides.
+func SetRights(pod *report.Pod, spec *corev1.PodSpec, container *corev1.Container) {
+	context, podContext := scc.Effective(spec, container), scc.PodContext(spec)
+	pod.UID, pod.UsesImageUser, pod.RunAsNonRoot = context.RunAsUser, context.RunAsUser == nil, ptr.Deref(context.RunAsNonRoot, false)
+	pod.GID, pod.FSGroup, pod.Groups = context.RunAsGroup, podContext.FSGroup, podContext.SupplementalGroups
+	pod.Capabilities, pod.AllowPrivilegeEscalation = boundingSet(context), ptr.Deref(context.AllowPrivilegeEscalation, true)
 }
 
 // boundingSet applies the lists as CRI-O does: ALL first, then what is added, then what is dropped.

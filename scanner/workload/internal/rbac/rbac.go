@@ -153,6 +153,13 @@ func sccRightsOf(role *manifest.Role) *sccRights {
 // MayUse reports whether the role permits the use of an SCC.
 func (g Grant) MayUse(scc string) bool { return g.uses.all || slices.Contains(g.uses.names, scc) }
 
+// GivesMore reports whether the role holds other rights than the use of SCCs, which would go with it.
+func (g Grant) GivesMore() bool {
+	return g.Role != nil && slices.ContainsFunc(g.Role.Rules, func(rule rbacv1.PolicyRule) bool {
+		return !slices.Equal(rule.Resources, UseOf("").Resources)
+	})
+}
+
 // UseOf is the right to use the named SCC.
 func UseOf(scc string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/patch"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
 // Case is a workload after admission, and collects its findings.
@@ -18,13 +20,54 @@ type Case struct {
 	Cluster  *admission.Cluster
 	Project  *admission.Project
 	Decision admission.Decision
-	// Least names the narrowest stock SCC that accepts the pods.
-	Least string
-	// Pod is the admitted pod or, for a rejected workload, the one that Least would admit.
+	// Bare is the template without any empty seLinuxOptions, which would rule out every narrow SCC.
+	Bare *corev1.PodTemplateSpec
+	// Least names the narrowest stock SCC that accepts the pods, and LeastPod is what that makes of them.
+	Least    string
+	LeastPod *corev1.PodTemplateSpec
+	// Pod is the admitted pod or, for a rejected workload, LeastPod.
 	Pod *corev1.PodTemplateSpec
-	// Patch gets a rejected workload admitted. It is nil if there is no need, or no change is enough.
-	Patch    *patch.Patch
-	Findings []report.Finding
+	// Patch is the change to make. It is nil if there is no need, or if no change is both enough and safe.
+	// Withheld is one that is enough and not safe.
+	Patch, Withheld *patch.Patch
+	// Judged is the pod whose images are judged, and JudgedUnder its SCC.
+	Judged      *corev1.PodTemplateSpec
+	JudgedUnder string
+	// Images are the results for Judged. Without are those for LeastPod, where a grant may be needless.
+	Images, Without []ImageResult
+	ImagesSkipped   bool
+	Findings        []report.Finding
+}
+
+// ImageResult is the result for the image of one container.
+type ImageResult struct {
+	*report.Image
+	User report.ContainerRef
+}
+
+// NewCase decides on the admission of a workload.
+func NewCase(cluster *admission.Cluster, w *manifest.Workload) *Case {
+	c := &Case{Workload: w, Cluster: cluster, Project: cluster.Project(w.Namespace), Decision: cluster.Admit(w, &w.Template), Bare: w.Template.DeepCopy()}
+	if !scc.DropEmptyLabels(&c.Bare.Spec) {
+		c.Bare = &w.Template
+	}
+	least, pod := cluster.Least(w, c.Bare)
+	c.Least, c.LeastPod, c.Pod = least.Name, pod, cmp.Or(c.Decision.Pod, pod)
+	c.Judged, c.JudgedUnder = c.Pod, c.Decision.SCC
+	if c.Decision.Pod == nil {
+		c.JudgedUnder = c.Least
+	}
+	return c
+}
+
+// HasEmptyLabel reports whether Least counts on the removal of an empty seLinuxOptions.
+func (c *Case) HasEmptyLabel() bool { return c.Bare != &c.Template }
+
+// WithholdIfUnsafe takes back a patch that has a risk.
+func (c *Case) WithholdIfUnsafe() {
+	if c.Patch != nil && len(c.Patch.Risks) > 0 {
+		c.Patch, c.Withheld = nil, c.Patch
+	}
 }
 
 // add records a finding, once.

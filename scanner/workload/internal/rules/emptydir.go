@@ -7,6 +7,8 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/podcontext"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
 var emptyDirHidesFiles = report.Rule{Name: "emptydir-hides-files", Severity: report.Warning, Summary: "An emptyDir covers files of the image"}
@@ -15,13 +17,10 @@ var emptyDirHidesFiles = report.Rule{Name: "emptydir-hides-files", Severity: rep
 const emptyDirAdvice = "Unlike a Docker volume, an emptyDir does not start as a copy of the image's directory. " +
 	"Make the directory writable with uidready fix and drop the mount, or copy the files in with an init container."
 
-// isScratch reports whether programs expect a directory to start empty, whatever the image has there.
-func isScratch(dir string) bool {
-	return pathkind.OfDir(dir).Transient() || pathkind.OfPlace(dir).Transient() || rootfs.Within(dir, "/dev")
-}
+func isScratch(dir string) bool { return pathkind.IsScratch(dir) || rootfs.Within(dir, "/dev") }
 
-// GuessHidden stands in for a look at the image: it names the empty mounts that lie where images keep code and settings.
-func (c *Case) GuessHidden(field string, emptyDirs []string) {
+// guessHidden stands in for a look at the image: it names the empty mounts that lie where images keep code and settings.
+func (c *Case) guessHidden(field string, emptyDirs []string) {
 	for _, mount := range emptyDirs {
 		shipped := slices.ContainsFunc([]string{"/etc", "/usr", "/opt", "/app", "/var/www"}, func(dir string) bool { return rootfs.Within(mount, dir) })
 		if shipped && !isScratch(mount) {
@@ -36,16 +35,23 @@ func (c *Case) GuessHidden(field string, emptyDirs []string) {
 // IsAboutPod reports whether an image's finding is one of HiddenFiles, which belongs to the workload.
 func IsAboutPod(finding report.Finding) bool { return finding.Rule == emptyDirHidesFiles.Name }
 
-// CheckImage adds what the result for the image of one container shows about the pod's settings.
-func (c *Case) CheckImage(user report.ContainerRef, image report.Image) {
-	for _, finding := range image.Findings {
-		if IsAboutPod(finding) {
-			finding.Message, finding.Location = "in container "+user.Container+", "+finding.Message, user.Location
-			c.add(finding)
+// fromImages adds what the results for the images show about the pod's settings.
+func (c *Case) fromImages() {
+	if c.ImagesSkipped {
+		describer := podcontext.Describer{Inventory: c.Cluster.Inventory, Namespace: c.Namespace, Pod: c.Pod}
+		for field, container := range scc.Containers(&c.Pod.Spec) {
+			c.guessHidden(field, describer.EmptyDirs(container))
 		}
 	}
-	if i := slices.IndexFunc(image.Findings, func(f report.Finding) bool { return f.Rule == "unwritable-path" && f.Severity == report.Error }); i >= 0 {
-		c.blameFSGroup("does not open " + image.Findings[i].Path + " in container " + user.Container)
+	for _, ran := range c.Images {
+		for _, finding := range ran.Findings {
+			if IsAboutPod(finding) {
+				finding.Message, finding.Location = "in container "+ran.User.Container+", "+finding.Message, ran.User.Location
+				c.add(finding)
+			} else if finding.Rule == "unwritable-path" && finding.Severity == report.Error {
+				c.blameFSGroup("does not open " + finding.Path + " in container " + ran.User.Container)
+			}
+		}
 	}
 }
 

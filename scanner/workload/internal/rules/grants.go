@@ -7,6 +7,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/rbac"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
@@ -24,7 +25,7 @@ func (c *Case) grants() {
 		return
 	}
 	access := c.Cluster.AccessOf(c.Workload)
-	c.moreThanNeeded(access)
+	c.moreThanNeeded()
 	seen := map[rbac.Subject]bool{}
 	for _, constraints := range slices.Backward(c.Cluster.SCCs) {
 		if strings.HasPrefix(constraints.Name, "restricted") && admission.Named(c.Cluster.Stock, constraints.Name) != nil {
@@ -33,29 +34,66 @@ func (c *Case) grants() {
 		for _, way := range access.To(constraints) {
 			if whom := c.manyAccounts(way.Subject); whom != "" && !seen[way.Subject] {
 				seen[way.Subject] = true
-				c.addGrant(constraints, way, fmt.Sprintf("SCC %s is granted to %s", constraints.Name, whom),
+				c.addGrant(constraints, way, report.Warning, fmt.Sprintf("SCC %s is granted to %s", constraints.Name, whom),
 					"Give the workload a service account of its own, and grant the SCC to that account alone.")
 			}
 		}
 	}
 }
 
-func (c *Case) moreThanNeeded(access admission.Access) {
-	least := admission.Named(c.Cluster.Stock, c.Least)
+// widestGrant returns the widest SCC that the account may use and does not need for admission, and how it comes by it.
+func (c *Case) widestGrant() (*scc.Constraints, rbac.Grant) {
+	least, access := admission.Named(c.Cluster.Stock, c.Least), c.Cluster.AccessOf(c.Workload)
 	for _, name := range powerful {
 		stock, actual := admission.Named(c.Cluster.Stock, name), admission.Named(c.Cluster.SCCs, name)
-		if stock == nil || actual == nil || stock.Score() <= least.Score() {
+		if c.Project.Exempt || stock == nil || actual == nil || stock.Score() <= least.Score() {
 			continue
 		}
 		if ways := access.To(actual); len(ways) > 0 {
-			advice := "Take the grant away: every account may use " + c.Least + "."
-			if !slices.Contains(scc.GrantedToAll(c.Cluster.Release), c.Least) && c.Least != c.Cluster.Release.Default() {
-				advice = "Grant " + c.Least + " in its place."
-			}
-			c.addGrant(actual, ways[0], fmt.Sprintf("service account %s may use SCC %s, where %s would do", c.ServiceAccount(), name, c.Least),
-				advice+" If another workload of this account needs more, give each an account of its own.")
-			return
+			return actual, ways[0]
 		}
+	}
+	return nil, rbac.Grant{}
+}
+
+// RunsByGrant reports whether the pod is admitted by an SCC that it may not need. Only its images can tell.
+func (c *Case) RunsByGrant() bool {
+	granted, _ := c.widestGrant()
+	return granted != nil && c.Decision.Admitted() && c.Decision.SCC != c.Least
+}
+
+func (c *Case) moreThanNeeded() {
+	granted, way := c.widestGrant()
+	if granted == nil {
+		return
+	}
+	mayUse := fmt.Sprintf("service account %s may use SCC %s, where %s ", c.ServiceAccount(), granted.Name, c.Least)
+	advice := "Take the grant away"
+	if way.GivesMore() {
+		advice = fmt.Sprintf("Narrow %s %s, so that it no longer allows the verb use on this SCC", way.Binding.RoleRef.Kind, way.Binding.RoleRef.Name)
+	}
+	if slices.Contains(scc.GrantedToAll(c.Cluster.Release), c.Least) || c.Least == c.Cluster.Release.Default() {
+		advice += ": every account may use " + c.Least + "."
+	} else {
+		advice += ", and grant " + c.Least + " in its place."
+	}
+	advice = c.dropEmptyLabel() + advice + " If another workload of this account needs more, give each an account of its own."
+
+	failing := slices.IndexFunc(c.Without, func(r ImageResult) bool { return r.Verdict != report.Ready })
+	switch claims := patch.ClaimsChangingHands(c.Workload, c.LeastPod); {
+	case !c.RunsByGrant():
+		c.addGrant(granted, way, report.Warning, mayUse+"would do", advice)
+	case failing >= 0 && c.Without[failing].Verdict == report.NotReady:
+		c.addGrant(granted, way, report.Info, mayUse+"admits the pod, but the image of container "+c.Without[failing].User.Container+" fails there",
+			"Keep the grant until the image is repaired. To see why it fails, audit without the grant.")
+	case failing >= 0 || len(c.Without) == 0:
+		c.addGrant(granted, way, report.Warning, mayUse+"admits the pod; whether its images run there is not known",
+			"Audit without the grant, and verify the images. Until they pass, keep it.")
+	case len(claims) > 0:
+		c.addGrant(granted, way, report.Warning, mayUse+"would do once claim "+claims[0].Claim+" belongs to the assigned UID",
+			"First "+c.reownAdvice(claims[0])+". "+advice)
+	default:
+		c.addGrant(granted, way, report.Warning, mayUse+"would do", advice)
 	}
 }
 
@@ -74,8 +112,8 @@ func (c *Case) manyAccounts(subject rbac.Subject) string {
 	return ""
 }
 
-func (c *Case) addGrant(constraints *scc.Constraints, way rbac.Grant, message, advice string) {
-	finding := report.Finding{Rule: broadGrant.Name, Severity: report.Warning, Message: message, Advice: advice}
+func (c *Case) addGrant(constraints *scc.Constraints, way rbac.Grant, severity report.Severity, message, advice string) {
+	finding := report.Finding{Rule: broadGrant.Name, Severity: severity, Message: message, Advice: advice}
 	if b := way.Binding; b != nil {
 		finding.Location = b.Location
 		finding.Evidence = quote(b.Location, "%s %s gives %s %s to %s", b.Kind, b.Name, b.RoleRef.Kind, b.RoleRef.Name, way.Subject.Name)

@@ -17,19 +17,11 @@ import (
 )
 
 var (
-	cniHostPath          = report.Rule{Name: "cni-host-path", Severity: report.Warning, Summary: "A CNI plugin is installed where OpenShift does not look"}
 	meshInitCapabilities = report.Rule{Name: "mesh-init-capabilities", Severity: report.Warning, Summary: "An init container needs NET_ADMIN and NET_RAW"}
 	meshProxyUID         = report.Rule{Name: "mesh-proxy-uid", Severity: report.Warning, Summary: "A mesh's proxy depends on a fixed UID"}
 	sidecarInjection     = report.Rule{Name: "sidecar-injection", Severity: report.Warning, Summary: "A webhook will add a container that was not checked"}
 	xtablesLock          = report.Rule{Name: "xtables-lock", Severity: report.Warning, Summary: "A container that runs iptables cannot take its lock"}
 )
-
-// cniPaths maps the usual CNI directories of a node to OpenShift's.
-var cniPaths = map[string]string{
-	"/opt/cni/bin":         "/var/lib/cni/bin",
-	"/home/kubernetes/bin": "/var/lib/cni/bin",
-	"/etc/cni/net.d":       "/etc/kubernetes/cni/net.d (or /etc/cni/multus/net.d for a plugin that Multus calls)",
-}
 
 const lockFile = "/run/xtables.lock"
 
@@ -50,7 +42,6 @@ func (c *Case) mesh() {
 			c.checkLockFile(field, container, context)
 		}
 	}
-	c.hostPaths()
 	c.injection()
 }
 
@@ -113,39 +104,6 @@ func (c *Case) checkLockFile(field string, container *corev1.Container, context 
 			Advice:  "Mount an emptyDir at /run in that container, or use the mesh's nft mode or CNI plugin.",
 		})
 	}
-}
-
-func (c *Case) hostPaths() {
-	for _, volume := range c.Template.Spec.Volumes {
-		if volume.HostPath == nil {
-			continue
-		}
-		dir := path.Clean(volume.HostPath.Path)
-		finding := report.Finding{Severity: report.Warning, Location: c.Locate(c.VolumeField(volume.Name)), Path: dir}
-		if right, ok := cniPaths[dir]; ok {
-			finding.Rule = cniHostPath.Name
-			finding.Message = fmt.Sprintf("volume %s mounts the node's %s, which is not OpenShift's CNI path, so the plugin is never called", volume.Name, dir)
-			finding.Advice = "Use " + right + ". SELinux lets only a privileged container write there."
-			c.add(finding)
-		} else if (dir == lockFile || dir == "/var"+lockFile) && !c.privilegedUsers(volume.Name) {
-			finding.Rule = xtablesLock.Name
-			finding.Message = fmt.Sprintf("volume %s mounts the node's xtables lock, which SELinux closes to a container that is not privileged", volume.Name)
-			finding.Advice = "Rules in the pod's own network need no shared lock: mount an emptyDir at /run. Rules on the node need privileged."
-			c.add(finding)
-		}
-	}
-}
-
-// privilegedUsers reports whether SELinux confines none of the containers that mount a volume.
-func (c *Case) privilegedUsers(volume string) bool {
-	for _, container := range scc.Containers(&c.Pod.Spec) {
-		context := scc.Effective(&c.Pod.Spec, container)
-		free := ptr.Deref(context.Privileged, false) || context.SELinuxOptions != nil && context.SELinuxOptions.Type == "spc_t"
-		if !free && manifest.Mounts(container, volume) {
-			return false
-		}
-	}
-	return true
 }
 
 // injectors are the webhooks that add containers, with the keys that switch each on or off for a pod and for a namespace.

@@ -11,6 +11,7 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/shellquote"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
@@ -47,7 +48,7 @@ func (c *Case) rejection() {
 		c.laterEnforcement()
 		return
 	}
-	finding := report.Finding{Rule: sccRejected.Name, Severity: report.Error, Message: d.Refusal, Advice: d.Blocked}
+	finding := report.Finding{Rule: sccRejected.Name, Severity: report.Error, Message: d.Refusal, Advice: d.Blocked, Cure: c.cureOfRejection()}
 	switch {
 	case d.PodSecurity != "":
 		finding.Rule, finding.Message = podSecurityRejected.Name, d.PodSecurity
@@ -55,17 +56,25 @@ func (c *Case) rejection() {
 		if d.SCC != "" {
 			why += ", even with the defaults of SCC " + d.SCC + ", which accepts it"
 		}
-		finding.Advice = strings.Join(append([]string{why + "."}, numbered(patchAdvice(c), c.LevelAdvice())...), "\n")
+		finding.Advice = strings.Join(slices.Concat([]string{why + "."}, risks(c), numbered(patchAdvice(c), c.LevelAdvice())), "\n")
 	case d.Blocked == "":
 		closest := closestAttempt(d.Attempts, c.Cluster.Release.Default())
 		finding.Message, finding.Evidence = admission.NoSCC, evidenceOf(c, closest)
 		cures := numbered(patchAdvice(c), grantAdvice(c), "Have --emit-scc write an SCC with only what this account needs.")
-		finding.Advice = strings.Join(slices.Concat(explain(c, closest), cures), "\n")
-	}
-	if c.Patch != nil {
-		finding.Cure = report.CurePod
+		finding.Advice = strings.Join(slices.Concat(explain(c, closest), risks(c), cures), "\n")
 	}
 	c.add(finding)
+}
+
+// cureOfRejection is the hardest that stands in the way of the patch.
+func (c *Case) cureOfRejection() report.Cure {
+	switch {
+	case c.Patch != nil:
+		return report.CurePod
+	case c.Withheld == nil || slices.ContainsFunc(c.Withheld.Risks, func(risk patch.Risk) bool { return risk.Cure == report.CureAdmin }):
+		return report.CureAdmin
+	}
+	return report.CurePerson
 }
 
 // closestAttempt is the usable SCC with the fewest objections, the default one among equals.
@@ -123,7 +132,7 @@ func explain(c *Case, attempt admission.Attempt) []string {
 	case pinned != "":
 		lines = append(lines, "No other is tried, because of the annotation "+admission.RequiredSCC+".")
 	}
-	if slices.ContainsFunc(attempt.Violations, func(v scc.Violation) bool { return v.Cause == scc.CauseFSGroup }) {
+	if c.Patch != nil && slices.ContainsFunc(attempt.Violations, func(v scc.Violation) bool { return v.Cause == scc.CauseFSGroup }) {
 		lines = append(lines, "fsGroup changes volumes only, and the assigned one does that as well as any.")
 	}
 	for _, grant := range c.Cluster.AccessOf(c.Workload).Grants {
@@ -156,26 +165,44 @@ func patchAdvice(c *Case) string {
 	if c.Patch == nil {
 		return ""
 	}
-	advice := fmt.Sprintf("Change the manifest so that %s admits it (--emit-patch):", c.Cluster.Release.Default())
-	for _, step := range c.Patch.Steps {
-		advice += "\n   - " + step.String()
-	}
-	return advice
+	return "Have uidready patch change the manifest, so that " + cmp.Or(c.Patch.SCC, "the cluster") + " admits it:\n   - " + strings.Join(c.Patch.Steps, "\n   - ")
 }
 
-func grantAdvice(c *Case) string {
-	pinned, namespace := c.Cluster.Pinned(&c.Template), c.Namespace
+func risks(c *Case) (lines []string) {
+	if c.Withheld == nil {
+		return nil
+	}
+	for _, risk := range c.Withheld.Risks {
+		lines = append(lines, "   - "+risk.Text)
+	}
+	return append([]string{"uidready patch leaves it as it is, because it would have to:"}, lines...)
+}
+
+// dropEmptyLabel is the step that a narrow SCC takes first, if any.
+func (c *Case) dropEmptyLabel() string {
+	if !c.HasEmptyLabel() {
+		return ""
+	}
+	return "Drop the empty map seLinuxOptions: {}, which keeps an SCC from filling in the label. "
+}
+
+func (c *Case) grantCommand(name string) string {
+	namespace := c.Namespace
 	if namespace == "default" {
 		namespace = "PROJECT"
 	}
-	advice := "Grant the narrowest stock SCC that admits it: " +
-		shellquote.Join("oc", "adm", "policy", "add-scc-to-user", c.Least, "-z", c.ServiceAccount(), "-n", namespace)
+	return shellquote.Join("oc", "adm", "policy", "add-scc-to-user", name, "-z", c.ServiceAccount(), "-n", namespace)
+}
+
+func grantAdvice(c *Case) string {
+	pinned := c.Cluster.Pinned(&c.Template)
+	advice := "Grant the narrowest stock SCC that admits it: " + c.grantCommand(c.Least)
 	if least := admission.Named(c.Cluster.SCCs, c.Least); least != nil && len(c.Cluster.AccessOf(c.Workload).To(least)) > 0 {
-		if pinned == "" || pinned == c.Least {
+		if advice = "Use the narrowest stock SCC that admits it, " + c.Least; !c.HasEmptyLabel() && (pinned == "" || pinned == c.Least) {
 			return "Restore the stock SCC " + c.Least + ", which admits it as shipped."
 		}
-		advice = "Use the narrowest stock SCC that admits it, " + c.Least
 	}
+	advice = c.dropEmptyLabel() + advice
 	if pinned != "" && pinned != c.Least {
 		advice += "\n   and name that in " + admission.RequiredSCC
 	}

@@ -14,9 +14,9 @@ var docs embed.FS
 // List describes the rules, sorted by name.
 func List() []report.Rule {
 	rules := []report.Rule{
-		broadGrant, changedStockSCC, cniHostPath, emptyDirHidesFiles, fsGroupVolumesOnly, ignoredSecurityField,
-		meshInitCapabilities, meshProxyUID, ownerReferenceRBAC, podSecurityRejected, rootInitChown, sccRejected,
-		labelConflict, policyConflict, sidecarInjection, userNamespaceUID, xtablesLock,
+		broadGrant, changedStockSCC, claimUIDChange, cniHostPath, emptyDirHidesFiles, fsGroupVolumesOnly, hostPathSELinux, ignoredSecurityField,
+		meshInitCapabilities, meshProxyUID, otherRuntimePath, ownerReferenceRBAC, podSecurityRejected, rootInitChown, sccRejected,
+		labelConflict, policyConflict, sidecarInjection, sysctlCommand, userNamespaceUID, xtablesLock,
 	}
 	for i, rule := range rules {
 		doc, _ := docs.ReadFile("docs/" + rule.Name + ".md") // a test holds every rule to having one
@@ -25,15 +25,27 @@ func List() []report.Rule {
 	return rules
 }
 
-// Check adds the findings that concern one workload alone.
-func (c *Case) Check() {
+// Check gives each case its findings, from what is known of it now.
+func Check(cases []*Case) {
+	for _, c := range cases {
+		c.Findings = nil
+		c.check()
+	}
+	seLinuxConflicts(cases)
+}
+
+func (c *Case) check() {
 	c.rejection()
+	c.sysctlCommands()
+	c.claimOwners()
 	c.ignoredFields()
 	c.grants()
 	c.changedStock()
 	c.userNamespace()
 	c.mesh()
+	c.hostPaths()
 	c.rootInit()
 	c.fsGroup()
 	c.ownerReferences()
+	c.fromImages()
 }

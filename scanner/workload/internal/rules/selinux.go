@@ -40,8 +40,8 @@ type use struct {
 	volume string
 }
 
-// SELinuxConflicts adds findings to the workloads that share a volume and want it mounted in different ways.
-func SELinuxConflicts(cases []*Case) {
+// seLinuxConflicts adds findings to the workloads that share a volume and want it mounted in different ways.
+func seLinuxConflicts(cases []*Case) {
 	var uses []use
 	// One use for each way to mount a volume, so that many like pods cost no more than two.
 	ways := map[string][]use{}

@@ -52,6 +52,28 @@ func Effective(spec *corev1.PodSpec, container *corev1.Container) corev1.Securit
 	return own
 }
 
+// ContainerType is the SELinux type of a container that names none.
+const ContainerType = "container_t"
+
+// DropEmptyLabels removes each "seLinuxOptions: {}" from a pod, and reports whether there was one.
+// Such a map says nothing, yet it keeps an SCC from filling in the namespace's label.
+func DropEmptyLabels(spec *corev1.PodSpec) (found bool) {
+	drop := func(label **corev1.SELinuxOptions) {
+		if *label != nil && **label == (corev1.SELinuxOptions{}) {
+			*label, found = nil, true
+		}
+	}
+	if spec.SecurityContext != nil {
+		drop(&spec.SecurityContext.SELinuxOptions)
+	}
+	for _, container := range Containers(spec) {
+		if container.SecurityContext != nil {
+			drop(&container.SecurityContext.SELinuxOptions)
+		}
+	}
+	return found
+}
+
 // volumeFields holds an SCC's name for each field of a VolumeSource.
 var volumeFields = func() (names []string) {
 	spelled := map[string]string{"cephfs": "cephFS", "vsphereVolume": "vsphere", "storageos": "storageOS"}
