@@ -59,17 +59,27 @@ func buildAll(cases []testCase) error {
 	return nil
 }
 
-// build works on a copy, since COPY keeps modes and the checkout's umask must not decide a verdict.
-func (c testCase) build() error {
+// copyContext makes a copy to build from, since COPY keeps modes and the checkout's umask must not decide a verdict.
+func (c testCase) copyContext() (string, error) {
 	context, err := os.MkdirTemp("", "context")
+	if err == nil {
+		_, err = output("sh", "-c", `cp -r "$0"/. "$1" && chmod -R u+w,go-w,a+rX "$1"`, c.dir, context)
+	}
+	return context, err
+}
+
+func (c testCase) isIncurable() bool {
+	return slices.ContainsFunc(c.causes, func(c cause) bool { return c.rule == "needs-root" || c.rule == "owner-required" })
+}
+
+func (c testCase) build() error {
+	context, err := c.copyContext()
+	defer os.RemoveAll(context)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(context)
 	for _, step := range [][]string{
-		{"cp", "-r", c.dir + "/.", context},
-		{"chmod", "-R", "u+w,go-w,a+rX", context},
-		{"buildah", "bud", "--layers", "--isolation", "chroot", "--pull-never", "-t", c.tag, context},
+		append(slices.Clone(builders["buildah"]), "-t", c.tag, context),
 		{"skopeo", "copy", "containers-storage:" + c.tag, c.layout},
 	} {
 		if _, err := output(step...); err != nil {

@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,9 @@ type settings struct {
 	only        []string
 	steps       []string
 	fix, verify bool
+	// builder and showDiffs are for the patch step.
+	builder   string
+	showDiffs bool
 }
 
 func main() {
@@ -31,11 +35,16 @@ func main() {
 	flag.StringVar(&s.store, "store", filepath.Join(os.TempDir(), "uidready-accuracy"), "where the built images go, as OCI layouts")
 	flag.BoolVar(&s.fix, "fix", true, "also repair each curable and each working image, and run the result")
 	flag.BoolVar(&s.verify, "verify", false, "judge with verify in place of scan, and repair with fix --verify")
+	flag.StringVar(&s.builder, "builder", "buildah", "what the patch step builds with: "+strings.Join(slices.Sorted(maps.Keys(builders)), ", "))
+	flag.BoolVar(&s.showDiffs, "diffs", false, "print the diffs of the patch step")
 	only := flag.String("only", "", "the cases to take, separated by commas")
-	steps := flag.String("steps", "build,label,score", "the steps to take")
+	steps := flag.String("steps", "build,label,score,patch", "the steps to take")
 	strict := flag.Bool("strict", false, "exit 1 unless every case comes out right")
 	flag.Parse()
 	s.steps, s.only = strings.Split(*steps, ","), strings.FieldsFunc(*only, func(r rune) bool { return r == ',' })
+	if builders[s.builder] == nil {
+		log.Fatalf("unknown builder %q", s.builder)
+	}
 
 	var total score
 	for _, set := range flag.Args() {
@@ -48,33 +57,40 @@ func main() {
 	if slices.Contains(s.steps, "score") {
 		fmt.Println("in all:", total.summary(s.fix))
 	}
+	if slices.Contains(s.steps, "patch") {
+		fmt.Println("in all:", total.patchSummary())
+	}
 	if total.harmed > 0 {
 		log.Fatalf("fix harmed %d working images", total.harmed)
 	}
-	if *strict && (total.wrong > 0 || len(total.findings) == 0) {
-		log.Fatalf("%d of %d cases came out wrong", total.wrong, len(total.findings))
+	if *strict && (total.wrong > 0 || len(total.findings)+total.patchable == 0) {
+		log.Fatalf("%d of %d cases came out wrong", total.wrong, max(len(total.findings), total.patchable))
 	}
 }
 
-func (s settings) run(set string) (score, error) {
+func (s settings) run(set string) (total score, err error) {
 	cases, err := readCases(set, s)
 	if err != nil {
 		return score{}, err
 	}
 	for _, step := range s.steps {
+		var result score
 		switch step {
 		case "build":
 			err = buildAll(cases)
 		case "label":
 			err = labelAll(set, cases)
 		case "score":
-			return s.scoreAll(set, cases)
+			result, err = s.scoreAll(set, cases)
+		case "patch":
+			result, err = s.patchAll(set, cases)
 		default:
-			err = fmt.Errorf("unknown step %q: use build, label or score", step)
+			err = fmt.Errorf("unknown step %q: use build, label, score or patch", step)
 		}
 		if err != nil {
 			return score{}, err
 		}
+		total.add(result)
 	}
-	return score{}, nil
+	return total, nil
 }

@@ -29,22 +29,30 @@ func (s settings) repair(c testCase) (size int, fault string, err error) {
 	}
 	defer func() { _, _ = podman("rmi", tag) }()
 
-	// No layer can open a low port, so the sysctl is set where the tool asks for it.
 	_, remaining := s.judge("scan", fixed)
-	after, err := c.observe(tag, slices.ContainsFunc(remaining, func(f finding) bool { return f.Rule == "privileged-port" }))
-	if err != nil || after.label != ready {
-		return 0, "the result is " + after.label, err
-	}
-	if lost, err := c.lostFiles(after); err != nil || len(lost) > 0 {
-		return 0, "its volumes lack " + strings.Join(lost, ", "), err
-	}
-	opened, err := loosened(c.tag, tag)
-	if err != nil || len(opened) > 0 {
-		return 0, "it opened " + strings.Join(opened, " "), err
+	if fault, err := c.checkRepaired(tag, remaining); fault != "" || err != nil {
+		return 0, fault, err
 	}
 	oldSize, oldErr := layerBytes(c.layout)
 	newSize, newErr := layerBytes(fixed)
 	return newSize - oldSize, "", errors.Join(oldErr, newErr)
+}
+
+// checkRepaired runs a repaired image, and says what is wrong with it. remaining are the findings that the tool still has.
+func (c testCase) checkRepaired(tag string, remaining []finding) (fault string, err error) {
+	// No image can open a low port, so the sysctl is set where the tool asks for it.
+	after, err := c.observe(tag, slices.ContainsFunc(remaining, func(f finding) bool { return f.Rule == "privileged-port" }))
+	if err != nil || after.label != ready {
+		return "the result is " + after.label, err
+	}
+	if lost, err := c.lostFiles(after); err != nil || len(lost) > 0 {
+		return "its volumes lack " + strings.Join(lost, ", "), err
+	}
+	opened, err := loosened(c.tag, tag)
+	if err != nil || len(opened) > 0 {
+		return "it opened " + strings.Join(opened, " "), err
+	}
+	return "", nil
 }
 
 // lostFiles returns the files that the source stores in its volumes, and that the repaired image did not.

@@ -14,6 +14,8 @@ type finding struct{ Rule, Severity, Path string }
 
 type score struct {
 	broken, explained, working, falseAlarms, curable, cured, harmed int
+	// patchable counts the cases that a layer or a diff cures, and patched those that the diff does.
+	patchable, patched int
 	// wrong counts the cases with any fault.
 	wrong int
 	// findings holds the errors and warnings of each image, and layerBytes the size of each layer that cured.
@@ -24,7 +26,7 @@ func (s *score) add(other score) {
 	s.broken, s.explained = s.broken+other.broken, s.explained+other.explained
 	s.working, s.falseAlarms = s.working+other.working, s.falseAlarms+other.falseAlarms
 	s.curable, s.cured, s.wrong = s.curable+other.curable, s.cured+other.cured, s.wrong+other.wrong
-	s.harmed += other.harmed
+	s.harmed, s.patchable, s.patched = s.harmed+other.harmed, s.patchable+other.patchable, s.patched+other.patched
 	s.findings, s.layerBytes = append(s.findings, other.findings...), append(s.layerBytes, other.layerBytes...)
 }
 
@@ -35,6 +37,10 @@ func (s *score) summary(fixed bool) string {
 		text += fmt.Sprintf(", %d of %d curable cured, %d working harmed, layer median %d bytes", s.cured, s.curable, s.harmed, median(s.layerBytes))
 	}
 	return text
+}
+
+func (s *score) patchSummary() string {
+	return fmt.Sprintf("%d of %d that fix cures are cured by its diff", s.patched, s.patchable)
 }
 
 // median is the upper one.
@@ -85,8 +91,7 @@ func (s settings) scoreOne(c testCase, label string) (result score, outcome stri
 	default:
 		result.broken, result.wrong, outcome = 1, 1, "MISSED"
 	}
-	incurable := slices.ContainsFunc(c.causes, func(c cause) bool { return c.rule == "needs-root" || c.rule == "owner-required" })
-	if !s.fix || label != ready && incurable {
+	if !s.fix || label != ready && c.isIncurable() {
 		return result, outcome, nil
 	}
 	size, fault, err := s.repair(c)
