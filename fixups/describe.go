@@ -11,6 +11,8 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
+const signatureNote = "signatures and attestations of the source do not hold for the result"
+
 // describe adds the account of the repair to the report of each pod.
 func (p *platform) describe(ctx context.Context) ([]report.Image, error) {
 	edits, settings := p.current.Edits(), p.current.Settings()
@@ -29,7 +31,7 @@ func (p *platform) describe(ctx context.Context) ([]report.Image, error) {
 		shared.Notes = append(shared.Notes, "your edits also change how the image runs as its own user, which no scan checks; --verify does")
 	}
 	if p.changes() {
-		shared.Notes = append(shared.Notes, "signatures and attestations of the source do not hold for the result")
+		shared.Notes = append(shared.Notes, signatureNote)
 	}
 	images := slices.Clone(p.reports)
 	for i, target := range p.targets {

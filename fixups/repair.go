@@ -43,17 +43,25 @@ type repairer struct {
 }
 
 func (r repairer) run(ctx context.Context, job Job) (Result, error) {
-	if r.options.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, r.options.Timeout)
-		defer cancel()
-	}
+	ctx, cancel := r.withTimeout(ctx)
+	defer cancel()
 	result, err := r.repair(ctx, job)
-	if errors.Is(err, context.DeadlineExceeded) && r.options.Timeout > 0 {
-		err = fmt.Errorf("not repaired within %s; raise --timeout", r.options.Timeout)
-	}
 	result.Job = job
-	return result, err
+	return result, r.explainTimeout(err)
+}
+
+func (r repairer) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.options.Timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, r.options.Timeout)
+}
+
+func (r repairer) explainTimeout(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) && r.options.Timeout > 0 {
+		return fmt.Errorf("not repaired within %s; raise --timeout", r.options.Timeout)
+	}
+	return err
 }
 
 func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
@@ -109,6 +117,10 @@ func openOne(ctx context.Context, client *layers.Client, reference, platform str
 	if err != nil {
 		return nil, err
 	}
+	return onlySource(reference, sources)
+}
+
+func onlySource(reference string, sources []*layers.Source) (*layers.Source, error) {
 	if len(sources) == 1 {
 		return sources[0], nil
 	}

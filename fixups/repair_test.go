@@ -170,11 +170,11 @@ func TestDryRunForetellsTheRepair(t *testing.T) {
 	want := `# Warning: a builder may discard what a RUN changes below VOLUME /data.
 # Put these lines before that VOLUME line. If the base image has it, use uidready fix in their place.
 USER 0
-RUN ["touch", "/run/a b.pid"]
-RUN chgrp -R 0 /data
-RUN ["chown", "1500:0", "/run/a b.pid"]
-RUN chmod -R g=u /data
-RUN ["chmod", "0664", "/run/a b.pid"]
+RUN touch '/run/a b.pid' \
+ && chgrp -R 0 /data \
+ && chown 1500:0 '/run/a b.pid' \
+ && chmod -R g=u /data \
+ && chmod 0664 '/run/a b.pid'
 USER 1500`
 	if got := strings.Join(fix.Containerfile, "\n"); got != want {
 		t.Errorf("Containerfile:\n%s\nwant:\n%s", got, want)

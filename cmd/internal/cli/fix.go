@@ -19,12 +19,14 @@ func newFixCommand() *cobra.Command {
 		Short: "Repair an image with one small layer",
 		Long: `Repair an image with one small layer, then scan the result and report what remains
 and what the pod must set. It needs no daemon and no root, and runs nothing
-unless --verify is given.
+unless --verify is given. With --containerfile it writes no image, and prints a diff
+that makes the same repair in the build.
 
 No account that the image runs as loses access, and system files stay closed.
 The same input gives the same digest; with nothing to change, the image is copied.
 Exit code 1 means that findings remain in the result, which was written.`,
 		Example: `  uidready fix quay.io/shop/web:1.4 --to quay.io/shop/web:1.4-uid
+  uidready fix docker-daemon:web:dev --containerfile Dockerfile | git apply
   uidready fix quay.io/shop/web:1.4 --dry-run --writable /app/data
   uidready fix postgres:17 --to oci:out:pg --set-env PGDATA=/var/lib/postgresql/data/pgdata
   uidready fix --manifests k8s/ -n shop --to-prefix registry.example.com/fixed
@@ -53,6 +55,9 @@ Exit code 1 means that findings remain in the result, which was written.`,
 		}
 		if f.verify {
 			defer outlastSignals()()
+		}
+		if f.containerfile.name != "" {
+			return f.containerfile.printDiff(inv, targets, options)
 		}
 		if f.toPrefix != "" {
 			return f.repairFleet(inv, targets, options)

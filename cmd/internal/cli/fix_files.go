@@ -42,12 +42,16 @@ func (f *fixFlags) plan(inv *invocation) error {
 
 func (f *fixFlags) checkDestination(cmd *cobra.Command) error {
 	switch {
+	case f.containerfile.name != "":
+		if f.to+f.toPrefix+f.digestFile+f.kustomize != "" {
+			return usageError(cmd, "--containerfile prints a diff and writes no image; leave out --to, --to-prefix, --digestfile and --kustomize-file")
+		}
 	case f.to != "":
 		if cmd.Flags().Changed("to-prefix") {
 			return usageError(cmd, "--to and --to-prefix exclude each other")
 		}
 	case f.toPrefix == "" && !f.dryRun:
-		return usageError(cmd, "say where the repaired image goes with --to IMAGE, or see the plan with --dry-run")
+		return usageError(cmd, "say where the repaired image goes with --to IMAGE, get a diff with --containerfile FILE, or see the plan with --dry-run")
 	case f.toPrefix != "" && f.digestFile != "":
 		return usageError(cmd, "--digestfile holds one digest; with --to-prefix, the digests are in the file of --kustomize-file")
 	}

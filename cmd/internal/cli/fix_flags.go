@@ -22,7 +22,8 @@ type fixFlags struct {
 	destAuthFile, destCertDir string
 	destTLSVerify             bool
 
-	trial trialFlags
+	trial         trialFlags
+	containerfile containerfileFlag
 
 	parsedCopies []fixups.Copy
 }
@@ -31,6 +32,7 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.to, "to", "", "write the repaired image to `IMAGE`")
 	flags.StringVar(&f.toPrefix, "to-prefix", "", "repair many images, and write each below `REGISTRY/PATH`; a second run does only what is missing")
+	f.containerfile.register(cmd, "print a diff for `FILE`, the Containerfile or Dockerfile that built the image, and write no image; the report goes to standard error")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan, its size and the same as Containerfile lines; write no image")
 	flags.BoolVar(&f.verify, "verify", false, "run the result under podman or Docker, and also repair what the runs show")
 	flags.StringVar(&f.user, "user", "", "make `UID[:GID]` the image's USER")

@@ -18,16 +18,23 @@ oci-archive:FILE[:TAG], docker-archive:FILE[:NAME], docker-daemon:NAME or
 containers-storage:NAME. A path to an archive or layout works bare; any other
 bare name means a registry. The arguments after -- replace CMD.`,
 		Example: `  uidready scan quay.io/shop/web:1.4
+  uidready scan docker-daemon:web:dev --containerfile Dockerfile
   uidready scan containers-storage:localhost/web:dev --writable /app/data
   uidready scan --images-from images.txt -o fleet.html -o fleet.json`,
 	}
 	inv := newInvocation(cmd, withAll)
+	var containerfile containerfileFlag
+	containerfile.register(cmd, locateUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		batch := inv.batch()
+		if err := containerfile.locate(&batch); err != nil {
+			return err
+		}
 		targets, err := inv.targets(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
-		return inv.finish(&report.Report{Images: scanner.Scan(cmd.Context(), inv.client, targets, inv.batch())})
+		return inv.finish(&report.Report{Images: scanner.Scan(cmd.Context(), inv.client, targets, batch)})
 	}
 	return cmd
 }

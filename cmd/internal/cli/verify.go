@@ -33,6 +33,8 @@ them with one more run.`,
 	inv := newInvocation(cmd, withAll)
 	var flags trialFlags
 	flags.register(cmd)
+	var containerfile containerfileFlag
+	containerfile.register(cmd, locateUsage)
 	inv.addManifestFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		inv.manifests.UIDRange, inv.manifests.ReadSecrets = flags.given.UIDRange, true
@@ -52,6 +54,9 @@ them with one more run.`,
 			forImage := options
 			forImage.FindVolumes = scan.Pod.ReadOnlyRoot && (inv.pod.commandLine.readOnly || len(inv.images.reports)+len(inv.manifests.Paths) == 0)
 			return trial.Verify(ctx, image, scan, forImage)
+		}
+		if err := containerfile.locate(&batch); err != nil {
+			return err
 		}
 		return inv.finish(&report.Report{Images: scanner.Scan(cmd.Context(), inv.client, targets, batch)})
 	}

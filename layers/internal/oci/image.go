@@ -41,6 +41,7 @@ type Config struct {
 	}
 	History []struct {
 		CreatedBy  string `json:"created_by"`
+		Comment    string `json:"comment"`
 		EmptyLayer bool   `json:"empty_layer"`
 	}
 }

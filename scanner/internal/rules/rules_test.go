@@ -31,7 +31,7 @@ func TestFindingSaysWhatHowWhereAndCure(t *testing.T) {
 		Rule: "unwritable-path", Severity: report.Error, Basis: report.Literal, Message: "/my data is not writable",
 		Path: "/my data", State: "root:root drwxr-xr-x", SetBy: &report.Origin{Layer: 2, Step: "RUN prepare"},
 		Evidence: []report.Evidence{{Source: "/start", Line: 3, Text: `date > "/my data/$(echo started)"`, Via: []string{"CMD"}}},
-		Advice:   "USER 0\nRUN [\"chmod\", \"0775\", \"/my data\"]\nUSER 1001", Cure: report.CureFix,
+		Advice:   "USER 0\nRUN chmod 0775 '/my data'\nUSER 1001", Cure: report.CureFix,
 		Remedies: []report.Remedy{{Kind: report.Grant, Path: "/my data", Access: "rwx", Name: "started"}},
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
@@ -16,29 +18,50 @@ func allPlain(words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !plainWord.MatchString(word) })
 }
 
-// run spells a command. One with an unusual name takes the JSON form, which no shell reads.
+// escape is the character with which a Containerfile continues a line and quotes another.
+type escape rune
+
+const backslash escape = '\\'
+
+// run spells a command. One with a name that a line cannot hold takes the JSON form, which no shell reads.
 func run(words ...string) string {
-	if allPlain(words) {
-		return "RUN " + strings.Join(words, " ")
-	}
-	if !utf8.ValidString(strings.Join(words, " ")) {
+	line := strings.Join(words, " ")
+	switch {
+	case !utf8.ValidString(line):
 		return inexpressible(words)
+	case !printable(line) || strings.Contains(line, "<<"):
+		return "RUN " + jsonArray(words)
 	}
-	return "RUN " + jsonArray(words)
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = shellquote.Join(word)
+		}
+	}
+	return "RUN " + strings.Join(quoted, " ")
+}
+
+// write spells the command that gives a file its one line of text.
+func write(name, text string) string {
+	line := strings.TrimSuffix(text, "\n")
+	if plainWord.MatchString(name) && plainWord.MatchString(line) {
+		return run("echo", line) + " > " + name
+	}
+	return run("sh", "-c", `printf %s "$1" >"$2"`, "sh", text, name)
 }
 
 // instruction spells ENV, USER and the like, whose arguments a builder unquotes and expands.
-func instruction(keyword, prefix, value string) string {
+func (e escape) instruction(keyword, prefix, value string) string {
 	switch {
 	case !printable(prefix+value) || prefix != "" && !plainWord.MatchString(prefix):
 		return inexpressible([]string{keyword, prefix + value})
 	case !plainWord.MatchString(value):
-		value = `"` + escapeExpansion(value) + `"`
+		value = `"` + e.quote(value) + `"`
 	}
 	return keyword + " " + prefix + value
 }
 
-func copyInstruction(flags, source, destination string) string {
+func (e escape) copy(flags, source, destination string) string {
 	words := []string{source, destination}
 	switch {
 	case allPlain(words) && !strings.HasPrefix(source, "--"):
@@ -46,11 +69,13 @@ func copyInstruction(flags, source, destination string) string {
 	case !printable(source + destination):
 		return inexpressible([]string{"COPY", source, destination})
 	}
-	return "COPY " + flags + " " + jsonArray([]string{escapeExpansion(source), escapeExpansion(destination)})
+	return "COPY " + flags + " " + jsonArray([]string{e.quote(source), e.quote(destination)})
 }
 
-func escapeExpansion(text string) string {
-	return strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(text)
+// quote keeps a builder from expanding text.
+func (e escape) quote(text string) string {
+	c := string(e)
+	return strings.NewReplacer(c, c+c, `"`, c+`"`, `$`, c+`$`).Replace(text)
 }
 
 func printable(text string) bool {
@@ -66,8 +91,10 @@ func jsonArray(words []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
+const cannotSpell = "# A Containerfile cannot spell this: "
+
 func inexpressible(words []string) string {
-	return "# A Containerfile cannot spell this: " + strconv.QuoteToASCII(strings.Join(words, " "))
+	return cannotSpell + strconv.QuoteToASCII(strings.Join(words, " "))
 }
 
 // comment keeps a name from an image inside its line.

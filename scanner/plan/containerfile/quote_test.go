@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"mvdan.cc/sh/v3/shell"
 )
 
 func FuzzNamesStayText(f *testing.F) {
@@ -13,7 +15,7 @@ func FuzzNamesStayText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name string) {
 		command := run("touch", name)
-		for _, line := range []string{command, instruction("ENV", "A=", name), copyInstruction("--chmod=644", name, name), comment("see ", name, ".")} {
+		for _, line := range []string{command, backslash.instruction("ENV", "A=", name), backslash.copy("--chmod=644", name, name), comment("see ", name, ".")} {
 			if strings.ContainsAny(line, "\r\n") || strings.HasSuffix(line, `\`) {
 				t.Fatalf("%q reaches beyond its line", line)
 			}
@@ -23,10 +25,8 @@ func FuzzNamesStayText(f *testing.F) {
 		case rest[0] == '#':
 			return
 		case json.Unmarshal([]byte(rest), &words) == nil:
-		case strings.ContainsAny(rest, "$`'\"\\;&|<>()*?#~"):
-			t.Fatalf("a shell would interpret %q", command)
 		default:
-			words = strings.Fields(rest)
+			words, _ = shell.Fields(rest, func(string) string { return "expanded" })
 		}
 		if !slices.Equal(words, []string{"touch", name}) {
 			t.Fatalf("%q runs %q", command, words)
@@ -35,7 +35,7 @@ func FuzzNamesStayText(f *testing.F) {
 }
 
 func TestValuesAreNotExpanded(t *testing.T) {
-	if got, want := instruction("ENV", "A=", `$B "c" \`), `ENV A="\$B \"c\" \\"`; got != want {
+	if got, want := backslash.instruction("ENV", "A=", `$B "c" \`), `ENV A="\$B \"c\" \\"`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,0 +1,140 @@
+package containerfile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan"
+	"github.com/uidready/uidready/scanner/provenance"
+)
+
+// setCopyFlags makes with --chown and --chmod the edits for which those do exactly, and returns the others.
+func (p *Patch) setCopyFlags(edits []plan.Edit) []plan.Edit {
+	for i, step := range p.build.Steps {
+		if step.Keyword != "COPY" || step.Stage != p.build.Target() || step.Line < step.Stage.From.Line || step.Layer == rootfs.NoLayer {
+			continue
+		}
+		copied := p.copiedBy(step)
+		isCopied := func(edit plan.Edit) bool { return copied[edit.Path] }
+		if !slices.ContainsFunc(edits, isCopied) || slices.ContainsFunc(p.build.Steps[i+1:], func(later *provenance.Step) bool { return p.mayUndo(later, step, copied) }) {
+			continue
+		}
+		changesContent := func(edit plan.Edit) bool {
+			return isCopied(edit) && (replaces(edit) || edit.File != nil || edit.Text != "")
+		}
+		if flags := p.flagsFor(step, copied); !slices.ContainsFunc(edits, changesContent) && p.setFlags(step, flags) {
+			edits = slices.DeleteFunc(edits, isCopied)
+		}
+	}
+	return edits
+}
+
+// copiedBy returns the paths that the flags of a COPY act on, or nothing if the image does not tell them all.
+func (p *Patch) copiedBy(step *provenance.Step) map[string]bool {
+	copied := map[string]bool{}
+	if p.build.SharesLayer(step) {
+		files, all := p.build.CopiedFiles(step)
+		for _, name := range files {
+			copied[name] = true
+		}
+		if !all {
+			return nil
+		}
+		return copied
+	}
+	destination := p.build.Image.Tree.Resolve(step.Paths[0]).Path
+	for name, entry := range p.build.Headers(step.Layer) {
+		// A directory on the way to the destination is in the layer too, but the flags reach it only if the COPY made it.
+		if entry.Type != rootfs.Dir || !rootfs.Within(destination, name) || p.build.OriginOf(name).Step == step {
+			copied[name] = true
+		}
+	}
+	return copied
+}
+
+// movesOrSets matches the commands that change an owner or a mode, or carry one to another place.
+var movesOrSets = regexp.MustCompile(`\b(ch(own|grp|mod)|cp|mv|ln|tar|rsync|fix-permissions)\b`)
+
+// mayUndo reports whether a later step may undo the flags of a COPY, or spread what they open.
+func (p *Patch) mayUndo(later, step *provenance.Step, copied map[string]bool) bool {
+	switch {
+	case !later.WritesFiles():
+		return false
+	case later.Keyword == "RUN":
+		return later.Layer == step.Layer || movesOrSets.MatchString(later.Script())
+	case later.Layer != step.Layer:
+		return false // flagsFor sees what a later layer holds
+	}
+	files, all := p.build.CopiedFiles(later)
+	return !all || slices.ContainsFunc(files, func(name string) bool { return copied[name] })
+}
+
+// flagsFor returns the --chown and the --chmod that give all the copied paths what the plan gives them, if there are any.
+func (p *Patch) flagsFor(step *provenance.Step, copied map[string]bool) (flags []string) {
+	var owner *rootfs.Node
+	var regroups, remodes, mixedOwners, mixedModes bool
+	for name := range copied {
+		old, now := p.build.Image.Tree.Lookup(name), p.plan.Tree.Lookup(name)
+		if old == nil || now == nil || old.Layer != step.Layer || old.UID != now.UID || len(old.Xattrs) > 0 || old.Type == rootfs.File && now.Mode > 0o777 {
+			return nil
+		}
+		if now.Type == rootfs.Symlink {
+			continue
+		}
+		owner = cmp.Or(owner, now)
+		// A path that the plan leaves alone may change its group, if that is worth no more than being anybody.
+		mixedOwners = mixedOwners || now.UID != owner.UID || now.GID != 0 && now.Mode>>3&7 != now.Mode&7
+		mixedModes = mixedModes || now.Mode != owner.Mode
+		regroups, remodes = regroups || old.GID != now.GID, remodes || old.Mode != now.Mode
+	}
+	written, hasOwner := step.Flag("chown")
+	_, links := step.Flag("link")
+	// A new --chown would also take the directories that the COPY makes, which only a layer of its own shows.
+	if regroups && (mixedOwners || !hasOwner && (links || p.build.SharesLayer(step))) {
+		return nil
+	}
+	// --chmod gives directories and files the same mode, so it suits only files that the COPY names.
+	files, allNamed := p.build.CopiedFiles(step)
+	if remodes && (mixedModes || p.build.Classic || !allNamed || len(files) != len(copied)) {
+		return nil
+	}
+	if regroups {
+		user, _, _ := strings.Cut(written, ":")
+		if strings.Contains(user, "${") && !strings.Contains(user, "}") { // the colon of ${NAME:-default}
+			user = ""
+		}
+		flags = append(flags, "--chown="+cmp.Or(user, fmt.Sprint(owner.UID))+":0")
+	}
+	if remodes {
+		flags = append(flags, fmt.Sprintf("--chmod=%o", owner.Mode))
+	}
+	return flags
+}
+
+var copyKeyword = regexp.MustCompile(`(?i)^(\s*copy\b(?:[ \t]+--[\w-]+(?:=[^\s"'\\` + "`" + `]+)?)*)([ \t])`)
+
+// setFlags writes flags into a COPY, over those of the same name. It changes nothing unless it can set them all.
+func (p *Patch) setFlags(step *provenance.Step, flags []string) bool {
+	before := slices.Clone(p.lines)
+	for _, flag := range flags {
+		name, _, _ := strings.Cut(flag[2:], "=")
+		change := func(line string) string {
+			if at := copyKeyword.FindStringSubmatchIndex(line); at != nil {
+				return line[:at[3]] + " " + flag + line[at[3]:]
+			}
+			return line
+		}
+		if value, set := step.Flag(name); set {
+			change = func(line string) string { return strings.Replace(line, "--"+name+"="+value, flag, 1) }
+		}
+		if !p.rewrite(step.Instruction, change) {
+			p.lines = before
+			return false
+		}
+	}
+	return len(flags) > 0
+}

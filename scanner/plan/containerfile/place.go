@@ -1,0 +1,247 @@
+package containerfile
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/plan"
+	"github.com/uidready/uidready/scanner/provenance"
+)
+
+const runComment = "# OpenShift runs the image as an arbitrary UID in group 0."
+
+// placedRun is the RUN of a patch and its place.
+type placedRun struct {
+	edits []plan.Edit
+	// at is the index of the step that it goes before.
+	at int
+	// moved are the VOLUME steps that have to go after it.
+	moved []*provenance.Step
+}
+
+// place chooses where the RUN goes. It returns the edits that no RUN can make: in an image without a shell,
+// or below a VOLUME that cannot come later, where buildah and Docker's classic builder discard what a RUN does.
+func (p *Patch) place(edits []plan.Edit) (run placedRun, copied []plan.Edit) {
+	if !newScript(p.plan.Tree, edits, p.escape).runsIn(p.build.Image.Tree, p.searchPath()) {
+		return run, edits
+	}
+	run.edits, copied = p.splitAt(p.build.BaseVolumes(), edits)
+	steps := p.build.Steps
+	run.at = p.afterLast(func(step *provenance.Step) bool { return step.WritesFiles() || p.makesDirFor(step, run.edits) })
+	isInTheWay := func(step *provenance.Step) bool {
+		return step.Keyword == "VOLUME" && len(volumesAbove(p.plan.Tree, step.Paths, run.edits...)) > 0
+	}
+	switch first := slices.IndexFunc(steps[:run.at], isInTheWay); {
+	case first < 0:
+		// Just before a USER, the RUN needs no way back to the user that the stage had.
+		next := slices.IndexFunc(steps[run.at:], func(step *provenance.Step) bool { return step.Keyword == "USER" || isInTheWay(step) })
+		if next > 0 && steps[run.at+next].Keyword == "USER" && !p.isRootAt(run.at) {
+			run.at += next
+		}
+	case p.canRunAt(first, run.edits):
+		run.at = first
+	default:
+		for i, step := range steps[:run.at] {
+			if !isInTheWay(step) {
+				continue
+			}
+			if p.canMove(i, run.at) {
+				run.moved = append(run.moved, step)
+				continue
+			}
+			var below []plan.Edit
+			run.edits, below = p.splitAt(step.Paths, run.edits)
+			copied = append(copied, below...)
+		}
+	}
+	slices.SortFunc(copied, func(a, b plan.Edit) int { return strings.Compare(a.Path, b.Path) })
+	return run, copied
+}
+
+func (p *Patch) searchPath() []string {
+	value := "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	for _, pair := range p.build.Image.Config.Env {
+		if set, found := strings.CutPrefix(pair, "PATH="); found {
+			value = set
+		}
+	}
+	return strings.Split(value, ":")
+}
+
+func (p *Patch) splitAt(volumes []string, edits []plan.Edit) (outside, below []plan.Edit) {
+	for _, edit := range edits {
+		if len(volumesAbove(p.plan.Tree, volumes, edit)) > 0 {
+			below = append(below, edit)
+		} else {
+			outside = append(outside, edit)
+		}
+	}
+	return outside, below
+}
+
+// afterLast returns the index after the last step of a kind, but none before the target's own lines.
+func (p *Patch) afterLast(is func(*provenance.Step) bool) int {
+	for i, step := range slices.Backward(p.build.Steps) {
+		if is(step) || step.Line < p.build.Target().From.Line {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// makesDirFor reports whether a step is a WORKDIR that makes a path which the edits count on.
+func (p *Patch) makesDirFor(step *provenance.Step, edits []plan.Edit) bool {
+	return step.Keyword == "WORKDIR" && slices.ContainsFunc(edits, func(edit plan.Edit) bool {
+		name := p.nearestExisting(edit.Path)
+		return rootfs.Within(p.plan.Tree.Resolve(step.Paths[0]).Path, name) && p.build.OriginOf(name).Step == step
+	})
+}
+
+func (p *Patch) nearestExisting(name string) string {
+	for p.build.Image.Tree.Lookup(name) == nil {
+		name = path.Dir(name)
+	}
+	return name
+}
+
+// canRunAt reports whether the edits can be made before a step: no later one touches their paths, and the user to go back to is known.
+func (p *Patch) canRunAt(at int, edits []plan.Edit) bool {
+	if _, known := p.userAt(at); !known || p.build.Steps[at].Line < p.build.Steps[at].Stage.From.Line {
+		return false
+	}
+	names := []string{p.build.Image.Tree.Resolve("/bin/sh").Path}
+	for _, edit := range edits {
+		names = append(names, p.nearestExisting(edit.Path))
+	}
+	return !slices.ContainsFunc(p.build.Steps[at:], func(later *provenance.Step) bool {
+		if later.Keyword == "RUN" && movesOrSets.MatchString(later.Script()) {
+			return true // what a builder discarded this time, another may keep
+		}
+		return later.Layer != rootfs.NoLayer && slices.ContainsFunc(names, func(name string) bool {
+			if files, all := p.build.CopiedFiles(later); all && !slices.Contains(files, name) {
+				origin := p.build.OriginOf(name)
+				return !origin.Base && (origin.Step == nil || origin.Step == later)
+			}
+			return name != "/" && p.build.Headers(later.Layer)[name] != nil
+		})
+	})
+}
+
+// canMove reports whether a VOLUME means the same before another step.
+func (p *Patch) canMove(from, to int) bool {
+	volume := p.build.Steps[from]
+	return volume.Line > p.build.Target().From.Line && (!strings.Contains(strings.Join(volume.Args, ""), "$") ||
+		!slices.ContainsFunc(p.build.Steps[from:to], func(step *provenance.Step) bool {
+			names := step.Keyword == "ENV" || step.Keyword == "ARG"
+			return names && slices.ContainsFunc(variableName.FindAllString(strings.Join(volume.Args, " "), -1), func(name string) bool {
+				return step.Sets(name) || step.Keyword == "ARG" && strings.Contains(strings.Join(step.Args, " "), name)
+			})
+		}))
+}
+
+var (
+	variableName = regexp.MustCompile(`\w+`)
+	// takesRoot matches a command that only root can have run.
+	takesRoot = regexp.MustCompile(`(^|&&|;|\n)\s*(useradd|adduser|groupadd|addgroup|(apt|apt-get|apk|dnf|microdnf|yum|zypper) [^&;|]*(install|add))\b`)
+)
+
+// userAt returns the user before a step, as a USER line spells it. The image does not tell a base image's user that the file changes.
+func (p *Patch) userAt(at int) (user string, known bool) {
+	isUser := func(step *provenance.Step) bool { return step.Keyword == "USER" }
+	if !slices.ContainsFunc(p.build.Steps[at:], isUser) {
+		return p.build.Image.Config.User, true
+	}
+	for _, step := range slices.Backward(p.build.Steps[:at]) {
+		switch {
+		case isUser(step):
+			return step.Args[0], !strings.Contains(step.Args[0], "$") || step.Stage == p.build.Steps[at].Stage
+		case step.Keyword == "RUN" && takesRoot.MatchString(step.Script()):
+			return "", true
+		}
+	}
+	return "", p.build.Stages[0].Base == "scratch"
+}
+
+func (p *Patch) isRootAt(at int) bool {
+	user, known := p.userAt(at)
+	return known && isRoot(user)
+}
+
+// lineBefore returns the line after which something goes to stand before a step, above that step's comments.
+func (p *Patch) lineBefore(at int) int {
+	stage := p.build.Target()
+	if at < len(p.build.Steps) {
+		stage = p.build.Steps[at].Stage
+	}
+	if at == 0 {
+		return stage.From.EndLine
+	}
+	return max(stage.From.EndLine, p.build.Steps[at-1].EndLine)
+}
+
+// addRunAndSettings writes the RUN, as root, and then ENV and USER.
+func (p *Patch) addRunAndSettings(run placedRun) {
+	user := ""
+	var variables []string
+	for _, setting := range p.plan.Settings() {
+		if setting.Name != "" {
+			variables = append(variables, p.escape.instruction("ENV", setting.Name+"=", setting.After))
+		} else if user = setting.After; p.spellInNumbers(setting) {
+			user = ""
+		}
+	}
+	// The settings come after every step that they could change.
+	end := max(run.at, p.afterLast(func(step *provenance.Step) bool {
+		return step.WritesFiles() || step.Keyword == "WORKDIR" || step.Keyword == "USER" && user != "" ||
+			slices.ContainsFunc(p.plan.Settings(), func(s plan.Setting) bool {
+				return s.Name != "" && (step.Sets(s.Name) || step.Keyword != "CMD" && step.Keyword != "ENTRYPOINT" && strings.Contains(strings.Join(step.Args, " "), s.Name))
+			})
+	}))
+	if len(run.edits) > 0 {
+		lines := slices.Concat(capabilityWarnings(run.edits), newScript(p.plan.Tree, run.edits, p.escape).lines())
+		if !p.isRootAt(run.at) {
+			lines = slices.Insert(lines, 0, "USER 0")
+			if run.at < end || user == "" {
+				lines = append(lines, p.wayBack(run.at, user == "")...)
+			}
+		}
+		for _, volume := range run.moved {
+			for i := volume.Line - 1; i < volume.EndLine; i++ {
+				lines, p.lines[i] = append(lines, strings.TrimRight(p.lines[i], "\r\n")), ""
+			}
+		}
+		p.insert(p.lineBefore(run.at), slices.Insert(lines, 0, runComment)...)
+	}
+	if user != "" {
+		variables = append(variables, p.escape.instruction("USER", "", user))
+	}
+	p.insert(p.lineBefore(end), variables...)
+}
+
+// wayBack returns the USER line for the steps after the RUN, if they need one. isLast is set if the patch adds no other.
+func (p *Patch) wayBack(at int, isLast bool) []string {
+	user, known := p.userAt(at)
+	later := p.build.Steps[at:]
+	switch next := slices.IndexFunc(later, func(step *provenance.Step) bool { return step.Keyword == "USER" }); {
+	case next < 0 && isLast:
+		return []string{p.escape.instruction("USER", "", p.plan.Config.User)}
+	case next < 0:
+		return []string{p.escape.instruction("USER", "", user)}
+	case !known || !slices.ContainsFunc(later[:next], func(step *provenance.Step) bool { return step.WritesFiles() || step.Keyword == "WORKDIR" }):
+		return nil
+	}
+	return []string{"USER " + user}
+}
+
+// spellInNumbers changes the target's last USER line, if the setting is the same user in numbers.
+func (p *Patch) spellInNumbers(setting plan.Setting) bool {
+	at := p.afterLast(func(step *provenance.Step) bool { return step.Keyword == "USER" })
+	if at == 0 || setting.Reason != "numeric-user" {
+		return false
+	}
+	step := p.build.Steps[at-1]
+	return step.Keyword == "USER" && step.Line > p.build.Target().From.Line && p.replaceLast(step.Instruction, step.Args[0], setting.After)
+}

@@ -1,0 +1,105 @@
+package provenance
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// Locate returns the findings, each with the line that caused it. A cause in the base image gets the line of its FROM.
+func (b *Build) Locate(findings []report.Finding) []report.Finding {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		f := &findings[i]
+		f.Location = &report.Location{File: b.File.Name}
+		switch origin, first := b.cause(*f), b.Stages[0]; {
+		case origin.Step != nil:
+			f.Location.Line = origin.Step.Line
+		case !origin.Base:
+			f.Message += "; several steps share one layer, so the image does not tell which line did this"
+		case first.Base == "scratch":
+			f.Location.Line = first.From.Line
+		default:
+			f.Location.Line = first.From.Line
+			f.Message += "; this comes from the base image " + first.Base
+		}
+	}
+	return findings
+}
+
+// cause blames what made a path as it is. For a finding on anything else, it blames what brought the evidence.
+func (b *Build) cause(f report.Finding) Origin {
+	if node := b.Image.Tree.Lookup(f.Path); f.Path != "" && f.Path != "/" && node != nil && node.Layer != rootfs.NoLayer {
+		return b.OriginOf(f.Path)
+	}
+	for _, evidence := range f.Evidence {
+		if origin, found := b.originOfEvidence(evidence); found {
+			return origin
+		}
+	}
+	if f.Path != "" && f.Rule == "passwd-entry" {
+		return Origin{Base: true}
+	}
+	return b.setBy(func(step *Step) bool { return step.Keyword == "ENTRYPOINT" || step.Keyword == "CMD" })
+}
+
+func (b *Build) originOfEvidence(e report.Evidence) (origin Origin, found bool) {
+	switch e.Source {
+	case "USER", "WORKDIR", "CMD", "ENTRYPOINT", "HEALTHCHECK":
+		return b.setBy(func(step *Step) bool { return step.Keyword == e.Source }), true
+	case "HOME": // it is not set, so it depends on the account
+		return b.setBy(func(step *Step) bool { return step.Keyword == "USER" }), true
+	case "ENV":
+		name, _, _ := strings.Cut(e.Text, "=")
+		return b.setBy(func(step *Step) bool { return step.Sets(name) }), true
+	case "VOLUME":
+		return b.setBy(func(step *Step) bool {
+			return step.Keyword == "VOLUME" && slices.Contains(step.Paths, path.Join("/", e.Text))
+		}), true
+	case "EXPOSE":
+		port := number.FindString(e.Text)
+		return b.setBy(func(step *Step) bool {
+			return step.Keyword == "EXPOSE" && slices.Contains(number.FindAllString(step.record.text+" "+step.scope.expand(step.raw()), -1), port)
+		}), true
+	}
+	file := b.Image.Tree.Resolve(e.Source)
+	if !path.IsAbs(e.Source) || file.Node == nil || file.Node.Layer == rootfs.NoLayer {
+		return Origin{}, false
+	}
+	return b.originOfContent(file.Path, file.Node), true
+}
+
+// originOfContent looks past the steps that changed only the owner or the mode of a file.
+func (b *Build) originOfContent(name string, node *rootfs.Node) Origin {
+	layer := node.Layer
+	for below := layer - 1; below >= 0 && layer >= b.baseLayers; below-- {
+		if old := b.Headers(below)[name]; old != nil && (old.Size != node.Size || old.ModTime != node.ModTime) {
+			break
+		} else if old != nil {
+			layer = below
+		}
+	}
+	for _, step := range slices.Backward(b.stepsOf(layer)) {
+		if files, _ := b.CopiedFiles(step); slices.Contains(files, name) {
+			return Origin{Step: step}
+		}
+	}
+	return b.originIn(layer, name, node, false)
+}
+
+// setBy returns the last step that makes a setting. Without one, the base image made it.
+func (b *Build) setBy(makes func(*Step) bool) Origin {
+	for _, step := range slices.Backward(b.Steps) {
+		if makes(step) {
+			return Origin{Step: step}
+		}
+	}
+	return Origin{Base: true}
+}
+
+func (b *Build) last(keyword string) *Step {
+	return b.setBy(func(step *Step) bool { return step.Keyword == keyword }).Step
+}

@@ -1,0 +1,227 @@
+package provenance
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
+)
+
+// Origin is what made something in the image. With neither field set, the image does not tell.
+type Origin struct {
+	Step *Step
+	// Base is set if the base image brought it.
+	Base bool
+}
+
+// Headers returns the entries of a layer by their paths.
+func (b *Build) Headers(layer int) map[string]*rootfs.Entry {
+	if b.headers[layer] == nil {
+		entries := b.Image.Entries(layer)
+		b.headers[layer] = make(map[string]*rootfs.Entry, len(entries))
+		for i := range entries {
+			b.headers[layer][path.Join("/", entries[i].Name)] = &entries[i]
+		}
+	}
+	return b.headers[layer]
+}
+
+func (b *Build) stepsOf(layer int) []*Step {
+	return slices.DeleteFunc(slices.Clone(b.Steps), func(step *Step) bool { return step.Layer != layer })
+}
+
+// SharesLayer reports whether a step's layer also holds files that another step or the base image wrote.
+func (b *Build) SharesLayer(step *Step) bool {
+	return b.squashed || slices.ContainsFunc(b.stepsOf(step.Layer), func(other *Step) bool { return other != step && other.WritesFiles() })
+}
+
+// OriginOf tells what gave a path of the image its owner and mode. A layer lists a directory again whenever
+// something in it changes, so that is often not the last one to hold it.
+func (b *Build) OriginOf(name string) Origin {
+	node := b.Image.Tree.Lookup(name)
+	if node == nil || node.Layer == rootfs.NoLayer {
+		return Origin{}
+	}
+	layer, existed := node.Layer, false
+	for below := layer - 1; below >= 0 && layer >= b.baseLayers && !existed; below-- {
+		old := b.Headers(below)[name]
+		if old == nil {
+			continue
+		}
+		if step := b.originIn(layer, name, node, true).Step; node.Type != rootfs.Dir && step != nil && step.copies() {
+			return Origin{Step: step}
+		}
+		if existed = !sameAccess(old, node.Entry); !existed {
+			layer = below
+		}
+	}
+	return b.originIn(layer, name, node, existed)
+}
+
+func sameAccess(a, b *rootfs.Entry) bool {
+	return a.UID == b.UID && a.GID == b.GID && a.Mode == b.Mode && a.Xattrs[rootfs.CapabilityXattr] == b.Xattrs[rootfs.CapabilityXattr]
+}
+
+// originIn picks among the steps of a layer. Where there are several, only their text can tell. existed is set if a lower layer has the path.
+func (b *Build) originIn(layer int, name string, node *rootfs.Node, existed bool) Origin {
+	steps := b.stepsOf(layer)
+	switch {
+	case layer < b.baseLayers:
+		return Origin{Base: true}
+	case len(steps) == 1 && !b.squashed:
+		return Origin{Step: steps[0]}
+	}
+	var maker *Step
+	var suspects []*Step
+	for _, step := range steps {
+		switch b.effect(step, name, node) {
+		case sets:
+			maker, suspects = step, nil
+		case makes:
+			if maker == nil && !existed {
+				maker = step
+			}
+		case mayWrite:
+			suspects = append(suspects, step)
+		}
+	}
+	if maker != nil || b.squashed {
+		return Origin{Step: maker}
+	}
+	if len(suspects) > 1 {
+		suspects = slices.DeleteFunc(suspects, func(step *Step) bool { return !step.hintsAt(name) })
+	}
+	if writers := slices.DeleteFunc(steps, func(step *Step) bool { return !step.WritesFiles() }); len(writers) == 1 {
+		suspects = writers
+	}
+	if len(suspects) == 1 {
+		return Origin{Step: suspects[0]}
+	}
+	return Origin{}
+}
+
+// effect is what the text of a step says that it does to a path.
+type effect int
+
+const (
+	spares   effect = iota
+	mayWrite        // it runs a program, or copies a tree, of which we know nothing
+	makes           // it makes the path if that is missing
+	sets            // it gives the path its owner or mode
+)
+
+func (b *Build) effect(step *Step, name string, node *rootfs.Node) effect {
+	// In a squashed image, a directory on the way to a new one may as well be the base image's.
+	leadsTo := func(target string) bool { return target == name || !b.squashed && rootfs.Within(target, name) }
+	if step.Keyword == "RUN" {
+		return b.effectOfRun(step, name, leadsTo)
+	}
+	target := b.Image.Tree.Resolve(step.Paths[0]).Path
+	files, allFiles := b.CopiedFiles(step)
+	switch {
+	case slices.Contains(files, name):
+		return sets
+	case node.Type == rootfs.Dir && leadsTo(target):
+		if step.Keyword == "WORKDIR" && (node.Mode != 0o755 || node.UID != 0 && !b.follows(step, "USER")) {
+			return spares
+		}
+		return makes
+	case step.copies() && !allFiles && rootfs.Within(name, target):
+		return mayWrite
+	}
+	return spares
+}
+
+func (b *Build) follows(step *Step, keyword string) bool {
+	return slices.ContainsFunc(b.Steps[:slices.Index(b.Steps, step)], func(earlier *Step) bool { return earlier.Keyword == keyword })
+}
+
+// CopiedFiles returns the files of the image that a COPY names one by one, and whether it takes nothing else.
+func (b *Build) CopiedFiles(step *Step) (files []string, all bool) {
+	if !step.copies() {
+		return nil, false
+	}
+	kind := copied.FindStringSubmatch(step.record.text)
+	all = kind == nil || kind[1] != "dir"
+	for _, source := range step.Sources() {
+		at := b.Image.Tree.Resolve(step.Paths[0])
+		if at.Node != nil && at.Node.Type == rootfs.Dir {
+			at = b.Image.Tree.ResolveParent(path.Join(at.Path, path.Base(step.scope.expand(source))))
+		}
+		if at.Node != nil && at.Node.Type == rootfs.File && !strings.HasSuffix(source, "/") {
+			files = append(files, at.Path)
+		} else {
+			all = false
+		}
+	}
+	return files, all
+}
+
+var (
+	commandBreak = regexp.MustCompile(`&&|\|\||[;|\n]`)
+	redirection  = regexp.MustCompile(`>+\s*([^\s&]+)`)
+	recursive    = regexp.MustCompile(`\s(-[a-zA-Z]*R|--recursive)`)
+	// setters give what they name an owner or a mode, and makers create it. They, and the bystanders, touch nothing else.
+	setters    = []string{"chown", "chgrp", "chmod", "setcap", "install"}
+	makers     = []string{"mkdir", "touch", "tee"}
+	bystanders = []string{"set", "echo", "printf", "cat", "rm", "ln", "sed", "true", "test", "groupadd", "addgroup"}
+)
+
+func (b *Build) effectOfRun(step *Step, name string, leadsTo func(string) bool) (most effect) {
+	s := step.scope
+	resolve := func(word string) string { return b.Image.Tree.Resolve(s.absolute(s.expand(word))).Path }
+	for _, command := range commandBreak.Split(step.Script(), -1) {
+		for _, target := range redirection.FindAllStringSubmatch(command, -1) {
+			if resolve(target[1]) == name {
+				most = max(most, makes)
+			}
+		}
+		words := strings.Fields(command)
+		if len(words) == 0 || words[0][0] == '#' || strings.HasPrefix(words[0], "<<") {
+			continue
+		}
+		targets := make([]string, len(words)-1)
+		for i, word := range words[1:] {
+			targets[i] = resolve(word)
+		}
+		switch program := path.Base(words[0]); {
+		case program == "cd" && len(targets) == 1:
+			s.dir = targets[0]
+		case slices.Contains(setters, program) && slices.ContainsFunc(targets, func(target string) bool { return covers(target, name, recursive.MatchString(command)) }):
+			most = sets
+		case (slices.Contains(makers, program) || program == "install") && slices.ContainsFunc(targets, leadsTo):
+			most = max(most, makes)
+		case !slices.Contains(slices.Concat(setters, makers, bystanders), program):
+			most = max(most, mayWrite)
+		}
+	}
+	return most
+}
+
+// covers reports whether a pattern of the shell takes in a path or, if recursive, a directory above it.
+func covers(pattern, name string, recursive bool) bool {
+	for {
+		if found, _ := path.Match(pattern, name); found || !recursive || name == "/" {
+			return found
+		}
+		name = path.Dir(name)
+	}
+}
+
+// hintsAt reports whether a step that may have written a path speaks of it: "apt-get install nginx" of /var/lib/nginx.
+func (s *Step) hintsAt(name string) bool {
+	if s.copies() {
+		return true
+	}
+	words := strings.FieldsFunc(s.Script(), func(r rune) bool { return strings.ContainsRune(" \t\n;&|\"'=:/-", r) })
+	parts := strings.Split(name, "/")[1:]
+	if len(parts) > 1 {
+		parts = parts[1:]
+	}
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) && !slices.Contains(commonNames, part) }) ||
+		rootfs.Within(name, s.scope.dir) && s.scope.dir != "/"
+}
+
+var commonNames = []string{"bin", "sbin", "lib", "local", "share", "log", "cache", "run"}
