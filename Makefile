@@ -45,7 +45,7 @@ compile = CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags '-s -w $(L
 dist: build
 	rm -rf dist/stage dist/uidready_*
 	mkdir -p dist/stage/completions
-	cp LICENSE README.md CHANGELOG.md dist/stage/
+	cp -r LICENSE README.md CHANGELOG.md docs/examples/helm-plugin docs/examples/kustomize-function.yaml dist/stage/
 	bin/uidready completion bash >dist/stage/completions/uidready.bash
 	bin/uidready completion zsh >dist/stage/completions/_uidready
 	bin/uidready completion fish >dist/stage/completions/uidready.fish

@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
@@ -16,6 +18,7 @@ func main() {
 	if len(os.Args) < 2 || os.Args[1] != "audit" && os.Args[1] != "patch" {
 		limitGarbage()
 	}
+	log.SetOutput(io.Discard) // Helm's code logs a chart's values, unmasked.
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // nohup keeps its meaning
 		signals = append(signals, syscall.SIGHUP)

@@ -35,7 +35,7 @@ type Notice struct {
 	Severity Severity  `json:"severity"`
 	Message  string    `json:"message"`
 	Location *Location `json:"location,omitempty"`
-	// Kind is set for a notice that a later merge may settle.
+	// Kind is set for a notice that a gate or a later merge acts on.
 	Kind NoticeKind `json:"kind,omitempty"`
 	// Waiver holds the selectors of an unused waiver, such as "rule needs-root, image nginx".
 	Waiver string `json:"waiver,omitempty"`
@@ -48,7 +48,12 @@ type NoticeKind string
 const (
 	MissingShards NoticeKind = "missing-shards"
 	UnusedWaiver  NoticeKind = "unused-waiver"
+	// NotChecked names an object or a file whose workloads could not be seen. It fails a gate with FailOnUnknown.
+	NotChecked NoticeKind = "not-checked"
 )
+
+// StandardInput is the File of a Location in what was piped in.
+const StandardInput = "(standard input)"
 
 // Location is a place in a file that the user gave.
 type Location struct {

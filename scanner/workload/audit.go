@@ -13,6 +13,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/chart"
 	"github.com/uidready/uidready/scanner/workload/internal/cluster"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/rules"
@@ -26,11 +27,13 @@ const (
 
 // Options says what to audit, and for which cluster.
 type Options struct {
-	// Paths are files and directories of manifests; "-" is Stdin.
+	// Paths are files and directories of manifests, Helm charts and kustomize overlays; "-" is Stdin.
 	Paths []string
 	Stdin io.Reader
 	// Skip holds files to leave out of directories, such as those that the caller is about to write.
 	Skip []string
+	// Chart applies to each chart in Paths.
+	Chart Chart
 	// Cluster, if set, is read in place of Paths.
 	Cluster *Cluster
 	// Namespace is the one to read from a cluster, or the one for manifests that name none.
@@ -48,6 +51,9 @@ type Options struct {
 	// ReadSecrets gives the pods of Result.Targets the values of the Secrets in the manifests, which a run needs. No report shows them.
 	ReadSecrets bool
 }
+
+// Chart says how to render a chart.
+type Chart = chart.Options
 
 // Cluster says how to reach a live cluster. The zero value is kubectl's current context and its namespace.
 type Cluster struct {
@@ -113,6 +119,7 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 		r.collectTargets(options.ReadSecrets)
 	}
 	r.noteAssumptions(options)
+	r.noteHooks()
 	r.publish(nil)
 	return r, nil
 }
@@ -121,12 +128,12 @@ func Audit(ctx context.Context, options Options) (*Result, error) {
 func Rules() []report.Rule { return rules.List() }
 
 func readFiles(ctx context.Context, inv *manifest.Inventory, options Options) error {
-	if err := inv.ReadPaths(ctx, options.Paths, options.Skip, options.Stdin); err != nil {
+	if err := inv.Read(ctx, manifest.Input{Paths: options.Paths, Stdin: options.Stdin, Skip: options.Skip, Chart: options.Chart}); err != nil {
 		return err
 	}
 	// A failed "helm template" at the head of a pipe must not pass the gate.
 	if inv.Objects == 0 && !inv.Incomplete() {
-		return errors.New("the input holds no Kubernetes object: give rendered manifests, as in: helm template CHART | uidready audit -")
+		return errors.New("the input holds no Kubernetes object: give manifests, or the directory of a chart or an overlay")
 	}
 	return nil
 }

@@ -47,8 +47,8 @@ func (r *Result) Patch() (Emitted, error) {
 		if change == nil {
 			continue
 		}
-		if slices.ContainsFunc(c.Template.Spec.Containers, func(c corev1.Container) bool { return c.Name == "" }) {
-			out.warn(c, "the patch leaves out %s: kustomize finds a container by its name, so give each one", c.Workload)
+		if why := whyNotMerged(c); why != "" {
+			out.warn(c, "the patch leaves out %s: %s", c.Workload, why)
 			continue
 		}
 		document, err := change.YAML()
@@ -62,6 +62,19 @@ func (r *Result) Patch() (Emitted, error) {
 		out.YAML, out.Workloads = append(out.YAML, document...), out.Workloads+1
 	}
 	return out, nil
+}
+
+// whyNotMerged says what keeps kustomize from applying a cure, if anything.
+func whyNotMerged(c *rules.Case) string {
+	switch {
+	case lacksAnnotations(c):
+		return noAnnotations
+	case c.Target == nil:
+		return "kustomize cannot merge into a pod that lies in a list of another object; uidready patch cures it"
+	case slices.ContainsFunc(c.Template.Spec.Containers, func(c corev1.Container) bool { return c.Name == "" }):
+		return "kustomize finds a container by its name, and one has none; uidready patch cures it"
+	}
+	return ""
 }
 
 // SCCs returns, for each service account with rejected workloads, a minimal SCC with a Role and RoleBinding for that account alone.

@@ -167,7 +167,6 @@ func TestPodsThatAreAllOutOfSightDoNotPass(t *testing.T) {
 	for _, unread := range []string{
 		object("example.com/v1", "Canary", "x", "spec: {template: {spec: {containers: []}}}"),
 		object("argoproj.io/v1alpha1", "Application", "x", ""),
-		object("template.openshift.io/v1", "Template", "x", "objects: []"),
 		object("kustomize.config.k8s.io/v1beta1", "Kustomization", "x", ""),
 	} {
 		wantNotice(t, auditWith(t, shop, podless[0], unread).Notices, report.Error, "no workload was audited")

@@ -22,15 +22,17 @@ func newAuditCommand() *cobra.Command {
 		Long: `Tell whether OpenShift admits the pods of a set of manifests, and scan each
 image as its pod will run it. No cluster is needed and nothing is executed.
 
-PATH is a YAML or JSON file, a directory of them, or - for standard input.
+PATH is a YAML or JSON file, a directory of them, a Helm chart (a directory or
+a .tgz), a kustomize overlay, or - for standard input.
 Namespaces, roles, bindings, SCCs, ConfigMaps and claims in the input count.`,
-		Example: `  helm template shop ./chart -n shop | uidready audit - -n shop
-  uidready audit manifests/ --skip-images --openshift 4.21 --emit-patch openshift.yaml
+		Example: `  uidready audit ./chart --values prod.yaml --release-name shop -n shop
+  uidready audit overlays/prod --skip-images --openshift 4.21 --emit-patch openshift.yaml
   uidready audit --cluster -A -o audit.json -o audit.html`,
 	}
 	var f auditFlags
 	f.define(cmd.Flags())
 	f.defineCluster(cmd.Flags())
+	addChartFlags(cmd, &f.options.Chart)
 	inv := newInvocation(cmd, withRegistry|withPod|withReport)
 	inv.planFiles = f.emit.plan
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,18 +19,22 @@ import (
 // addManifestFlags lets a command take its images, each with its whole pod, from manifests.
 func (inv *invocation) addManifestFlags(cmd *cobra.Command) {
 	addUnder(cmd, imagesHeading, func(flags *pflag.FlagSet) {
-		flags.StringArrayVar(&inv.manifests.Paths, "manifests", nil, "take the images, each with its whole pod, from the manifests in `PATH`: a file, a directory or - (repeatable)")
+		flags.StringArrayVar(&inv.manifests.Paths, "manifests", nil, "take the images, each with its whole pod, from the manifests in `PATH`: a file, a directory, a chart, an overlay or - (repeatable)")
 		flags.StringVarP(&inv.manifests.Namespace, "namespace", "n", "", "with --manifests, put objects that name no `NAMESPACE` in this one")
 		flags.StringVar(&inv.manifests.OpenShift, "openshift", "", "with --manifests, admit the pods with the stock SCCs of this `VERSION` (default 4.22)")
 		markFile(flags, "manifests")
 		// A config file in a checkout must not add images to those that are run or pushed.
 		annotate(flags, "manifests", commandLineNote)
 	})
+	addChartFlags(cmd, &inv.manifests.Chart)
 }
 
 // manifestImages returns the images of --manifests. What could not be read there is left for finish to report.
 func (inv *invocation) manifestImages(ctx context.Context) ([]scanner.Target, error) {
 	if len(inv.manifests.Paths) == 0 {
+		if !reflect.ValueOf(inv.manifests.Chart).IsZero() {
+			return nil, usageError(inv.cmd, "the flags for Helm need a chart; name it with --manifests")
+		}
 		return nil, nil
 	}
 	inv.manifests.Stdin = inv.cmd.InOrStdin()

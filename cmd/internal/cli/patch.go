@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,11 +20,13 @@ func newPatchCommand() *cobra.Command {
 		Short: "Apply the safe cures to manifests, so that OpenShift admits their pods",
 		Long: `Read manifests as audit does, and write them to standard output with the safe
 cures applied. An object that needs no change comes out as it went in.
+With - it also serves as a post-renderer for Helm, and a function for kustomize.
 
 The report describes the input. It goes to standard error, or to the file of -o.
 The exit code is 0 whenever the manifests were written: the gate is audit.`,
 		Example: `  helm template shop ./chart -n shop | uidready patch - -n shop | oc apply -n shop -f -
-  uidready patch manifests/ --skip-images -o patch.html > openshift.yaml`,
+  helm install shop ./chart --post-renderer uidready --post-renderer-args=patch --post-renderer-args=-
+  uidready patch overlays/prod --skip-images -o patch.html > openshift.yaml`,
 	}
 	var f auditFlags
 	f.define(cmd.Flags())
@@ -32,6 +35,13 @@ The exit code is 0 whenever the manifests were written: the gate is audit.`,
 	inv := newInvocation(cmd, withRegistry|withPod|withReport)
 	cmd.Flags().Lookup("format").Usage = strings.Replace(cmd.Flags().Lookup("format").Usage, "output", "error", 1)
 	inv.planFiles = f.emit.plan
+	addChartFlags(cmd, &f.options.Chart)
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if err := readFunctionConfig(cmd, args); err != nil {
+			return err
+		}
+		return inv.prepare(cmd, args)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return usageError(cmd, "name manifest files or directories, or - for standard input")
@@ -44,8 +54,11 @@ The exit code is 0 whenever the manifests were written: the gate is audit.`,
 		if err != nil {
 			return err
 		}
-		if !result.Readable() {
-			problems := render.Problems(&report.Report{Notices: result.Notices})
+		if unread := slices.Clone(result.Unread()); len(unread) > 0 {
+			for i := range unread {
+				unread[i].Severity = report.Error
+			}
+			problems := render.Problems(&report.Report{Notices: unread})
 			return fmt.Errorf("%s\nNo manifests were written", strings.Join(problems, "\n"))
 		}
 		return inv.finishPatch(result, f.scan(inv, result))

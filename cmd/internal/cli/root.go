@@ -58,7 +58,7 @@ Exit codes: 0 passed the gate, 1 findings at or above the gate,
 2 could not finish, 3 verify could not tell.`,
 		Example: `  uidready scan quay.io/shop/web:1.4
   uidready fix quay.io/shop/web:1.4 --to quay.io/shop/web:1.4-uid
-  helm template ./chart | uidready audit -`,
+  uidready audit ./chart`,
 		Version:           buildVersion().String(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,

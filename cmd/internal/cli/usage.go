@@ -105,6 +105,9 @@ func valueProblem(flag *pflag.Flag, value string, err error) string {
 	if want, ok := expected[flag.Value.Type()]; ok {
 		return fmt.Sprintf("%q is not %s", value, want)
 	}
+	if flag.Name == "format" && (strings.HasSuffix(value, ".yaml") || strings.HasSuffix(value, ".yml")) {
+		return "this flag chooses the report's format; name manifests without a flag, and a chart's values with --values"
+	}
 	return err.Error()
 }
 

@@ -35,7 +35,8 @@ func outcome(r *report.Report, gate report.Gate) report.Outcome {
 	if slices.ContainsFunc(r.Notices, func(n report.Notice) bool { return n.Severity == report.Error }) {
 		return report.GateIncomplete
 	}
-	var stopped, undecided bool
+	stopped := gate.FailOnUnknown && slices.ContainsFunc(r.Notices, func(n report.Notice) bool { return n.Kind == report.NotChecked })
+	undecided := false
 	for _, image := range r.Images {
 		switch {
 		case image.Verdict == report.Failed:

@@ -8,47 +8,71 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/workload/internal/chart"
+	"github.com/uidready/uidready/scanner/workload/internal/overlay"
 )
 
-// walk finds manifests as a shell's user sees them, through links.
+// walk finds sources as a shell's user sees them, through links.
 type walk struct {
-	inv   *Inventory
-	files []file
+	inv     *Inventory
+	sources []*source
 	// seen holds real paths, so that no file is read twice and a cycle of links ends.
 	seen map[string]bool
 	skip []string
+	// named holds the real paths of those that the user gave.
+	named map[string]bool
 }
 
-// listFiles returns the files among paths and the manifests below the directories, each once.
-func (inv *Inventory) listFiles(paths, skip []string) []file {
-	w := walk{inv: inv, seen: map[string]bool{}}
+// listSources returns the files, charts and overlays among paths and below the directories, each once.
+func (inv *Inventory) listSources(paths, skip []string) []*source {
+	w := walk{inv: inv, seen: map[string]bool{}, named: map[string]bool{}}
 	for _, name := range skip {
 		w.skip = append(w.skip, realPath(name))
 	}
 	for _, path := range paths {
-		if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-			w.add(file{name: filepath.Clean(path)})
-		} else if !w.directory(path) {
-			inv.Unread = true
-			inv.Notice(report.Error, &report.Location{File: path}, "the directory holds no .yaml, .yml or .json file")
+		w.named[realPath(path)] = true
+	}
+	for _, path := range paths {
+		switch info, err := os.Stat(path); {
+		case err == nil && !info.IsDir() && chart.IsArchive(path):
+			w.file(filepath.Clean(path), helmChart, nil)
+		case path == "-" || err != nil || !info.IsDir():
+			w.file(filepath.Clean(path), plainFile, nil)
+		case !w.directory(filepath.Clean(path), nil):
+			inv.cannotRead(report.Notice{Severity: report.Error, Location: &report.Location{File: path}, Message: "the directory holds no .yaml, .yml or .json file"})
 		}
 	}
-	return w.files
+	return w.sources
 }
 
-func (w *walk) add(f file) {
-	if path := realPath(f.name); !w.seen[path] {
-		w.seen[path], w.files = true, append(w.files, f)
+func (w *walk) file(name string, form form, within *source) {
+	if path := realPath(name); !w.seen[path] {
+		w.seen[path] = true
+		w.add(name, form, within)
 	}
+}
+
+func (w *walk) add(name string, form form, within *source) *source {
+	s := &source{name: name, form: form, named: w.named[realPath(name)], within: within}
+	w.sources = append(w.sources, s)
+	return s
 }
 
 // directory reports whether dir holds a manifest.
-func (w *walk) directory(dir string) (found bool) {
+func (w *walk) directory(dir string, within *source) (found bool) {
 	path := realPath(dir)
 	if found, seen := w.seen[path]; seen {
 		return found
 	}
-	w.seen[path] = false
+	if w.seen[path] = chart.IsDirectory(dir); w.seen[path] {
+		w.add(dir, helmChart, within)
+		return true
+	}
+	if found = overlay.File(dir) != ""; found {
+		if s := w.add(dir, kustomization, within); s.named {
+			within = s
+		}
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		w.inv.unreadable(dir, err)
@@ -60,14 +84,16 @@ func (w *walk) directory(dir string) (found bool) {
 			w.inv.unreadable(name, err)
 		case err != nil:
 		case info.IsDir() && !hidden:
-			found = w.directory(name) || found
+			found = w.directory(name, within) || found
 		case info.IsDir():
 			if holdsManifests(name) {
 				w.inv.Notice(report.Info, &report.Location{File: name}, "skipped: this folder is hidden; name it to have it read")
 			}
-		case isManifestName(name) && !slices.Contains(w.skip, realPath(name)):
-			w.add(file{name: name, found: true})
+		case isManifestName(name) && !slices.Contains(w.skip, realPath(name)) && name != overlay.File(dir):
+			w.file(name, plainFile, within)
 			found = true
+		case strings.HasSuffix(name, ".tgz"):
+			w.inv.Notice(report.Info, &report.Location{File: name}, "skipped: if this archive is a chart, name it to have it read")
 		}
 	}
 	w.seen[path] = found

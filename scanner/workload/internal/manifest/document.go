@@ -20,9 +20,11 @@ import (
 type document struct {
 	file     string // empty for a cluster's answer
 	template string
-	line     int // of the first line of text
+	line     int // of the first line of text; 0 if it was rendered, and so stands in no file
 	text     []byte
 	json     bool
+	// patchedAs is set for an object of an overlay: it is how a patch in that overlay names it.
+	patchedAs *Key
 	// objects counts those that parse found.
 	objects int
 }
@@ -38,7 +40,7 @@ type problem struct {
 
 func (p *problem) Error() string { return p.text }
 
-const unrendered = "this is an unrendered template: render it first, as in: helm template CHART | uidready audit -"
+const unrendered = "this is an unrendered template: name its chart's directory, or render it first"
 
 var (
 	jsonStart  = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
@@ -81,7 +83,22 @@ func (d *document) at(line int) *report.Location {
 	if d.file == "" {
 		return nil
 	}
-	return &report.Location{File: d.file, Line: d.line + max(line, 1) - 1, Template: d.template}
+	return &report.Location{File: d.file, Line: d.fileLine(line), Template: d.template}
+}
+
+func (d *document) fileLine(line int) int {
+	if d.line == 0 {
+		return 0
+	}
+	return d.line + max(line, 1) - 1
+}
+
+// inLine is a line of the document as a clause of a message.
+func (d *document) inLine(line int) string {
+	if d.line == 0 {
+		return ""
+	}
+	return " in line " + strconv.Itoa(d.fileLine(line))
 }
 
 func (d *document) parse(namespace string, release scc.Release) []addition {

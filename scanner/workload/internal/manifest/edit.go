@@ -13,14 +13,16 @@ import (
 // Whatever it changes it first makes private, so that no other user of an anchor sees the change.
 type editor struct{ root *yaml.Node }
 
-// reach returns the node at a path of keys and list indexes, ready to be changed.
+// reach returns the node at a path of keys and list indexes, ready to be changed, or nil if they lead nowhere.
 func (e editor) reach(path []string) *yaml.Node {
 	n := e.private(e.root)
 	for _, step := range path {
 		if i, err := strconv.Atoi(step); err == nil && n.Kind == yaml.SequenceNode {
 			n = e.private(n.Content[i])
-		} else {
+		} else if n.Kind == yaml.MappingNode {
 			n = e.private(e.entry(n, step))
+		} else {
+			return nil
 		}
 	}
 	return n

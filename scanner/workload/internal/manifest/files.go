@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"context"
-	"io"
 	"maps"
 	"runtime"
 	"slices"
@@ -10,33 +9,23 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// StdinName stands for standard input in locations.
-const StdinName = "(standard input)"
-
-// A file is one input.
-type file struct {
-	name string
-	// found is set for one that lay in a directory, and was not named itself.
-	found     bool
-	documents []*document
-}
-
-// ReadPaths reads files, directories and, for "-", stdin. What cannot be read becomes a notice, and the rest is still read.
-// A directory's files do not include those of skip.
-func (inv *Inventory) ReadPaths(ctx context.Context, paths, skip []string, stdin io.Reader) error {
+// Read reads the input. What cannot be read becomes a notice, and the rest is still read.
+func (inv *Inventory) Read(ctx context.Context, input Input) (err error) {
+	if inv.sources, err = inv.open(ctx, input); err != nil {
+		return err
+	}
 	var documents []*document
-	for _, f := range inv.listFiles(paths, skip) {
-		f.documents = inv.open(f.name, stdin)
-		inv.files, documents = append(inv.files, f), append(documents, f.documents...)
+	for _, s := range inv.sources {
+		documents = append(documents, s.documents...)
 	}
 	if err := inv.read(ctx, documents); err != nil {
 		return err
 	}
-	switch kinds := strings.Join(slices.Sorted(maps.Keys(inv.unread)), ", "); {
+	nameApart(inv.Workloads)
+	switch kinds := strings.Join(slices.Sorted(maps.Keys(inv.unseen)), ", "); {
 	case kinds == "":
 	case len(inv.Workloads) == 0:
 		inv.Notice(report.Error, nil, "no workload was audited: any pods come from kinds that are not read (%s); "+
@@ -75,22 +64,4 @@ func (inv *Inventory) read(ctx context.Context, documents []*document) error {
 		}
 	}
 	return nil
-}
-
-func (inv *Inventory) open(file string, stdin io.Reader) []*document {
-	read := textfile.Read
-	if file == "-" {
-		file, read = StdinName, func(string) ([]byte, error) { return textfile.Decode(stdin) }
-	}
-	text, err := read(file)
-	if err != nil {
-		inv.unreadable(file, err)
-		return nil
-	}
-	return split(file, text)
-}
-
-func (inv *Inventory) unreadable(file string, err error) {
-	inv.Unread = true
-	inv.Notice(report.Error, &report.Location{File: file}, "cannot read %s: %v; give a manifest file, a directory, or - for standard input", file, textfile.Cause(err))
 }

@@ -38,7 +38,8 @@ func securityField(name string) (spelling, place string) {
 // ignored picks the security fields among those that the pod's type lacks, and those above the pod.
 func (p *parser) ignored(root *yaml.Node, path, unknown []string) []IgnoredField {
 	var candidates []string
-	for depth := range path {
+	// Above any other place, the fields are an operator's own.
+	for depth := 0; depth < len(path) && isUsualPath(path); depth++ {
 		for key := range pairs(child(root, path[:depth]...)) {
 			candidates = append(candidates, strings.Join(append(slices.Clone(path[:depth]), key.Value), "."))
 		}
@@ -53,7 +54,7 @@ func (p *parser) ignored(root *yaml.Node, path, unknown []string) []IgnoredField
 		// Charts leave their own switch, enabled, in a security context. Anything else there was meant to count.
 		if spelling != "" || strings.Contains(field, ".securityContext.") && name != "enabled" {
 			_, line := find(root, steps(field)...)
-			fields = append(fields, IgnoredField{Field{field, p.line + line - 1}, spelling, place})
+			fields = append(fields, IgnoredField{Field{field, p.fileLine(line)}, spelling, place})
 		}
 	}
 	return fields

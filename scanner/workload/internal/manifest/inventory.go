@@ -37,16 +37,16 @@ type Inventory struct {
 	Notices      []report.Notice
 	// Objects counts what was read, of whatever kind.
 	Objects int
-	// Unread is set when some of the input could not be read. Notices say which.
-	Unread bool
+	// Unread holds those of the Notices that name input which could not be read or rendered.
+	Unread []report.Notice
 	// Namespace is that of the objects that name none.
 	Namespace string
 
-	files []file
+	sources []*source
 	// release decides which API versions are served.
 	release scc.Release
-	// unread holds the kinds that may make pods and are no workloads.
-	unread map[string]bool
+	// unseen holds the kinds that may make pods and are no workloads.
+	unseen map[string]bool
 }
 
 // Data holds the keys of a ConfigMap or Secret. The value is nil where it is not valid base64, as when it is encrypted.
@@ -93,13 +93,17 @@ func NewInventory(namespace string, release scc.Release) *Inventory {
 		SCCs:            map[string]*SCC{},
 		Namespace:       namespace,
 		release:         release,
-		unread:          map[string]bool{},
+		unseen:          map[string]bool{},
 	}
 }
 
 // Notice records a remark on the input.
 func (inv *Inventory) Notice(severity report.Severity, at *report.Location, format string, args ...any) {
 	inv.Notices = append(inv.Notices, report.Notice{Severity: severity, Message: fmt.Sprintf(format, args...), Location: at})
+}
+
+func (inv *Inventory) cannotRead(notice report.Notice) {
+	inv.Notices, inv.Unread = append(inv.Notices, notice), append(inv.Unread, notice)
 }
 
 // TopWorkloads leaves out the workloads that another one made, such as a Deployment's ReplicaSets and their pods,
@@ -118,7 +122,7 @@ func (inv *Inventory) TopWorkloads() []*Workload {
 	var top []*Workload
 	for _, w := range inv.Workloads {
 		if whole[id{w.Kind, w.Key}] && !w.namesImages() {
-			inv.Notice(report.Warning, w.Location, "a patch to %s was not applied; audit the result: kubectl kustomize DIR | uidready audit -", w)
+			inv.Notice(report.Warning, w.Location, "a patch to %s was not applied; name the directory of its kustomization", w)
 			continue
 		}
 		if w.owner == nil || !canMake(w.owner.Kind, w.Kind) || !known[id{w.owner.Kind, Key{w.Namespace, w.owner.Name}}] {

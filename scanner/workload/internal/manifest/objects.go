@@ -34,17 +34,29 @@ type object struct {
 	at *report.Location
 	// path leads to it from the root of its tree.
 	path []string
+	// inside is set for a part of another object. holder names that, or the object that a pod has its own name in.
+	inside bool
+	holder string
+}
+
+// inner returns a part of the object, to be read as an object of its own.
+func (o object) inner(path ...string) object {
+	return object{node: child(o.node, path...), path: slices.Concat(o.path, path), Key: Key{Namespace: o.Namespace}, inside: true, holder: cmp.Or(o.holder, o.Name)}
 }
 
 func (o object) String() string { return strings.TrimSpace(o.kind + " " + o.Name) }
 
 func (p *parser) add(a addition) { p.additions = append(p.additions, a) }
 
+// notice records a remark. An error means that something could not be read.
 func (p *parser) notice(severity report.Severity, line int, format string, args ...any) {
-	at := p.at(line)
+	notice := report.Notice{Severity: severity, Location: p.at(line), Message: fmt.Sprintf(format, args...)}
 	p.add(func(inv *Inventory) {
-		inv.Notice(severity, at, format, args...)
-		inv.Unread = inv.Unread || severity == report.Error
+		if severity == report.Error {
+			inv.cannotRead(notice)
+		} else {
+			inv.Notices = append(inv.Notices, notice)
+		}
 	})
 }
 
@@ -66,14 +78,15 @@ func (p *parser) tree(root *yaml.Node) error {
 	}
 	root, err := expand(root)
 	if err == nil {
-		p.object(root, nil, "", "")
+		p.object(object{node: root, Key: Key{Namespace: p.namespace}})
 	}
 	return err
 }
 
-// object reads one tree. The items of a typed list take their apiVersion and kind from it.
-func (p *parser) object(n *yaml.Node, path []string, apiVersion, kind string) {
-	o := object{node: n, apiVersion: cmp.Or(text(n, "apiVersion"), apiVersion), kind: cmp.Or(text(n, "kind"), kind), at: p.at(n.Line), path: path}
+// object reads one tree. What it does not say itself is as given: the items of a typed list have its apiVersion and kind.
+func (p *parser) object(o object) {
+	n := o.node
+	o.apiVersion, o.kind, o.at = cmp.Or(text(n, "apiVersion"), o.apiVersion), cmp.Or(text(n, "kind"), o.kind), p.at(n.Line)
 	items := child(n, "items")
 	switch {
 	case n.ShortTag() == "!!null":
@@ -85,17 +98,26 @@ func (p *parser) object(n *yaml.Node, path []string, apiVersion, kind string) {
 		return
 	case items == nil || !strings.HasSuffix(o.kind, "List"):
 		o.Name = cmp.Or(text(n, "metadata", "name"), text(n, "metadata", "generateName"))
-		o.Namespace = cmp.Or(text(n, "metadata", "namespace"), p.namespace)
+		o.Namespace = cmp.Or(text(n, "metadata", "namespace"), o.Namespace)
+		// Helm 4 gives a post-renderer this in place of the "# Source:" comment.
+		if template := text(n, "metadata", "annotations", "postrenderer.helm.sh/postrender-filename"); template != "" && o.at != nil {
+			o.at.Template = template
+		}
 		p.objects++
 		if err := p.read(o); err != nil {
 			p.fail(err, o.String())
 		}
 		return
 	default:
-		path = slices.Concat(path, []string{"items"})
+		o.path = slices.Concat(o.path, []string{"items"})
+		if o.kind == "ResourceList" { // kustomize may hand a function an empty one
+			p.objects++
+		}
 	}
 	for i, item := range items.Content {
-		p.object(item, slices.Concat(path, []string{strconv.Itoa(i)}), o.apiVersion, strings.TrimSuffix(o.kind, "List"))
+		entry := o
+		entry.node, entry.path, entry.kind = item, slices.Concat(o.path, []string{strconv.Itoa(i)}), strings.TrimSuffix(o.kind, "List")
+		p.object(entry)
 	}
 }
 
@@ -109,13 +131,10 @@ func (p *parser) read(o object) error {
 		return nil
 	}
 	if path, ok := templatePaths[version+" "+o.kind]; ok {
-		return p.workload(o, path)
-	}
-	if hasPodTemplate(o) {
-		return p.workload(o, []string{"spec", "template"})
+		return p.workload(o, site{path: path})
 	}
 	const rbac, storage = "rbac.authorization.k8s.io/v1 ", "storage.k8s.io/v1 "
-	if strings.HasPrefix(o.kind, "Cluster") {
+	if strings.HasPrefix(o.kind, "ClusterRole") {
 		o.Namespace = ""
 	}
 	switch version + " " + o.kind {
@@ -158,8 +177,12 @@ func (p *parser) read(o object) error {
 	case "v1 Secret":
 		data := dataOf(o.node, "data", "stringData")
 		p.add(func(inv *Inventory) { inv.Secrets[o.Key] = data })
+	case "template.openshift.io/v1 Template", "v1 Template":
+		p.template(o)
+	case "operators.coreos.com/v1alpha1 ClusterServiceVersion":
+		return p.serviceVersion(o)
 	default:
-		p.unchecked(o)
+		p.custom(o)
 	}
 	return nil
 }

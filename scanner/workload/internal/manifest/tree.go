@@ -91,6 +91,14 @@ func pairs(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	}
 }
 
+// entries returns the items of a list, and nothing for any other node.
+func entries(n *yaml.Node) []*yaml.Node {
+	if n == nil || n.Kind != yaml.SequenceNode {
+		return nil
+	}
+	return n.Content
+}
+
 // find follows keys and list indexes. It returns nil where they lead nowhere, with the line of the last key reached.
 func find(n *yaml.Node, path ...string) (found *yaml.Node, line int) {
 	for _, step := range path {

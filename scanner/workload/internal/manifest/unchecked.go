@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -72,11 +71,11 @@ func (p *parser) repeatedKeys(n *yaml.Node, inObject bool) error {
 		line, repeated := first[key.Value]
 		switch {
 		case !repeated:
-			first[key.Value] = p.line + key.Line - 1
+			first[key.Value] = key.Line
 		case isObject && slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "items"}, key.Value):
-			return &problem{key.Line, fmt.Sprintf(`an object was not checked: %q is already set in line %d; put a line "---" between two manifests`, key.Value, line)}
+			return &problem{key.Line, fmt.Sprintf(`an object was not checked: %q is already set%s; put a line "---" between two manifests`, key.Value, p.inLine(line))}
 		case inObject && key.Tag != "!!merge":
-			p.notice(report.Warning, key.Line, "%q is already set in line %d, and only the later counts", key.Value, line)
+			p.notice(report.Warning, key.Line, "%q is already set%s, and only the later counts", key.Value, p.inLine(line))
 		}
 	}
 	for _, inner := range n.Content {
@@ -89,7 +88,7 @@ func (p *parser) repeatedKeys(n *yaml.Node, inObject bool) error {
 
 // mayMakePods notes the kind of an object that is not read.
 func (p *parser) mayMakePods(kind string) {
-	p.add(func(inv *Inventory) { inv.unread[kind] = true })
+	p.add(func(inv *Inventory) { inv.unseen[kind] = true })
 }
 
 // kindless deals with a tree that has no kind. A chart's values may lie beside its manifests; a damaged object must not pass.
@@ -108,38 +107,6 @@ func (p *parser) kindless(n *yaml.Node) {
 		p.mayMakePods("(none given)")
 	}
 	p.notice(report.Info, n.Line, "skipped: this is not a Kubernetes object, as it has no apiVersion and kind")
-}
-
-// unchecked names an object of another kind that would change the answer.
-func (p *parser) unchecked(o object) {
-	group, _, grouped := strings.Cut(o.apiVersion, "/")
-	// A custom resource's group has a dot.
-	builtIn := !grouped || !strings.Contains(group, ".") || group == rbacv1.GroupName || group == "security.openshift.io"
-	severity := report.Warning
-	var why string
-	switch {
-	case builtIn && isMisspelled(o):
-		severity, why = report.Error, fmt.Sprintf("the cluster has no kind %q in apiVersion %q; check the spelling of both", o.kind, o.apiVersion)
-	case o.kind == "CustomResourceDefinition":
-	case group == "kustomize.config.k8s.io":
-		why = "its patches were not applied; audit the result: kubectl kustomize DIR | uidready audit -"
-	case group == "authorization.openshift.io" && strings.Contains(o.kind, "Role"):
-		why = "what it grants does not count here; write it as rbac.authorization.k8s.io/v1"
-	case o.kind == "Template" && child(o.node, "objects") != nil:
-		why = "audit what it makes: oc process --local -f FILE | uidready audit -"
-	case holdsPods(o.node):
-		why = "it holds pods, but " + o.apiVersion + " " + o.kind + " is not a built-in workload; audit the pods that it makes with --cluster"
-	case !builtIn && cmp.Or(child(o.node, "spec", "replicas"), child(o.node, "spec", "instances"), child(o.node, "spec", "nodeSets"),
-		child(o.node, "spec", strings.ToLower(o.kind), "replicas")) != nil:
-		severity, why = report.Info, "its operator may make pods from it; audit those with --cluster"
-	}
-	// What an operator makes of a custom resource cannot be seen.
-	if !builtIn && IsCustomGroup(group) || why != "" && group != "authorization.openshift.io" {
-		p.mayMakePods(o.kind)
-	}
-	if why != "" {
-		p.notice(severity, o.node.Line, "%s was not checked: %s", o, why)
-	}
 }
 
 // IsCustomGroup reports whether an API group is neither Kubernetes' nor OpenShift's.

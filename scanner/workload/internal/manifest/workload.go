@@ -28,15 +28,8 @@ var templatePaths = map[string][]string{
 	"v1 DeploymentConfig":                   {"spec", "template"}, // oc still adds the group
 }
 
-// hasPodTemplate reports whether a custom resource spells out its pod as a Deployment does.
-func hasPodTemplate(o object) bool {
-	containers := child(o.node, "spec", "template", "spec", "containers")
-	return isCustom(o.apiVersion) && containers != nil && slices.ContainsFunc(containers.Content, func(c *yaml.Node) bool { return text(c, "image") != "" })
-}
-
-func isCustom(apiVersion string) bool {
-	group, _, grouped := strings.Cut(apiVersion, "/")
-	return grouped && IsCustomGroup(group)
+func isUsualPath(path []string) bool {
+	return slices.Equal(path, templatePaths["apps/v1 Deployment"]) || slices.Equal(path, templatePaths["batch/v1 CronJob"])
 }
 
 // Workload is an object that makes pods.
@@ -46,9 +39,14 @@ type Workload struct {
 	// NamespaceGiven is set when the object names its namespace itself.
 	NamespaceGiven bool
 	Location       *report.Location
-	// Template is the pod as written, and TemplatePath the keys that lead to it.
-	Template     corev1.PodTemplateSpec
-	TemplatePath []string
+	// Template is the pod as written.
+	Template corev1.PodTemplateSpec
+	// SpecOnly is set for a pod that is only a spec, and so can take no annotation.
+	SpecOnly bool
+	// Target says how a strategic merge patch gets at the pod. It is nil where none can.
+	Target *Target
+	// Hook is set for a hook of Helm.
+	Hook bool
 	// ClaimTemplates are a StatefulSet's.
 	ClaimTemplates []corev1.PersistentVolumeClaim
 	// Ignored lists the security fields that stand where the API server drops them.
@@ -59,6 +57,7 @@ type Workload struct {
 	owner  *metav1.OwnerReference
 	lines  []Field
 	origin origin
+	holder string
 }
 
 // Field is a path in an object, and its line in the file.
@@ -74,8 +73,11 @@ func (w *Workload) ServiceAccount() string {
 	return cmp.Or(w.Template.Spec.ServiceAccountName, w.Template.Spec.DeprecatedServiceAccount, "default")
 }
 
-// IsCustom reports whether the workload is a custom resource.
-func (w *Workload) IsCustom() bool { return isCustom(w.APIVersion) }
+// IsCustom reports whether the workload is of no built-in kind.
+func (w *Workload) IsCustom() bool {
+	group, _, _ := strings.Cut(w.APIVersion, "/")
+	return strings.Contains(group, ".") && w.Kind != "DeploymentConfig"
+}
 
 func (w *Workload) namesImages() bool {
 	return slices.ContainsFunc(w.Template.Spec.Containers, func(c corev1.Container) bool { return c.Image != "" })
@@ -106,17 +108,43 @@ func (w *Workload) VolumeField(name string) string {
 	return "volumes[" + strconv.Itoa(i) + "]"
 }
 
-func (p *parser) workload(o object, path []string) error {
-	w := &Workload{
-		APIVersion: o.apiVersion, Kind: o.kind, Key: o.Key, Location: o.at, TemplatePath: path,
-		origin:         origin{p.document, p.root, slices.Concat(o.path, path)},
-		NamespaceGiven: text(o.node, "metadata", "namespace") != "",
-		Finished:       slices.Contains([]string{"Succeeded", "Failed"}, text(o.node, "status", "phase")),
+// Target is an object as kustomize finds it, and the keys that lead to its pod. The Namespace may be empty.
+type Target struct {
+	Key
+	Path []string
+}
+
+// target returns nil for a pod below a list, which kustomize could only replace as a whole.
+func (p *parser) target(o object, at site) *Target {
+	for depth := range at.path {
+		if child(o.node, at.path[:depth]...).Kind != yaml.MappingNode {
+			return nil
+		}
 	}
-	template := child(o.node, path...)
+	switch {
+	case o.inside:
+		return nil
+	case p.patchedAs != nil:
+		return &Target{*p.patchedAs, at.path}
+	}
+	return &Target{Key{text(o.node, "metadata", "namespace"), cmp.Or(text(o.node, "metadata", "name"), o.Name)}, at.path}
+}
+
+func (p *parser) workload(o object, at site) error {
+	template := child(o.node, at.path...)
+	if at.bare {
+		template = &yaml.Node{Kind: yaml.MappingNode, Line: template.Line, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: "spec"}, template}}
+	}
 	if list := child(template, "spec", "containers"); list == nil || len(list.Content) == 0 {
-		return &problem{o.node.Line, "it has nothing at " + strings.Join(append(slices.Clone(path), "spec", "containers"), ".") +
-			"; if it is a patch, audit the output of kustomize"}
+		return &problem{o.node.Line, "it has nothing at " + strings.Join(append(slices.Clone(at.path), "spec", "containers"), ".") +
+			"; if it is a patch, name the directory of its kustomization"}
+	}
+	w := &Workload{
+		APIVersion: o.apiVersion, Kind: o.kind, Key: o.Key, Location: o.at, SpecOnly: at.bare, Target: p.target(o, at),
+		NamespaceGiven: text(o.node, "metadata", "namespace") != "",
+		Hook:           text(o.node, "metadata", "annotations", "helm.sh/hook") != "",
+		Finished:       slices.Contains([]string{"Succeeded", "Failed"}, text(o.node, "status", "phase")),
+		holder:         o.holder, origin: origin{p.document, p.root, slices.Concat(o.path, at.path)},
 	}
 	unknown, err := decode(template, &w.Template)
 	if err != nil {
@@ -141,7 +169,9 @@ func (p *parser) workload(o object, path []string) error {
 			return &problem{line, unrendered}
 		}
 	}
-	w.Ignored = p.ignored(o.node, path, unknown)
+	if !at.bare { // a bare spec is mixed with its operator's own fields
+		w.Ignored = p.ignored(o.node, at.path, unknown)
+	}
 	p.add(func(inv *Inventory) { inv.Workloads = append(inv.Workloads, w) })
 	return nil
 }
@@ -158,15 +188,15 @@ func (p *parser) recordLines(w *Workload, n *yaml.Node, prefix string) {
 		case "initContainers", "containers", "ephemeralContainers", "volumes":
 			for i, item := range value.Content {
 				path := prefix + key.Value + "[" + strconv.Itoa(i) + "]"
-				w.lines = append(w.lines, Field{path, p.line + item.Line - 1})
+				w.lines = append(w.lines, Field{path, p.fileLine(item.Line)})
 				p.recordLines(w, item, path+".")
 			}
 		case "securityContext":
 			for field := range pairs(value) {
-				w.lines = append(w.lines, Field{prefix + "securityContext." + field.Value, p.line + field.Line - 1})
+				w.lines = append(w.lines, Field{prefix + "securityContext." + field.Value, p.fileLine(field.Line)})
 			}
 		case "hostNetwork", "hostPID", "hostIPC", "hostUsers", "image", "ports", "volumeMounts":
-			w.lines = append(w.lines, Field{prefix + key.Value, p.line + key.Line - 1})
+			w.lines = append(w.lines, Field{prefix + key.Value, p.fileLine(key.Line)})
 		}
 	}
 }

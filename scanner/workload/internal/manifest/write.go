@@ -32,15 +32,15 @@ func (inv *Inventory) Write(changes []Change) ([]byte, error) {
 		byDocument[d] = append(byDocument[d], change)
 	}
 	// A chart's values or a package.json beside the manifests would make kubectl fail.
-	files := slices.DeleteFunc(slices.Clone(inv.files), func(f file) bool {
-		return f.found && !slices.ContainsFunc(f.documents, func(d *document) bool { return d.objects > 0 })
+	files := slices.DeleteFunc(slices.Clone(inv.sources), func(f *source) bool {
+		return !f.named && !slices.ContainsFunc(f.documents, func(d *document) bool { return d.objects > 0 })
 	})
 	var out []byte
 	for _, f := range files {
 		for i, d := range f.documents {
 			pieces, err := d.changed(byDocument[d])
 			if err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", d.file, d.line, err)
+				return nil, fmt.Errorf("cannot patch %s%s: %w", d.file, d.inLine(1), err)
 			}
 			for _, piece := range pieces {
 				// kubectl takes a stream that begins with JSON for JSON throughout.
@@ -118,8 +118,15 @@ func edit(root *yaml.Node, index int, changes []Change) (edited bool, err error)
 		if err != nil {
 			return false, err
 		}
+		if w.SpecOnly {
+			before, after = child(before, "spec"), child(after, "spec")
+		}
 		e := editor{root}
-		e.change(e.reach(w.origin.path), before, after)
+		pod := e.reach(w.origin.path)
+		if pod == nil {
+			return false, fmt.Errorf("a parameter holds the pod of %s; patch the output of oc process", w)
+		}
+		e.change(pod, before, after)
 		edited = true
 	}
 	return edited, nil

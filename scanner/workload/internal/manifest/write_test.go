@@ -17,7 +17,7 @@ func read(t testing.TB, stdin string, paths ...string) *Inventory {
 		paths = []string{"-"}
 	}
 	inv := NewInventory("shop", scc.Release{Major: 4, Minor: 21})
-	if err := inv.ReadPaths(t.Context(), paths, nil, strings.NewReader(stdin)); err != nil {
+	if err := inv.Read(t.Context(), Input{Paths: paths, Stdin: strings.NewReader(stdin)}); err != nil {
 		t.Fatal(err)
 	}
 	return inv
@@ -40,11 +40,11 @@ func rewrite(t *testing.T, inv *Inventory, f change) string {
 		}
 	}
 	out, err := inv.Write(changes)
-	if err != nil || inv.Unread || len(changes) == 0 {
+	if err != nil || inv.Unread != nil || len(changes) == 0 {
 		t.Fatalf("%d changes: %v %+v", len(changes), err, inv.Notices)
 	}
 	again := read(t, string(out))
-	if again.Unread || len(again.Workloads) != len(want) {
+	if again.Unread != nil || len(again.Workloads) != len(want) {
 		t.Fatalf("%+v in\n%s", again.Notices, out)
 	}
 	for i, w := range again.Workloads {

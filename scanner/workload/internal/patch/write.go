@@ -19,11 +19,11 @@ import (
 type object = map[string]any
 
 // byName are the lists that a strategic merge matches by name.
-var byName = []string{"initContainers", "containers", "ephemeralContainers", "volumes"}
+var byName = []string{"initContainers", "containers", "ephemeralContainers", "volumes", "env"}
 
 // templateSchema is a comment that kustomize reads. It has no schema for a DeploymentConfig or a custom resource, and
 // without one it replaces lists, so that the patch would have to repeat each container with its variables.
-const templateSchema = `# {"$ref":"#/definitions/io.k8s.api.core.v1.PodTemplateSpec"}`
+const templateSchema = `# {"$ref":"#/definitions/io.k8s.api.core.v1.%s"}`
 
 // YAML returns the change as one document of a strategic merge patch, with its steps as comments.
 func (p *Patch) YAML() ([]byte, error) {
@@ -39,15 +39,20 @@ func (p *Patch) YAML() ([]byte, error) {
 		return nil, err
 	}
 	body := diffObjects(before, after)
-	for _, key := range slices.Backward(w.TemplatePath) {
+	definition := "PodTemplateSpec"
+	if w.SpecOnly {
+		body, _ = body["spec"].(object)
+		definition = "PodSpec"
+	}
+	for _, key := range slices.Backward(w.Target.Path) {
 		body = object{key: body}
 	}
 	metadata, ok := body["metadata"].(object)
 	if !ok {
 		metadata = object{}
 	}
-	if metadata["name"] = w.Name; w.NamespaceGiven {
-		metadata["namespace"] = w.Namespace
+	if metadata["name"] = w.Target.Name; w.Target.Namespace != "" {
+		metadata["namespace"] = w.Target.Namespace
 	}
 	body["apiVersion"], body["kind"], body["metadata"] = w.APIVersion, w.Kind, metadata
 
@@ -56,8 +61,9 @@ func (p *Patch) YAML() ([]byte, error) {
 		comments = append(comments, "- "+step)
 	}
 	document, err := Document(comments, body)
-	if w.Kind == "DeploymentConfig" || w.IsCustom() {
-		document = bytes.Replace(document, []byte("\n  template:\n"), []byte("\n  template: "+templateSchema+"\n"), 1)
+	if path := w.Target.Path; w.Kind == "DeploymentConfig" || w.IsCustom() {
+		key := "\n" + strings.Repeat("  ", len(path)-1) + path[len(path)-1] + ":"
+		document = bytes.Replace(document, []byte(key+"\n"), fmt.Appendf([]byte(key), " "+templateSchema+"\n", definition), 1)
 	}
 	return document, err
 }
@@ -143,6 +149,12 @@ func diffNamedLists(before, after []any) []any {
 		}
 		change["name"] = old["name"]
 		diff = append(diff, change)
+	}
+	for _, entry := range after {
+		added, _ := entry.(object)
+		if !slices.ContainsFunc(before, func(old any) bool { return old.(object)["name"] == added["name"] }) {
+			diff = append(diff, added)
+		}
 	}
 	return diff
 }

@@ -1,0 +1,115 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/uidready/uidready/scanner/report"
+)
+
+// A site is where an object keeps a pod.
+type site struct {
+	path []string
+	// bare is set for a pod's spec that has no template around it.
+	bare bool
+	// name is the pod's own, if it has one.
+	name string
+	// whole is set for a workload with its own kind, such as a Deployment that is to be sent to another cluster.
+	whole bool
+}
+
+// isPodSpec tells a pod from a schema, a pattern, or an overlay to the containers that an operator makes.
+func isPodSpec(n *yaml.Node) bool {
+	containers := child(n, "containers")
+	return containers != nil && containers.Kind == yaml.SequenceNode &&
+		slices.ContainsFunc(containers.Content, func(c *yaml.Node) bool { return text(c, "image") != "" })
+}
+
+// findPods returns the sites below n, which lies at path and in an entry of that name.
+func findPods(n *yaml.Node, path []string, name string) (sites []site) {
+	if len(path) > 0 {
+		templatePath, known := templatePaths[text(n, "apiVersion")+" "+text(n, "kind")]
+		switch {
+		case known && text(n, "metadata", "name") != "" && isPodSpec(child(child(n, templatePath...), "spec")):
+			return []site{{path: path, whole: true}}
+		case isPodSpec(n):
+			return []site{{path: path, name: name, bare: true}}
+		case isPodSpec(child(n, "spec")):
+			return []site{{path: path, name: name}}
+		}
+	}
+	for key, value := range pairs(n) {
+		if len(value.Content) > 0 && key.Value != "status" && key.Value != "metadata" {
+			sites = append(sites, findPods(value, slices.Concat(path, []string{key.Value}), name)...)
+		}
+	}
+	for i := 0; n.Kind == yaml.SequenceNode && i < len(n.Content); i++ {
+		entry := n.Content[i]
+		own := cmp.Or(text(entry, "name"), text(entry, "groupName"), text(entry, "metadata", "name"), name)
+		sites = append(sites, findPods(entry, slices.Concat(path, []string{strconv.Itoa(i)}), own)...)
+	}
+	return sites
+}
+
+// embedded reads the pods of an object that is no built-in workload, and reports whether it has any.
+func (p *parser) embedded(o object) bool {
+	sites := findPods(o.node, nil, "")
+	for _, at := range sites {
+		if at.whole {
+			p.object(o.inner(at.path...))
+			continue
+		}
+		inner := o
+		inner.Name = cmp.Or(at.name, o.Name)
+		if alike := slices.DeleteFunc(slices.Clone(sites), func(other site) bool { return other.whole || other.name != at.name }); len(alike) > 1 {
+			inner.Name += "/" + distinction(at, alike)
+		}
+		if inner.Name != o.Name {
+			inner.holder = o.Name
+		}
+		// Elsewhere than in the usual place, what looks like a pod may follow its operator's own types and placeholders.
+		if err := p.workload(inner, at); err != nil && slices.Equal(at.path, []string{"spec", "template"}) {
+			p.fail(err, o.String())
+		} else if err != nil {
+			p.notChecked(report.Warning, o, "what it has at "+strings.Join(at.path, ".")+" is no plain pod; "+auditItsPods)
+		}
+	}
+	return len(sites) > 0
+}
+
+// distinction names a site by the steps of its path that not all the others take.
+func distinction(at site, all []site) string {
+	own := slices.DeleteFunc(slices.Clone(at.path), func(step string) bool {
+		return !slices.ContainsFunc(all, func(other site) bool { return !slices.Contains(other.path, step) })
+	})
+	if len(own) == 0 {
+		own = at.path
+	}
+	return strings.Join(own, ".")
+}
+
+// nameApart puts the holder's name before that of an embedded workload which has a namesake, since reports go by names.
+func nameApart(workloads []*Workload) {
+	type id struct {
+		kind string
+		Key
+	}
+	first, shared := map[id]string{}, map[id]bool{}
+	for _, w := range workloads {
+		key := id{w.Kind, w.Key}
+		if holder, seen := first[key]; !seen {
+			first[key] = w.holder
+		} else if holder != w.holder {
+			shared[key] = true
+		}
+	}
+	for _, w := range workloads {
+		if w.holder != "" && shared[id{w.Kind, w.Key}] {
+			w.Name = w.holder + "/" + w.Name
+		}
+	}
+}
