@@ -135,3 +135,11 @@ func (r Result) alreadyDone() Result {
 	}
 	return r
 }
+
+func (r Result) leftAlone() Result {
+	r.LeftAlone = true
+	for _, image := range r.Images {
+		image.Fix.Digest = ""
+	}
+	return r
+}

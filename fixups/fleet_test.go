@@ -92,3 +92,26 @@ func TestFleetDoesNotReplaceWhatItCannotRead(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestFleetLeavesAloneWhatHasNothingToChange(t *testing.T) {
+	host, client := ti.Registry(t), layers.NewClient(layers.Options{})
+	source := app(ti.Dir("data", 0o775)).Push(t, host+"/a:1")
+	jobs := []fixups.Job{{Targets: targets(source), Destination: host + "/fixed:1"}}
+	run := func(options fixups.Options) (fixups.Result, report.Fix) {
+		options.SkipUnchanged = true
+		result := must(fixups.RepairAll(t.Context(), client, jobs, options))(t)[0]
+		return result, *result.Images[0].Fix
+	}
+	if result, fix := run(fixups.Options{}); !result.LeftAlone || result.Images[0].Reference != source || fix.Destination+fix.Digest != "" || fix.NeedsSigning {
+		t.Errorf("got %+v of %s", fix, result.Images[0].Reference)
+	}
+	if _, err := client.Open(t.Context(), jobs[0].Destination, ""); err == nil {
+		t.Error("it was copied")
+	}
+	// What was asked for once is a change, also to a later run that does not ask.
+	for _, options := range []fixups.Options{{Env: []string{"A=1"}}, {}} {
+		if result, fix := run(options); result.LeftAlone || fix.Destination != jobs[0].Destination || !fix.NeedsSigning {
+			t.Errorf("with %q: %+v", options.Env, fix)
+		}
+	}
+}

@@ -40,6 +40,8 @@ type Options struct {
 	Verify *trial.Options
 	// DryRun plans and builds the repair, but writes it nowhere.
 	DryRun bool
+	// SkipUnchanged writes no copy of an image that has nothing to change, so that it keeps its name and its signatures.
+	SkipUnchanged bool
 	// Writer reaches the destinations. If it is nil, the client that reads does.
 	Writer *layers.Client
 	// Timeout bounds each job; zero means no bound.

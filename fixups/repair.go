@@ -18,13 +18,15 @@ type Result struct {
 	Job Job
 	// Digest names the repaired image, or its index. It is empty if the job failed.
 	Digest string
+	// LeftAlone is set if Options.SkipUnchanged kept the image from being written. Digest is then the source's.
+	LeftAlone bool
 	// Images describe the repaired image, one for each platform and pod: their findings are those that remain.
 	// In RepairAll, a job that failed has those with the verdict report.Failed.
 	Images []report.Image
 }
 
 // Repair writes a repaired copy of an image. Findings that remain are no error; see the verdicts of the result.
-// With nothing to change it copies the source, whose digest stays the same.
+// With nothing to change it copies the source, whose digest stays the same, unless Options.SkipUnchanged is set.
 func Repair(ctx context.Context, client *layers.Client, job Job, options Options) (Result, error) {
 	copies, err := options.prepare()
 	if err != nil {
@@ -99,6 +101,10 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	digest := digestOf(done.source)
+	if r.options.SkipUnchanged && digest == digestOf(source) {
+		job.Destination = ""
+		return done.result(job, source, digest, r.options.DryRun).leftAlone(), nil
+	}
 	if digest == present {
 		return done.result(job, source, digest, r.options.DryRun).alreadyDone(), nil
 	}
@@ -202,6 +208,7 @@ func (done *repaired) result(job Job, source *layers.Source, digest string, dryR
 		fix := image.Fix
 		fix.Source, fix.SourceDigest = source.Reference, digestOf(source)
 		fix.Destination, fix.Digest, fix.DryRun = job.Destination, digest, dryRun
+		fix.NeedsSigning = digest != fix.SourceDigest
 		if done.changed && len(source.OtherPlatforms) > 0 {
 			fix.Notes = append(fix.Notes, "the result holds only "+image.Platform+"; without --platform, every platform is repaired")
 		}

@@ -7,11 +7,14 @@ type Fix struct {
 	Source       string `json:"source"`
 	SourceDigest string `json:"sourceDigest"`
 	// Destination and Digest name what was written; for an index, Digest is the index's.
+	// Both are empty for an image that had nothing to change and was left where it is.
 	Destination string `json:"destination,omitempty"`
 	Digest      string `json:"digest,omitempty"`
 	DryRun      bool   `json:"dryRun,omitempty"`
 	// AlreadyDone is set when the destination held the repair from an earlier run, so that Changes is empty.
 	AlreadyDone bool `json:"alreadyDone,omitempty"`
+	// NeedsSigning is set when the result has a new digest, for which no signature or attestation of the source holds.
+	NeedsSigning bool `json:"needsSigning,omitempty"`
 	// LayerBytes is the compressed size of the added layer.
 	LayerBytes int64    `json:"layerBytes"`
 	Changes    []Change `json:"changes"`

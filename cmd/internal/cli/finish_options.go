@@ -10,16 +10,25 @@ import (
 	"github.com/uidready/uidready/cmd/internal/render"
 )
 
+// The flags that a suggested command needs to see the same images, and the same manifests.
+var (
+	imageFlagNames = []string{
+		"config", "profile", "writable", "assume-volume", "env", "env-file", "entrypoint", "read-only", "low-ports", "recipes", "authfile", "cert-dir", "tls-verify",
+	}
+	manifestFlagNames = []string{"namespace", "openshift", "uid-range", "map-image", "values", "set", "set-string", "release-name", "api-versions", "skip-tests"}
+	// withheldFlagNames are among those. Their values may be secret, or too many to repeat.
+	withheldFlagNames = []string{"env", "entrypoint", "map-image", "set", "set-string"}
+)
+
 // renderOptions tell a report how this run was called, so that the commands which it suggests see the same input.
 func (inv *invocation) renderOptions() render.Options {
 	var once sync.Once // Standard output and a file may hold the same format.
 	options := render.Options{
-		Rules:     allRules(),
-		Manifests: inv.manifests.Paths,
-		ImageFlags: inv.carriedFlags(
-			[]string{"config", "profile", "writable", "assume-volume", "env-file", "read-only", "low-ports", "recipes", "authfile", "cert-dir", "tls-verify"},
-			[]string{"env", "entrypoint"}),
-		ManifestFlags: inv.carriedFlags([]string{"namespace", "openshift", "uid-range", "skip-images"}, []string{"map-image"}),
+		Rules:         allRules(),
+		Manifests:     inv.manifests.Paths,
+		ImageFlags:    inv.carriedFlags(imageFlagNames),
+		ManifestFlags: inv.carriedFlags(manifestFlagNames),
+		PatchFlags:    inv.carriedFlags(slices.Concat(imageFlagNames, manifestFlagNames, []string{"skip-images", "change-uid"})),
 		Warn: func(message string) {
 			once.Do(func() { fmt.Fprintln(inv.cmd.ErrOrStderr(), "uidready:", message) })
 		},
@@ -41,14 +50,14 @@ func (inv *invocation) renderOptions() render.Options {
 	return options
 }
 
-// carriedFlags returns those of the flags that this run was given: the printed ones with their values, the withheld ones by name.
-func (inv *invocation) carriedFlags(printed, withheld []string) (flags render.Flags) {
+// carriedFlags returns those of the flags that this run was given.
+func (inv *invocation) carriedFlags(names []string) (flags render.Flags) {
 	inv.cmd.Flags().Visit(func(flag *pflag.Flag) {
 		list, isList := flag.Value.(pflag.SliceValue)
 		switch name, value := "--"+flag.Name, flag.Value.String(); {
-		case slices.Contains(withheld, flag.Name):
+		case !slices.Contains(names, flag.Name):
+		case slices.Contains(withheldFlagNames, flag.Name):
 			flags.Withheld = append(flags.Withheld, name)
-		case !slices.Contains(printed, flag.Name):
 		case isList:
 			for _, item := range list.GetSlice() {
 				flags.Printed = append(flags.Printed, name, item)

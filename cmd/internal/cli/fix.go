@@ -23,7 +23,8 @@ unless --verify is given. With --containerfile it writes no image, and prints a 
 that makes the same repair in the build.
 
 No account that the image runs as loses access, and system files stay closed.
-The same input gives the same digest; with nothing to change, the image is copied.
+The same input gives the same digest; with nothing to change, --to copies the image,
+and --to-prefix leaves it where it is.
 Exit code 1 means that findings remain in the result, which was written.`,
 		Example: `  uidready fix quay.io/shop/web:1.4 --to quay.io/shop/web:1.4-uid
   uidready fix docker-daemon:web:dev --containerfile Dockerfile | git apply
@@ -109,7 +110,7 @@ func (f *fixFlags) repairOne(inv *invocation, targets []scanner.Target, options 
 }
 
 func (f *fixFlags) repairFleet(inv *invocation, targets []scanner.Target, options fixups.Options) error {
-	jobs, err := relocate.Jobs(f.toPrefix, targets)
+	jobs, err := relocate.Jobs(relocate.Naming{Prefix: f.toPrefix, Flat: f.flatNames}, targets)
 	if err != nil {
 		return usageError(inv.cmd, "--to-prefix: %v", err)
 	}

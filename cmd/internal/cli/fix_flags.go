@@ -13,11 +13,12 @@ import (
 
 // fixFlags say what a repair adds and where it goes.
 type fixFlags struct {
-	to, toPrefix          string
-	digestFile, kustomize string
-	dryRun, verify        bool
-	user                  string
-	copies, removals, env []string
+	to, toPrefix             string
+	digestFile, kustomize    string
+	copyUnchanged, flatNames bool
+	dryRun, verify           bool
+	user                     string
+	copies, removals, env    []string
 
 	destAuthFile, destCertDir string
 	destTLSVerify             bool
@@ -32,6 +33,8 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.to, "to", "", "write the repaired image to `IMAGE`")
 	flags.StringVar(&f.toPrefix, "to-prefix", "", "repair many images, and write each below `REGISTRY/PATH`; a second run does only what is missing")
+	flags.BoolVar(&f.copyUnchanged, "copy-unchanged", false, "with --to-prefix, also copy the images that have nothing to change")
+	flags.BoolVar(&f.flatNames, "flat-names", false, "with --to-prefix, write PREFIX/NAME-HASH:TAG, for a registry that allows only ORGANISATION/NAME")
 	f.containerfile.register(cmd, "print a diff for `FILE`, the Containerfile or Dockerfile that built the image, and write no image; the report goes to standard error")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan, its size and the same as Containerfile lines; write no image")
 	flags.BoolVar(&f.verify, "verify", false, "run the result under podman or Docker, and also repair what the runs show")
@@ -62,7 +65,7 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 func (f *fixFlags) options(inv *invocation) (fixups.Options, error) {
 	batch := inv.batch()
 	options := fixups.Options{
-		User: f.user, Remove: f.removals, Copy: f.parsedCopies, Env: f.env, DryRun: f.dryRun,
+		User: f.user, Remove: f.removals, Copy: f.parsedCopies, Env: f.env, DryRun: f.dryRun, SkipUnchanged: f.toPrefix != "" && !f.copyUnchanged,
 		Timeout: batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
 	}
 	if f.verify {

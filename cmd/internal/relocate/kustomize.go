@@ -16,8 +16,15 @@ import (
 type kustomizeImage struct {
 	Name    string `json:"name"`
 	NewName string `json:"newName"`
-	Digest  string `json:"digest"`
+	Digest  string `json:"digest,omitempty"`
 }
+
+// kustomize applies entries in order, and a name matches every tag or digest after it. So the entry of a repaired "web"
+// would also take a "web:2" that was left alone. Such an image steps aside to a name with this suffix, and then back.
+const asideSuffix = "-uidready-unchanged"
+
+func (i kustomizeImage) stepsAside() bool { return strings.HasSuffix(i.NewName, asideSuffix) }
+func (i kustomizeImage) stepsBack() bool  { return i.Name == i.NewName+asideSuffix }
 
 // IsKustomization reports whether text holds what Kustomization returns, and nothing else.
 func IsKustomization(text []byte) bool {
@@ -32,7 +39,9 @@ func parseKustomization(text []byte) ([]kustomizeImage, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
 	}
-	partial := func(image kustomizeImage) bool { return image.Name == "" || image.NewName == "" || image.Digest == "" }
+	partial := func(image kustomizeImage) bool {
+		return image.Name == "" || image.NewName == "" || image.Digest == "" && !image.stepsAside() && !image.stepsBack()
+	}
 	// The parser would pass over a second document.
 	if yaml.UnmarshalStrict(text, &file) != nil || file.Images == nil || slices.ContainsFunc(file.Images, partial) || bytes.Contains(text, []byte("\n---")) {
 		return nil, errors.New("the earlier map holds more than old names and new digests")
@@ -42,7 +51,7 @@ func parseKustomization(text []byte) ([]kustomizeImage, error) {
 
 // Kustomization returns the images field of a kustomization.yaml, which maps the old name of each image that was
 // repaired into a registry to its new digest. An old name keeps its tag, so that no other version is replaced.
-// The entries of an earlier map stay, unless a result has their name.
+// The entries of an earlier map stay, unless a result has their name. An image that was left alone keeps its name.
 func Kustomization(earlier []byte, results []fixups.Result) ([]byte, error) {
 	kept, err := parseKustomization(earlier)
 	if err != nil {
@@ -54,16 +63,43 @@ func Kustomization(earlier []byte, results []fixups.Result) ([]byte, error) {
 		if result.Digest == "" || err != nil || to.Transport != imageref.Registry {
 			continue
 		}
-		newName := imageref.Split(result.Job.Destination).Repository()
 		for _, target := range result.Job.Targets {
-			images = append(images, kustomizeImage{Name: imageref.WithoutScheme(GivenName(target)), NewName: newName, Digest: result.Digest})
+			image := kustomizeImage{Name: imageref.WithoutScheme(GivenName(target))}
+			if result.LeftAlone {
+				image.NewName = imageref.Split(image.Name).Repository() + asideSuffix
+			} else {
+				image.NewName, image.Digest = imageref.Split(result.Job.Destination).Repository(), result.Digest
+			}
+			images = append(images, image)
 		}
 	}
-	images = append(images, kept...)
-	// kustomize applies entries in order, and a name matches every tag or digest after it, so the longer goes first.
+	images = append(images, slices.DeleteFunc(kept, kustomizeImage.stepsBack)...)
+	// The longer name goes first, before one that matches it too.
 	slices.SortStableFunc(images, func(a, b kustomizeImage) int {
 		return cmp.Or(strings.Compare(imageref.Split(a.Name).Repository(), imageref.Split(b.Name).Repository()), len(b.Name)-len(a.Name), strings.Compare(a.Name, b.Name))
 	})
 	images = slices.CompactFunc(images, func(a, b kustomizeImage) bool { return a.Name == b.Name })
-	return yaml.Marshal(map[string][]kustomizeImage{"images": images})
+	return yaml.Marshal(map[string][]kustomizeImage{"images": withStepsBack(images)})
+}
+
+// withStepsBack drops the steps aside that nothing calls for, and ends the list with the way back from the others.
+func withStepsBack(images []kustomizeImage) []kustomizeImage {
+	repaired := map[string]bool{}
+	for _, image := range images {
+		repaired[image.Name] = !image.stepsAside()
+	}
+	var back []kustomizeImage
+	images = slices.DeleteFunc(images, func(image kustomizeImage) bool {
+		if !image.stepsAside() {
+			return false
+		}
+		repository := strings.TrimSuffix(image.NewName, asideSuffix)
+		tagged, _, _ := strings.Cut(image.Name, "@")
+		matched := repaired[repository] || repaired[tagged]
+		if matched {
+			back = append(back, kustomizeImage{Name: image.NewName, NewName: repository})
+		}
+		return !matched
+	})
+	return append(images, slices.Compact(back)...)
 }

@@ -42,7 +42,7 @@ func fleet() *report.Report {
 	fixed := report.Image{
 		Reference: "quay.io/shop/job:1-uid", Platform: "linux/amd64", Digest: "sha256:f1ced0", Profile: report.RestrictedV2, Verdict: report.Ready,
 		Fix: &report.Fix{
-			Source: "quay.io/shop/job:1", SourceDigest: "sha256:01d0", Destination: "quay.io/shop/job:1-uid", Digest: "sha256:f1ced0", LayerBytes: 1536,
+			Source: "quay.io/shop/job:1", SourceDigest: "sha256:01d0", Destination: "quay.io/shop/job:1-uid", Digest: "sha256:f1ced0", NeedsSigning: true, LayerBytes: 1536,
 			Changes: []report.Change{{Subject: "/app/data", Before: "root:root drwxr-xr-x", After: "root:root drwxrwxr-x"}, {Subject: "USER", After: "1500"}},
 			Cured:   shopWeb().Findings, Notes: []string{"/etc/passwd is no longer writable"}, PodSettings: []string{"a volume at /data"},
 		},

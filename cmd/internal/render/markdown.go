@@ -40,9 +40,13 @@ func writeMarkdown(o *output, r *report.Report, options Options) error {
 			}
 		}
 	}
+	var heading *piece
+	if v.isFleet() {
+		heading = c.details.add(nil, "\n## "+count(len(v.Loose), "image")+" of no workload\n")
+	}
 	for _, s := range all[len(v.Workloads):] {
 		if len(all) == 1 || !s.isQuiet() || s.Tone != good {
-			c.addSection(nil, "###", s, short)
+			c.addSection(heading, "###", s, short)
 		}
 	}
 	rest := options.whereIsTheRest(codeSpan)
@@ -64,7 +68,7 @@ func markdownHead(v view) string {
 	}
 	if v.isFleet() || len(v.Loose) > 1 {
 		for _, remark := range summary.Remarks {
-			head += "\n" + remark.Title + ":\n" + fencedFacts(remark.Facts)
+			head += "\n" + remark.Title + ".\n" + fencedFacts(remark.Facts)
 		}
 	}
 	return head
@@ -89,7 +93,11 @@ func markdownStep(next step) string {
 	if next.Lead == "" {
 		return ""
 	}
-	return "\n" + strings.TrimSpace(next.Lead+" "+next.Note) + "\n" + fenced("sh", strings.Join(next.Commands, "\n"))
+	text := "\n" + next.Lead + "\n" + fenced("sh", strings.Join(next.Commands, "\n"))
+	if next.Note != "" {
+		text += "\n" + next.Note + "\n"
+	}
+	return text
 }
 
 // addRows adds a table, whose third column is what detail returns.
@@ -103,9 +111,9 @@ func (c *comment) addRows(sections []section, kind, detailTitle, needsTitle stri
 
 // addSection adds an image, or a workload with its images. Its heading and its end are shown with any part of it.
 func (c *comment) addSection(parent *piece, level string, s section, short *abridger) {
-	text := "\n" + level + " " + s.Tone.Mark() + " " + codeSpan(s.Name) + " " + s.Status + "\n"
+	text := "\n" + level + " " + s.Tone.Mark() + " " + codeSpan(s.Name) + " " + strings.TrimSpace(s.Status+" "+codeSpan(s.Under)) + "\n"
 	if !s.Unread {
-		text += "\n" + strings.Join(strings.Fields(s.Tally()+" "+codeSpan(s.Under)+" "+codeSpan(strings.TrimSpace(s.Platform+" "+s.Digest))), " ") + "\n"
+		text += "\n" + strings.TrimSpace(s.Tally()+" "+codeSpan(strings.TrimSpace(s.Platform+" "+s.Digest))) + "\n"
 	}
 	heading := c.details.add(parent, text+fencedFacts(s.Head()))
 	if len(s.Findings)+len(s.Images) == 0 || s.Stops && s.Errors == 0 {

@@ -21,8 +21,8 @@ type Options struct {
 	Rules []report.Rule
 	// Manifests are the paths that the run read its workloads from, if it was given any.
 	Manifests []string
-	// ImageFlags make fix and verify see an image as this run did. ManifestFlags do that for the manifests.
-	ImageFlags, ManifestFlags Flags
+	// ImageFlags make fix and verify see an image as this run did. ManifestFlags do that for their --manifests, and PatchFlags for patch.
+	ImageFlags, ManifestFlags, PatchFlags Flags
 	// ReportFile holds this run's report as JSON, if any file does. It has an audit's pods, and what another format leaves out.
 	ReportFile string
 	// Warn, unless nil, is told when a format that only programs read had to be cut.

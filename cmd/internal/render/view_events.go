@@ -3,13 +3,16 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// mostChanges keeps a recursive repair from burying the rest of the report. JSON and a dry run have them all.
-const mostChanges = 40
+// mostListed keeps a recursive repair, or that of a fleet, from burying the rest of the report. JSON has everything.
+const mostListed = 40
 
 func fixItems(fix *report.Fix, verdict report.Verdict) []item {
 	if fix == nil {
@@ -24,6 +27,8 @@ func fixItems(fix *report.Fix, verdict report.Verdict) []item {
 		it = item{Tone: good, Title: "Repaired by an earlier run"}
 	case fix.AlreadyDone:
 		it = item{Tone: doubt, Title: "Written by an earlier run, and not known to run"}
+	case isLeftAlone(fix):
+		it = item{Tone: neutral, Title: "Nothing that fix can change, so it keeps its name and its signatures"}
 	case len(fix.Changes) == 0:
 		it = item{Tone: neutral, Title: "Nothing that fix can change"}
 	case fix.DryRun:
@@ -34,6 +39,10 @@ func fixItems(fix *report.Fix, verdict report.Verdict) []item {
 		it.Title += " (dry run: nothing was written)"
 	} else {
 		it.Facts = addFact(it.Facts, "written", strings.TrimSpace(fix.Destination+"  "+fix.Digest))
+		it.Facts = addFact(it.Facts, "to sign", toSign(fix))
+		if !isLeftAlone(fix) && fix.Digest == fix.SourceDigest {
+			it.Facts = addFact(it.Facts, "signatures", "hold for the copy, which has the same digest, but were not copied with it")
+		}
 	}
 	it.Facts = addFact(it.Facts, "changes", changeLines(fix)...)
 	var cured []string
@@ -49,10 +58,49 @@ func fixItems(fix *report.Fix, verdict report.Verdict) []item {
 	return []item{it}
 }
 
+func isLeftAlone(fix *report.Fix) bool {
+	return !fix.DryRun && fix.Destination == "" && len(fix.Changes) == 0
+}
+
+// toSign names a result that needs signing by its digest, which is how a signer wants it.
+func toSign(fix *report.Fix) string {
+	if !fix.NeedsSigning || fix.DryRun {
+		return ""
+	}
+	if to := imageref.Split(fix.Destination); to.Transport == imageref.Registry {
+		return imageref.WithoutScheme(to.Repository()) + "@" + fix.Digest
+	}
+	return fix.Destination
+}
+
+// signingItems sums up a repair of many images for whoever signs them. The platforms and pods of one count once.
+func signingItems(images []report.Image) (items []item) {
+	unsigned, leftAlone := map[string]bool{}, map[string]bool{}
+	for _, image := range images {
+		switch fix := image.Fix; {
+		case fix == nil:
+		case isLeftAlone(fix):
+			leftAlone[fix.Source] = true
+		case toSign(fix) != "":
+			unsigned[toSign(fix)] = true
+		}
+	}
+	if names := slices.Sorted(maps.Keys(unsigned)); len(names) > 0 {
+		if len(names) > mostListed {
+			names = append(names[:mostListed], fmt.Sprintf("and %d more, which have needsSigning in the JSON report", len(names)-mostListed))
+		}
+		items = append(items, item{Tone: doubt, Title: count(len(unsigned), "result") + " must be signed again, if you require signatures", Facts: addFact(nil, "to sign", names...)})
+	}
+	if len(leftAlone) > 0 {
+		items = append(items, item{Tone: neutral, Title: count(len(leftAlone), "image") + " had nothing to change, and got no copy and no new name"})
+	}
+	return items
+}
+
 func changeLines(fix *report.Fix) []string {
 	shown, width := fix.Changes, 0
 	if !fix.DryRun {
-		shown = shown[:min(len(shown), mostChanges)]
+		shown = shown[:min(len(shown), mostListed)]
 	}
 	for _, change := range shown {
 		width = min(max(width, len(change.Subject)), 40)

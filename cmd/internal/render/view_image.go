@@ -61,7 +61,7 @@ func imageSection(image report.Image, workloads []report.Workload, gate report.G
 	return s
 }
 
-// judgedUnder names the rights that an image was judged with. Without its workloads, a pod's SCC is not known.
+// judgedUnder names the rights that an image was judged with. Without its workloads, a pod's SCC may not be known.
 func judgedUnder(image report.Image, workloads []report.Workload) string {
 	var ways []string
 	for _, workload := range workloads {
@@ -72,10 +72,10 @@ func judgedUnder(image report.Image, workloads []report.Workload) string {
 	switch {
 	case len(ways) > 0:
 		return strings.Join(ways, ", or ")
-	case len(image.UsedBy) > 0:
+	case len(image.UsedBy) > 0 && image.SCC == "":
 		return "in its pod"
 	}
-	return Printable("under " + string(image.Profile))
+	return under(cmp.Or(image.SCC, string(image.Profile)))
 }
 
 func containerLines(containers []report.ContainerRef) []string {

@@ -119,7 +119,7 @@ func (o Options) onImages(name string, images []report.Image, flags ...string) c
 }
 
 func (o Options) patch(flags ...string) command {
-	return command{words: slices.Concat([]string{"uidready", "patch"}, o.manifests(), o.ManifestFlags.Printed, flags), withheld: o.ManifestFlags.Withheld}
+	return command{words: slices.Concat([]string{"uidready", "patch"}, o.manifests(), o.PatchFlags.Printed, flags), withheld: o.PatchFlags.Withheld}
 }
 
 // manifests returns the paths, or a word for them where they are unknown, or too many to repeat for each workload.

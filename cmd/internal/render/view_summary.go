@@ -78,6 +78,7 @@ func overviewOf(r *report.Report, v view, options Options) overview {
 	if summary.BaseLayer != nil {
 		o.Remarks = append(o.Remarks, baseLayerItem(*summary.BaseLayer))
 	}
+	o.Remarks = append(o.Remarks, signingItems(r.Images)...)
 	return o
 }
 

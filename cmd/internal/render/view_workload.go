@@ -17,11 +17,11 @@ var actionWords = []struct {
 }{
 	{report.ActionPatch, bad, "pod", "patch", "curable by uidready patch"},
 	{report.ActionFix, bad, "fix", "fix", "curable by uidready fix"},
-	{report.ActionFixAndPatch, bad, "both", "fix and patch", "curable by uidready fix and patch"},
+	{report.ActionFixAndPatch, bad, "both", "fix and patch", "curable by fix and patch"},
 	{report.ActionDecide, bad, "person", "decide", "in need of a decision"},
 	{report.ActionAdmin, bad, "admin", "ask an administrator", "in need of an administrator"},
-	{report.ActionCheck, doubt, "unread", "check the images", "admitted, with images unchecked"},
-	{report.ActionVerify, doubt, "risk", "verify", "at risk, until uidready verify tells"},
+	{report.ActionCheck, doubt, "unread", "check the images", "admitted but unchecked"},
+	{report.ActionVerify, doubt, "risk", "verify", "at risk, until verified"},
 	{report.ActionWaived, neutral, "unsure", "waived", "rejected, but waived"},
 	{report.ActionNone, good, "ready", "none", "ready to run unchanged"},
 }
@@ -72,9 +72,9 @@ func workloadSection(r *report.Report, workload report.Workload, use report.Use,
 	}
 	switch {
 	case workload.Verdict == report.WorkloadUnchecked:
-		s.Under = "but ADMITTED " + podUnder(workload)
+		s.Under = "but ADMITTED " + under(workload.SCC)
 	case workload.Admitted:
-		s.Under = podUnder(workload)
+		s.Under = under(workload.SCC)
 	}
 	s.addFindings(workload.Findings, "because", workload.Location, *r.Gate)
 	s.About = addFact(s.About, "at", locationText(workload.Location))
@@ -105,30 +105,27 @@ func (s section) within(image report.Image, workload report.Workload) section {
 	return s
 }
 
-// podUnder says with which rights the pod of a workload was judged.
-func podUnder(workload report.Workload) string {
-	isPatched := func(finding report.Finding) bool {
-		return finding.Severity == report.Error && finding.Cure == report.CurePod
-	}
-	switch {
-	case workload.Admitted && workload.SCC == "":
+func under(scc string) string {
+	if scc == "" {
 		return "with no SCC"
-	case workload.Admitted:
-		return Printable("under " + workload.SCC)
-	case slices.ContainsFunc(workload.Findings, isPatched):
-		return "under " + string(report.RestrictedV2) + ", once patched"
-	case workload.SCC+workload.LeastSCC == "":
-		return "in its pod as written"
 	}
-	return Printable("under " + cmp.Or(workload.SCC, workload.LeastSCC) + ", once admitted")
+	return "under " + Printable(scc)
 }
 
-// imageUnder is podUnder, and the profile too where the user chose another than the pod's.
+// imageUnder says with which rights an image was judged for a workload. The reports of earlier releases lack Image.SCC.
 func imageUnder(image report.Image, workload report.Workload) string {
-	if image.Profile == report.RestrictedV2 || string(image.Profile) == workload.SCC {
-		return podUnder(workload)
+	hasPatch := slices.ContainsFunc(workload.Findings, func(f report.Finding) bool { return f.Severity == report.Error && f.Cure == report.CurePod })
+	scc, when := cmp.Or(workload.SCC, workload.LeastSCC), ", once admitted"
+	switch {
+	case workload.Admitted:
+		scc, when = workload.SCC, ""
+	case hasPatch || image.SCC != "" && image.SCC != scc:
+		scc, when = cmp.Or(image.SCC, string(report.RestrictedV2)), ", once patched"
 	}
-	return podUnder(workload) + ", with the profile " + Printable(string(image.Profile))
+	if image.Profile != report.RestrictedV2 && string(image.Profile) != scc {
+		when += ", with the profile " + Printable(string(image.Profile))
+	}
+	return under(scc) + when
 }
 
 // unreadWorkloads returns a line for each workload that keeps a report from passing, as it lacks an image.

@@ -46,7 +46,8 @@ func TestTextOfOneWorkload(t *testing.T) {
 	r.Images[0].Findings = r.Images[0].Findings[:1]
 	scanner.Gate{}.Apply(r)
 	var got strings.Builder
-	options := Options{Manifests: []string{"my k8s"}, ManifestFlags: Flags{Printed: []string{"--namespace", "shop"}, Withheld: []string{"--map-image"}}}
+	flags := Flags{Printed: []string{"--namespace", "shop"}, Withheld: []string{"--map-image"}}
+	options := Options{Manifests: []string{"my k8s"}, ManifestFlags: flags, PatchFlags: flags}
 	if err := Write(&got, "text", r, options); err != nil || got.String() != want {
 		t.Errorf("got (%v):\n%s", err, &got)
 	}
@@ -61,6 +62,9 @@ func TestImageIsHeadedWithWhatItsPodWasJudgedUnder(t *testing.T) {
 		"with no SCC":  func(_ *report.Report, w *report.Workload) { w.SCC = "" },
 		"under restricted-v2, once patched": func(_ *report.Report, w *report.Workload) {
 			w.Admitted, w.SCC, w.Findings = false, "", rejection(report.CurePod)
+		},
+		"under restricted-v3, once patched": func(r *report.Report, w *report.Workload) {
+			w.Admitted, w.SCC, w.Findings, r.Images[0].SCC = false, "", rejection(report.CurePerson), "restricted-v3"
 		},
 		"under anyuid, once admitted": func(_ *report.Report, w *report.Workload) {
 			w.Admitted, w.SCC, w.Findings = false, "", rejection(report.CureAdmin)
@@ -111,7 +115,7 @@ func TestFleetOpensWithOneScreen(t *testing.T) {
 	}
 	screen, _, _ := strings.Cut(rendered(t, "text", r), "━━")
 	for _, want := range []string{
-		"100 workloads\n", "70 ✗ curable by uidready fix\n", "10 ✗ curable by uidready fix and patch\n", "10 ✗ in need of a decision\n",
+		"100 workloads\n", "70 ✗ curable by uidready fix\n", "10 ✗ curable by fix and patch\n", "10 ✗ in need of a decision\n",
 		"10 ✗ in need of an administrator\n", "100 ✗ unwritable-path     /app/data in 100\n", "To cure 80 workloads:", "Failed the gate",
 	} {
 		if !strings.Contains(screen, want) || strings.Count(screen, "\n") > 24 {

@@ -67,7 +67,7 @@ func (o *output) wrapped(text string, margin int) []string {
 
 // isForPasting reports whether a line holds a command or a setting, which a line break would spoil.
 func isForPasting(label, line string) bool {
-	return slices.Contains([]string{"or use", "to check", "to build", "pod needs"}, label) ||
+	return slices.Contains([]string{"or use", "to check", "to build", "to sign", "pod needs"}, label) ||
 		label == "fix" && (strings.HasPrefix(line, "RUN ") || strings.Contains(line, "oc adm "))
 }
 
