@@ -7,7 +7,11 @@ import (
 	"io"
 	"testing"
 
+	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner"
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload"
+	"github.com/uidready/uidready/testimages"
 )
 
 const benchWorkload = `---
@@ -73,6 +77,31 @@ func BenchmarkAudit(b *testing.B) {
 				result := auditWith(b, workload.Options{Paths: []string{"-"}, Stdin: bytes.NewReader(input), SkipImages: true})
 				if err := json.NewEncoder(io.Discard).Encode(result.Workloads); err != nil || len(result.Workloads) != count {
 					b.Fatalf("%d workloads, %v", len(result.Workloads), err)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkAuditOfOneImage judges one image for pods that all differ, so that any cost per pair of pods would show.
+func BenchmarkAuditOfOneImage(b *testing.B) {
+	image := testimages.Image{Layers: []testimages.Layer{testimages.Base()}, Cmd: []string{"sh", "-c", "date > /v/$N"}}.Layout(b)
+	for _, count := range []int{500, 5_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			var input []string
+			for i := range count {
+				input = append(input, app{
+					name: fmt.Sprint("app-", i), container: fmt.Sprintf(`env: [{name: "N", value: "%d"}], volumeMounts: [{name: v, mountPath: /v}]`, i),
+					pod: "volumes: [{name: v, emptyDir: {}}], securityContext: {" + []string{"", "runAsUser: 1000"}[i%2] + "}",
+				}.String())
+			}
+			for b.Loop() {
+				result := auditWith(b, workload.Options{}, input...)
+				for i := range result.Targets {
+					result.Targets[i].Reference = image
+				}
+				if got := result.Scan(b.Context(), layers.NewClient(layers.Options{}), scanner.Batch{}); len(got.Images) != count || got.Images[0].Verdict == report.Failed {
+					b.Fatalf("%d images, the first %+v", len(got.Images), got.Images[0])
 				}
 			}
 		})

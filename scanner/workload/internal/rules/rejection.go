@@ -8,9 +8,11 @@ import (
 
 	"k8s.io/pod-security-admission/api"
 
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/shellquote"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
@@ -60,7 +62,7 @@ func (c *Case) rejection() {
 	case d.Blocked == "":
 		closest := closestAttempt(d.Attempts, c.Cluster.Release.Default())
 		finding.Message, finding.Evidence = admission.NoSCC, evidenceOf(c, closest)
-		cures := numbered(patchAdvice(c), grantAdvice(c), "Have --emit-scc write an SCC with only what this account needs.")
+		cures := numbered(patchAdvice(c), sysctlAdvice(c), grantAdvice(c), "Have --emit-scc write an SCC with only what this account needs.")
 		finding.Advice = strings.Join(slices.Concat(explain(c, closest), risks(c), cures), "\n")
 	}
 	c.add(finding)
@@ -166,6 +168,16 @@ func patchAdvice(c *Case) string {
 		return ""
 	}
 	return "Have uidready patch change the manifest, so that " + cmp.Or(c.Patch.SCC, "the cluster") + " admits it:\n   - " + strings.Join(c.Patch.Steps, "\n   - ")
+}
+
+// sysctlAdvice comes before any grant, since a container that sets a sysctl needs the widest one.
+func sysctlAdvice(c *Case) string {
+	for _, container := range scc.Containers(&c.Template.Spec) {
+		if names := manifest.Sysctls(container); len(names) > 0 {
+			return fmt.Sprintf("Do without the sysctl call of container %s: %s.", container.Name, platform.SysctlAdvice(names[0]))
+		}
+	}
+	return ""
 }
 
 func risks(c *Case) (lines []string) {
