@@ -11,9 +11,10 @@ import (
 
 func newCacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "cache dir|clean",
-		Short: "Print where the cache of layer indexes is, or empty it",
-		Args:  cobra.MatchAll(countArgs(1, 1), oneOfValidArgs),
+		Use:     "cache dir|clean",
+		Short:   "Print where the cache of layer indexes is, or empty it",
+		Example: "  uidready cache dir\n  uidready cache clean",
+		Args:    cobra.MatchAll(countArgs(1, 1), oneOfValidArgs),
 
 		ValidArgs: []string{"dir", "clean"},
 	}

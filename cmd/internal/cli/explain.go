@@ -19,6 +19,7 @@ func newExplainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "explain [RULE]",
 		Short:             "List the rules, or say what one means and how to fix it",
+		Example:           "  uidready explain\n  uidready explain unwritable-path",
 		Args:              countArgs(0, 1),
 		ValidArgsFunction: cobra.FixedCompletions(ruleNames(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -19,17 +19,6 @@ const (
 	outputNote      = "uidready-output"       // the file is written, not read
 )
 
-// The headings of the help. A flag with none stands under the first.
-const (
-	imagesHeading   = "Which images"
-	chartHeading    = "Helm charts"
-	podHeading      = "What the pod sets"
-	reportHeading   = "Report and gate"
-	registryHeading = "Registries and cache"
-)
-
-var flagHeadings = []string{"Flags", imagesHeading, chartHeading, podHeading, reportHeading, registryHeading}
-
 // addUnder gives cmd the flags that define makes, under a heading of the help.
 func addUnder(cmd *cobra.Command, heading string, define func(*pflag.FlagSet)) {
 	flags := pflag.NewFlagSet(heading, pflag.ContinueOnError)

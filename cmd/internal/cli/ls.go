@@ -26,7 +26,7 @@ func newLsCommand() *cobra.Command {
   uidready ls quay.io/shop/web:1.4 --recursive --format json`,
 		Args: countArgs(1, 2),
 	}
-	addUnder(cmd, flagHeadings[0], func(flags *pflag.FlagSet) {
+	addUnder(cmd, "", func(flags *pflag.FlagSet) {
 		flags.BoolVarP(&recursive, "recursive", "R", false, "list everything below PATH")
 		flags.VarP(newChoice(&format, "text", "json"), "format", "f", "write this `FORMAT`: text, json")
 		annotate(flags, "format", commandLineNote) // The config file's format is that of reports.

@@ -117,37 +117,6 @@ func flagNames(flags *pflag.FlagSet) []string {
 	return names
 }
 
-// printUsage lists the flags under their headings, since a command has up to forty.
-func printUsage(cmd *cobra.Command) error {
-	var text strings.Builder
-	if cmd.HasAvailableSubCommands() {
-		fmt.Fprintf(&text, "Usage:\n  %s COMMAND\n\nCommands:\n", cmd.CommandPath())
-		for _, sub := range cmd.Commands() {
-			if sub.IsAvailableCommand() {
-				fmt.Fprintf(&text, "  %-*s %s\n", sub.NamePadding(), sub.Name(), sub.Short)
-			}
-		}
-	} else {
-		fmt.Fprintf(&text, "Usage:\n  %s\n", cmd.UseLine())
-	}
-	if cmd.HasExample() {
-		fmt.Fprintf(&text, "\nExamples:\n%s\n", cmd.Example)
-	}
-	for _, heading := range flagHeadings {
-		group := pflag.NewFlagSet(heading, pflag.ContinueOnError)
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if slices.Contains(flag.Annotations[headingNote], heading) || flag.Annotations[headingNote] == nil && heading == flagHeadings[0] {
-				group.AddFlag(flag)
-			}
-		})
-		if group.HasAvailableFlags() {
-			fmt.Fprintf(&text, "\n%s:\n%s", heading, group.FlagUsagesWrapped(110))
-		}
-	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), text.String())
-	return err
-}
-
 // oneOfValidArgs is cobra.OnlyValidArgs with the choices named.
 func oneOfValidArgs(cmd *cobra.Command, args []string) error {
 	for _, arg := range args {

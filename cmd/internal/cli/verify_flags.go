@@ -23,7 +23,7 @@ type trialFlags struct {
 }
 
 func (f *trialFlags) register(cmd *cobra.Command) {
-	addUnder(cmd, flagHeadings[0], func(flags *pflag.FlagSet) {
+	addUnder(cmd, trialHeading, func(flags *pflag.FlagSet) {
 		engines := &choice{value: &f.given.Engine, choices: []string{"podman", "docker"}}
 		flags.Var(engines, "engine", "run under this `ENGINE`: podman or docker (default the first that works)")
 		flags.StringVar(&f.given.UIDRange, "uid-range", "", "run as the first and the last UID of `START/SIZE` (default 1000680000/10000)")

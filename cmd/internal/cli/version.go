@@ -60,9 +60,10 @@ func (b build) String() string {
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version and the commit",
-		Args:  countArgs(0, 0),
+		Use:     "version",
+		Short:   "Print the version and the commit",
+		Example: "  uidready version",
+		Args:    countArgs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), buildVersion())
 			return err
