@@ -50,7 +50,7 @@ func (t *trial) describe(result *report.Image, decisive []*compare.Result) {
 		t.note("%s cannot limit a container's memory and processes here: that takes root, or cgroups v2 with those controllers delegated", e.Name)
 	}
 	if len(t.withheld) > 0 && !t.undecided(decisive) {
-		t.note("the runs lacked what the report withheld (%s), so they refute nothing; %s", strings.Join(t.withheld, ", "), useManifests)
+		t.note("the runs lacked what the report withheld (%s), so they clear none of the scan's findings; %s", strings.Join(t.withheld, ", "), useManifests)
 	}
 	if result.Trial.Worked && len(t.withheld) == 0 {
 		result.Unknowns = t.unknowns(result.Unknowns, decisive[0])
