@@ -8,8 +8,9 @@ import (
 
 // Use ties a workload to the images of its report.
 type Use struct {
-	// Images are indexes into Report.Images, in their order.
+	// Images are indexes into Report.Images, in their order. RunBy names the containers that run each.
 	Images []int
+	RunBy  [][]string
 	// Unread is set when the report has no image for the workload, or none for the containers in Missing.
 	Unread  bool
 	Missing []string
@@ -29,9 +30,12 @@ func (r *Report) Uses() []Use {
 		for _, user := range image.UsedBy {
 			for _, i := range owners.of(user) {
 				judged[container{i, user.Container}] = true
-				if images := uses[i].Images; len(images) == 0 || images[len(images)-1] != at {
-					uses[i].Images = append(images, at)
+				use := &uses[i]
+				if len(use.Images) == 0 || use.Images[len(use.Images)-1] != at {
+					use.Images, use.RunBy = append(use.Images, at), append(use.RunBy, nil)
 				}
+				last := len(use.RunBy) - 1
+				use.RunBy[last] = append(use.RunBy[last], user.Container)
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func workloadStep(action report.Action, images []report.Image, options Options) 
 	case report.ActionDecide:
 		return step{Lead: "Choose a cure for each error above, make the change, and audit again."}
 	case report.ActionAdmin:
-		return step{Lead: "Ask an administrator for what the errors above name, and audit again."}
+		return step{Lead: "Ask an administrator for what the findings above name, and audit again."}
 	case report.ActionCheck:
 		if slices.ContainsFunc(images, func(image report.Image) bool { return image.Verdict == report.Failed }) {
 			return step{Lead: "Make the image readable, or point --map-image at a copy, and audit again."}

@@ -86,8 +86,11 @@ func workloadSection(r *report.Report, workload report.Workload, use report.Use,
 	}
 	s.Stops = s.Stops || use.Incomplete
 	var used []report.Image
-	for _, at := range use.Images {
+	for i, at := range use.Images {
 		image := images[at].within(r.Images[at], workload)
+		if len(use.Images)+len(use.Missing) > 1 {
+			image.UsedBy = addFact(nil, "container", strings.Join(use.RunBy[i], ", "))
+		}
 		s.Images, used = append(s.Images, image), append(used, r.Images[at])
 		s.counts.add(image.counts)
 		s.Stops = s.Stops || image.Stops

@@ -80,6 +80,17 @@ func TestImageIsHeadedWithWhatItsPodWasJudgedUnder(t *testing.T) {
 	}
 }
 
+func TestImagesOfOneWorkloadNameTheirContainers(t *testing.T) {
+	r := sharing(1)
+	setup := shopWeb()
+	setup.UsedBy = slices.Clone(r.Images[0].UsedBy)
+	setup.UsedBy[0].Container = "setup"
+	r.Images = append(r.Images, setup)
+	if text := rendered(t, "text", r); !regexp.MustCompile(`(?s)container  web\n.*container  setup\n`).MatchString(text) {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestEveryFormatGivesTheVerdictOfAWorkload(t *testing.T) {
 	r := sharing(3)
 	for format, want := range map[string]string{
