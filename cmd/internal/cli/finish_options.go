@@ -28,7 +28,7 @@ func (inv *invocation) renderOptions() render.Options {
 		Manifests:     inv.manifests.Paths,
 		ImageFlags:    inv.carriedFlags(imageFlagNames),
 		ManifestFlags: inv.carriedFlags(manifestFlagNames),
-		PatchFlags:    inv.carriedFlags(slices.Concat(imageFlagNames, manifestFlagNames, []string{"skip-images", "change-uid"})),
+		PatchFlags:    inv.carriedFlags(slices.Concat(imageFlagNames, manifestFlagNames, []string{"skip-images", "change-uid", "fixed"})),
 		Warn: func(message string) {
 			once.Do(func() { fmt.Fprintln(inv.cmd.ErrOrStderr(), "uidready:", message) })
 		},

@@ -18,9 +18,15 @@ type knownFindings map[string]report.Severity
 func (known knownFindings) add(findings []report.Finding) {
 	for _, finding := range findings {
 		// A waived finding rests on its waiver, and has to count again when that expires.
-		if finding.Waiver == nil && finding.Severity.Rank() > known[finding.Key()].Rank() {
-			known[finding.Key()] = finding.Severity
+		if finding.Waiver == nil {
+			known.note(finding.Key(), finding.Severity)
 		}
+	}
+}
+
+func (known knownFindings) note(key string, severity report.Severity) {
+	if severity.Rank() > known[key].Rank() {
+		known[key] = severity
 	}
 }
 
@@ -39,8 +45,49 @@ func (known knownFindings) holds(finding report.Finding) bool {
 	return severity.Rank() >= finding.Severity.Rank()
 }
 
-// baseline holds an earlier report's images under each of their baselineKeys.
-type baseline map[string][]report.Image
+// baseline holds what was known of an earlier report's images, under every way in which they are looked up.
+type baseline map[baselineKey]predecessors
+
+// baselineKey is one of baselineKeys. A platform or a container, if set, narrows it.
+type baselineKey struct {
+	name       string
+	byPlatform bool
+	platform   string
+	container  report.ContainerRef
+}
+
+// predecessors gives what was known of some images, by their references.
+type predecessors map[string]knownFindings
+
+func (b baseline) add(image report.Image) {
+	var keys []baselineKey
+	for _, name := range baselineKeys(image) {
+		for _, key := range []baselineKey{{name: name}, {name: name, byPlatform: true, platform: image.Platform}} {
+			keys = append(append(keys, key), key.byContainers(image)...)
+		}
+	}
+	for _, key := range keys {
+		if b[key] == nil {
+			b[key] = predecessors{}
+		}
+		b[key].of(image.Reference).add(image.Findings)
+	}
+}
+
+func (p predecessors) of(reference string) knownFindings {
+	if p[reference] == nil {
+		p[reference] = knownFindings{}
+	}
+	return p[reference]
+}
+
+func (key baselineKey) byContainers(image report.Image) (keys []baselineKey) {
+	for _, key.container = range image.UsedBy {
+		key.container.Location = nil
+		keys = append(keys, key)
+	}
+	return keys
+}
 
 // baselineKeys lists the keys under which a baseline is searched for an image, the closest first.
 // The repository comes last: a pipeline gives each build a new tag and digest.
@@ -57,40 +104,36 @@ func baselineKeys(image report.Image) []string {
 	return append(keys, repositories...)
 }
 
-// predecessors returns, by reference, what was known of the images that come closest to this one.
-func (b baseline) predecessors(image report.Image) map[string]knownFindings {
-	var closest []report.Image
-	for _, key := range baselineKeys(image) {
-		if closest = b[key]; closest != nil {
+// closest returns the images that come closest to this one: by name, then by platform, then by a container that runs both.
+func (b baseline) closest(image report.Image) predecessors {
+	var key baselineKey
+	for _, key.name = range baselineKeys(image) {
+		if b[key] != nil {
 			break
 		}
 	}
-	for _, differs := range []func(report.Image) bool{
-		func(earlier report.Image) bool { return earlier.Platform != image.Platform },
-		func(earlier report.Image) bool { return !shareContainer(earlier, image) },
-	} {
-		if alike := slices.DeleteFunc(slices.Clone(closest), differs); len(alike) > 0 {
-			closest = alike
+	if narrow := (baselineKey{name: key.name, byPlatform: true, platform: image.Platform}); b[narrow] != nil {
+		key = narrow
+	}
+	shared := predecessors{}
+	for _, narrow := range key.byContainers(image) {
+		for reference, known := range b[narrow] {
+			merged := shared.of(reference)
+			for finding, severity := range known {
+				merged.note(finding, severity)
+			}
 		}
 	}
-	known := map[string]knownFindings{}
-	for _, earlier := range closest {
-		if known[earlier.Reference] == nil {
-			known[earlier.Reference] = knownFindings{}
-		}
-		known[earlier.Reference].add(earlier.Findings)
+	if len(shared) > 0 {
+		return shared
 	}
-	return known
-}
-
-func shareContainer(a, b report.Image) bool {
-	return slices.ContainsFunc(a.UsedBy, func(c report.ContainerRef) bool { return slices.ContainsFunc(b.UsedBy, c.Same) })
+	return b[key]
 }
 
 // mark flags the findings that every predecessor had: what one tag has mended must not come back in the next.
 // It returns a remark where the image was compared with another, or with none.
 func (b baseline) mark(image report.Image) (remark string) {
-	predecessors := b.predecessors(image)
+	predecessors := b.closest(image)
 	for i, finding := range image.Findings {
 		known := len(predecessors) > 0
 		for _, earlier := range predecessors {
@@ -115,9 +158,7 @@ func applyBaseline(r, earlier *report.Report) {
 	images := baseline{}
 	for _, image := range earlier.Images {
 		if image.Verdict != report.Failed {
-			for _, key := range baselineKeys(image) {
-				images[key] = append(images[key], image)
-			}
+			images.add(image)
 		}
 	}
 	for i, image := range r.Images {
