@@ -35,3 +35,6 @@ func (g Gate) Fails(finding Finding) bool {
 	}
 	return finding.Severity == Error || finding.Severity == Warning && g.FailOn == FailOnWarning
 }
+
+// FailsNotice reports whether a notice of something that was not checked fails the gate.
+func (g Gate) FailsNotice(notice Notice) bool { return g.FailOnUnknown && notice.Kind == NotChecked }

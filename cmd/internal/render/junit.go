@@ -71,9 +71,12 @@ func writeJUnit(o *output, r *report.Report, options Options) error {
 	var cases []junitCase
 	for _, notice := range r.Notices {
 		c := junitCase{Name: noticeText(notice)}
-		if notice.Severity == report.Error {
+		switch {
+		case notice.Severity == report.Error:
 			c.Error = &junitProblem{Message: c.Name}
-		} else {
+		case r.Gate.FailsNotice(notice):
+			c.Failure = &junitProblem{Message: c.Name, Type: string(notice.Kind)}
+		default:
 			c.Skipped = &junitProblem{Message: c.Name}
 		}
 		cases = append(cases, c)

@@ -26,7 +26,7 @@ func writeMarkdown(o *output, r *report.Report, options Options) error {
 	}
 	list := c.notices.add(nil, "\n")
 	for _, notice := range v.Notices {
-		c.notices.add(list, "- "+notice.Tone.Mark()+" "+codeSpan(notice.Title)+"\n").counts("notice", weightOf(notice.Tone, false))
+		c.notices.add(list, "- "+notice.Tone.Mark()+" "+codeSpan(notice.Title)+"\n").counts("notice", weightOf(notice.Tone, notice.Stops))
 	}
 	short := newAbridger(v)
 	for _, g := range v.Groups {

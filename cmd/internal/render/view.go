@@ -60,7 +60,7 @@ func viewOf(r *report.Report, options Options) view {
 		v.Workloads = append(v.Workloads, workloadSection(r, workload, uses[i], v.Images, options))
 	}
 	for _, notice := range r.Notices {
-		v.Notices = append(v.Notices, item{Tone: severityTone(notice.Severity), Title: noticeText(notice)})
+		v.Notices = append(v.Notices, item{Tone: severityTone(notice.Severity), Title: noticeText(notice), Stops: r.Gate.FailsNotice(notice)})
 	}
 	v.Groups = groupByAction(r.Workloads, v.Workloads)
 	v.Overview = overviewOf(r, v, options)
@@ -150,7 +150,7 @@ func splitLines(texts ...string) []string {
 // counts are those of findings. One that is waived counts apart.
 type counts struct{ Errors, Warnings, known, infos, waived int }
 
-func (c *counts) add(more counts) {
+func (c *counts) addCounts(more counts) {
 	*c = counts{c.Errors + more.Errors, c.Warnings + more.Warnings, c.known + more.known, c.infos + more.infos, c.waived + more.waived}
 }
 

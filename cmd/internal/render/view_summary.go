@@ -119,6 +119,9 @@ func gateItem(r *report.Report) item {
 	if len(r.Images) == 0 && slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return w.ImagesSkipped }) {
 		it.Title += ", for admission alone: no image was read"
 	}
+	if slices.ContainsFunc(r.Notices, func(n report.Notice) bool { return n.Kind == report.NotChecked }) {
+		it.Title += "; the notices name input that was not checked"
+	}
 	return it
 }
 

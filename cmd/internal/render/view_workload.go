@@ -92,7 +92,7 @@ func workloadSection(r *report.Report, workload report.Workload, use report.Use,
 			image.UsedBy = addFact(nil, "container", strings.Join(use.RunBy[i], ", "))
 		}
 		s.Images, used = append(s.Images, image), append(used, r.Images[at])
-		s.counts.add(image.counts)
+		s.addCounts(image.counts)
 		s.Stops = s.Stops || image.Stops
 	}
 	s.Next = workloadStep(workload.Action, used, options)

@@ -153,3 +153,16 @@ func TestEveryFormatShowsTheLineOfTheContainerfile(t *testing.T) {
 		}
 	}
 }
+
+func TestInputThatWasNotCheckedShowsBesideTheGate(t *testing.T) {
+	r := sharing(3)
+	r.Notices = []report.Notice{{Severity: report.Warning, Kind: report.NotChecked, Message: "Application shop was not checked"}}
+	scanner.Gate{FailOn: report.FailOnNever, FailOnUnknown: true}.Apply(r)
+	var suites junitSuites
+	if err := xml.Unmarshal([]byte(rendered(t, "junit", r)), &suites); err != nil || suites.Failures != 1 {
+		t.Errorf("%d failures in JUnit (%v)", suites.Failures, err)
+	}
+	if screen, _, _ := strings.Cut(rendered(t, "text", r), "━━"); !strings.Contains(screen, "input that was not checked") {
+		t.Errorf("got:\n%s", screen)
+	}
+}

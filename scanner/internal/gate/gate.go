@@ -35,7 +35,7 @@ func outcome(r *report.Report, gate report.Gate) report.Outcome {
 	if slices.ContainsFunc(r.Notices, func(n report.Notice) bool { return n.Severity == report.Error }) {
 		return report.GateIncomplete
 	}
-	stopped := gate.FailOnUnknown && slices.ContainsFunc(r.Notices, func(n report.Notice) bool { return n.Kind == report.NotChecked })
+	stopped := slices.ContainsFunc(r.Notices, gate.FailsNotice)
 	undecided := false
 	for _, image := range r.Images {
 		switch {
