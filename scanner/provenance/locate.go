@@ -30,10 +30,11 @@ func (b *Build) Locate(findings []report.Finding) []report.Finding {
 	return findings
 }
 
-// cause blames what made a path as it is. For a finding on anything else, it blames what brought the evidence.
+// cause blames what made a path as it is, or the directory in which a missing one cannot be made.
+// For a finding on anything else, it blames what brought the evidence.
 func (b *Build) cause(f report.Finding) Origin {
-	if node := b.Image.Tree.Lookup(f.Path); f.Path != "" && f.Path != "/" && node != nil && node.Layer != rootfs.NoLayer {
-		return b.OriginOf(f.Path)
+	if name := b.NearestExisting(f.Path); f.SetBy != nil && name != "/" && b.Image.Tree.Lookup(name).Layer != rootfs.NoLayer {
+		return b.OriginOf(name)
 	}
 	for _, evidence := range f.Evidence {
 		if origin, found := b.originOfEvidence(evidence); found {
@@ -44,6 +45,15 @@ func (b *Build) cause(f report.Finding) Origin {
 		return Origin{Base: true}
 	}
 	return b.setBy(func(step *Step) bool { return step.Keyword == "ENTRYPOINT" || step.Keyword == "CMD" })
+}
+
+// NearestExisting returns a path of the image, or the last directory on the way to it that the image has.
+func (b *Build) NearestExisting(name string) string {
+	name = path.Join("/", name)
+	for b.Image.Tree.Lookup(name) == nil {
+		name = path.Dir(name)
+	}
+	return name
 }
 
 func (b *Build) originOfEvidence(e report.Evidence) (origin Origin, found bool) {

@@ -16,10 +16,9 @@ type Build struct {
 	File  *File
 	Image *layers.Snapshot
 	// Stages are those whose steps are in the image: the target, after the stages that it is built FROM.
-	Stages []*Stage
-	Steps  []*Step
-	// Classic is set for Docker's classic builder, which has no COPY --chmod.
-	Classic bool
+	Stages  []*Stage
+	Steps   []*Step
+	Builder Builder
 
 	// base is the history before the first step, and baseLayers counts the layers that no step has a part in.
 	base       []record
@@ -27,6 +26,29 @@ type Build struct {
 	// squashed is set where the steps share their layer with the base image.
 	squashed bool
 	headers  map[int]map[string]*rootfs.Entry
+}
+
+// Builder is the program that wrote a history.
+type Builder int
+
+// The builders.
+const (
+	Buildah  Builder = iota // podman build too
+	BuildKit                // docker build since Docker 23
+	Classic                 // Docker's earlier builder, which has no COPY --chmod
+)
+
+func builderOf(own []record, config layers.Config) Builder {
+	has := func(is func(record) bool) bool { return slices.ContainsFunc(own, is) }
+	switch {
+	case has(func(r record) bool { return strings.HasPrefix(r.Comment, "buildkit") }):
+		return BuildKit
+	case has(func(r record) bool { return strings.Contains(r.CreatedBy, "#(nop)  ") }):
+		return Classic
+	case config.Labels["io.buildah.version"] != "" || has(func(r record) bool { return strings.HasPrefix(r.Comment, "FROM ") }):
+		return Buildah
+	}
+	return Classic
 }
 
 // Step is an instruction as it was carried out.
@@ -225,11 +247,9 @@ func namesImage(written, resolved string) bool {
 
 // assignLayers settles which steps have a part in which layer. match has given each the next layer in the history.
 func (b *Build) assignLayers(own []record, lowest int) {
-	isBuildKit := slices.ContainsFunc(own, func(r record) bool { return strings.HasPrefix(r.Comment, "buildkit") })
-	isBuildah := b.Image.Config.Labels["io.buildah.version"] != "" || slices.ContainsFunc(own, func(r record) bool { return strings.HasPrefix(r.Comment, "FROM ") })
-	b.Classic = !isBuildKit && (!isBuildah || slices.ContainsFunc(own, func(r record) bool { return strings.Contains(r.CreatedBy, "#(nop)  ") }))
+	b.Builder = builderOf(own, b.Image.Config)
 	// Docker adds a record without text for the layer into which it squashes a build.
-	commitsLater := !isBuildKit && !b.Classic || len(own) > 0 && own[len(own)-1].keyword == ""
+	commitsLater := b.Builder == Buildah || len(own) > 0 && own[len(own)-1].keyword == ""
 	for _, step := range b.Steps {
 		if !step.WritesFiles() && step.Keyword != "WORKDIR" || !commitsLater && step.record.Layer == rootfs.NoLayer {
 			step.Layer = rootfs.NoLayer

@@ -2,7 +2,6 @@ package provenance
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -157,57 +156,6 @@ func (b *Build) CopiedFiles(step *Step) (files []string, all bool) {
 		}
 	}
 	return files, all
-}
-
-var (
-	commandBreak = regexp.MustCompile(`&&|\|\||[;|\n]`)
-	redirection  = regexp.MustCompile(`>+\s*([^\s&]+)`)
-	recursive    = regexp.MustCompile(`\s(-[a-zA-Z]*R|--recursive)`)
-	// setters give what they name an owner or a mode, and makers create it. They, and the bystanders, touch nothing else.
-	setters    = []string{"chown", "chgrp", "chmod", "setcap", "install"}
-	makers     = []string{"mkdir", "touch", "tee"}
-	bystanders = []string{"set", "echo", "printf", "cat", "rm", "ln", "sed", "true", "test", "groupadd", "addgroup"}
-)
-
-func (b *Build) effectOfRun(step *Step, name string, leadsTo func(string) bool) (most effect) {
-	s := step.scope
-	resolve := func(word string) string { return b.Image.Tree.Resolve(s.absolute(s.expand(word))).Path }
-	for _, command := range commandBreak.Split(step.Script(), -1) {
-		for _, target := range redirection.FindAllStringSubmatch(command, -1) {
-			if resolve(target[1]) == name {
-				most = max(most, makes)
-			}
-		}
-		words := strings.Fields(command)
-		if len(words) == 0 || words[0][0] == '#' || strings.HasPrefix(words[0], "<<") {
-			continue
-		}
-		targets := make([]string, len(words)-1)
-		for i, word := range words[1:] {
-			targets[i] = resolve(word)
-		}
-		switch program := path.Base(words[0]); {
-		case program == "cd" && len(targets) == 1:
-			s.dir = targets[0]
-		case slices.Contains(setters, program) && slices.ContainsFunc(targets, func(target string) bool { return covers(target, name, recursive.MatchString(command)) }):
-			most = sets
-		case (slices.Contains(makers, program) || program == "install") && slices.ContainsFunc(targets, leadsTo):
-			most = max(most, makes)
-		case !slices.Contains(slices.Concat(setters, makers, bystanders), program):
-			most = max(most, mayWrite)
-		}
-	}
-	return most
-}
-
-// covers reports whether a pattern of the shell takes in a path or, if recursive, a directory above it.
-func covers(pattern, name string, recursive bool) bool {
-	for {
-		if found, _ := path.Match(pattern, name); found || !recursive || name == "/" {
-			return found
-		}
-		name = path.Dir(name)
-	}
 }
 
 // hintsAt reports whether a step that may have written a path speaks of it: "apt-get install nginx" of /var/lib/nginx.

@@ -57,8 +57,8 @@ func (s settings) patchOne(c testCase, total *score) (outcome string, err error)
 		total.patchable, total.patched = total.patchable+1, total.patched+1
 		return "cured by the diff", err
 	}
-	// The diff is to do what the layer does, and no more.
-	if _, layerFault, err := s.repair(c); layerFault != "" || err != nil {
+	// The diff is to do what the layer does, so a fault that both have is not the diff's.
+	if _, layerFault, err := s.repair(c); layerFault == fault || err != nil {
 		return "cured by neither the diff nor a layer: " + fault, err
 	}
 	total.patchable, total.wrong = total.patchable+1, total.wrong+1

@@ -65,7 +65,13 @@ func (p *Patch) mayUndo(later, step *provenance.Step, copied map[string]bool) bo
 	case !later.WritesFiles():
 		return false
 	case later.Keyword == "RUN":
-		return later.Layer == step.Layer || movesOrSets.MatchString(later.Script())
+		tops, all := p.build.CopiedFiles(step)
+		if !all {
+			tops = []string{p.build.Image.Tree.Resolve(step.Paths[0]).Path}
+		}
+		return slices.ContainsFunc(tops, func(name string) bool {
+			return later.Layer == step.Layer && p.build.MayTouch(later, name) || movesOrSets.MatchString(later.Script()) && p.build.Names(later, name)
+		})
 	case later.Layer != step.Layer:
 		return false // flagsFor sees what a later layer holds
 	}
@@ -99,7 +105,7 @@ func (p *Patch) flagsFor(step *provenance.Step, copied map[string]bool) (flags [
 	}
 	// --chmod gives directories and files the same mode, so it suits only files that the COPY names.
 	files, allNamed := p.build.CopiedFiles(step)
-	if remodes && (mixedModes || p.build.Classic || !allNamed || len(files) != len(copied)) {
+	if remodes && (mixedModes || p.build.Builder == provenance.Classic || !allNamed || len(files) != len(copied)) {
 		return nil
 	}
 	if regroups {

@@ -1,7 +1,6 @@
 package containerfile
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,16 +94,9 @@ func (p *Patch) afterLast(is func(*provenance.Step) bool) int {
 // makesDirFor reports whether a step is a WORKDIR that makes a path which the edits count on.
 func (p *Patch) makesDirFor(step *provenance.Step, edits []plan.Edit) bool {
 	return step.Keyword == "WORKDIR" && slices.ContainsFunc(edits, func(edit plan.Edit) bool {
-		name := p.nearestExisting(edit.Path)
+		name := p.build.NearestExisting(edit.Path)
 		return rootfs.Within(p.plan.Tree.Resolve(step.Paths[0]).Path, name) && p.build.OriginOf(name).Step == step
 	})
-}
-
-func (p *Patch) nearestExisting(name string) string {
-	for p.build.Image.Tree.Lookup(name) == nil {
-		name = path.Dir(name)
-	}
-	return name
 }
 
 // canRunAt reports whether the edits can be made before a step: no later one touches their paths, and the user to go back to is known.
@@ -114,36 +106,46 @@ func (p *Patch) canRunAt(at int, edits []plan.Edit) bool {
 	}
 	names := []string{p.build.Image.Tree.Resolve("/bin/sh").Path}
 	for _, edit := range edits {
-		names = append(names, p.nearestExisting(edit.Path))
+		names = append(names, p.build.NearestExisting(edit.Path))
 	}
 	return !slices.ContainsFunc(p.build.Steps[at:], func(later *provenance.Step) bool {
-		if later.Keyword == "RUN" && movesOrSets.MatchString(later.Script()) {
-			return true // what a builder discarded this time, another may keep
+		return later.Layer != rootfs.NoLayer && slices.ContainsFunc(names, func(name string) bool { return p.touches(later, name) })
+	})
+}
+
+// touches reports whether a step may have made a path or set its owner or mode.
+func (p *Patch) touches(step *provenance.Step, name string) bool {
+	if name == "/" || p.build.Headers(step.Layer)[name] == nil {
+		return false
+	}
+	switch files, allNamed := p.build.CopiedFiles(step); {
+	case allNamed || step.Keyword == "WORKDIR":
+		origin := p.build.OriginOf(name)
+		return slices.Contains(files, name) || !origin.Base && (origin.Step == nil || origin.Step == step)
+	case step.Keyword == "RUN" && p.build.SharesLayer(step):
+		return p.build.MayTouch(step, name)
+	}
+	return true
+}
+
+// canMove reports whether a VOLUME can go before a later step with no change to the image.
+func (p *Patch) canMove(from, to int) bool {
+	volume := p.build.Steps[from]
+	variables := variableName.FindAllStringSubmatch(strings.Join(volume.Args, " "), -1)
+	return volume.Line > p.build.Target().From.Line && !slices.ContainsFunc(p.build.Steps[from:to], func(step *provenance.Step) bool {
+		if step.Keyword == "RUN" { // what the builder has discarded of it would stay
+			return p.build.Builder != provenance.BuildKit && slices.ContainsFunc(volume.Paths, func(name string) bool {
+				return p.build.MayTouch(step, p.plan.Tree.Resolve(name).Path)
+			})
 		}
-		return later.Layer != rootfs.NoLayer && slices.ContainsFunc(names, func(name string) bool {
-			if files, all := p.build.CopiedFiles(later); all && !slices.Contains(files, name) {
-				origin := p.build.OriginOf(name)
-				return !origin.Base && (origin.Step == nil || origin.Step == later)
-			}
-			return name != "/" && p.build.Headers(later.Layer)[name] != nil
+		return slices.ContainsFunc(variables, func(name []string) bool {
+			return step.Sets(name[1]) || step.Keyword == "ARG" && strings.Contains(strings.Join(step.Args, " "), name[1])
 		})
 	})
 }
 
-// canMove reports whether a VOLUME means the same before another step.
-func (p *Patch) canMove(from, to int) bool {
-	volume := p.build.Steps[from]
-	return volume.Line > p.build.Target().From.Line && (!strings.Contains(strings.Join(volume.Args, ""), "$") ||
-		!slices.ContainsFunc(p.build.Steps[from:to], func(step *provenance.Step) bool {
-			names := step.Keyword == "ENV" || step.Keyword == "ARG"
-			return names && slices.ContainsFunc(variableName.FindAllString(strings.Join(volume.Args, " "), -1), func(name string) bool {
-				return step.Sets(name) || step.Keyword == "ARG" && strings.Contains(strings.Join(step.Args, " "), name)
-			})
-		}))
-}
-
 var (
-	variableName = regexp.MustCompile(`\w+`)
+	variableName = regexp.MustCompile(`\$\{?(\w+)`)
 	// takesRoot matches a command that only root can have run.
 	takesRoot = regexp.MustCompile(`(^|&&|;|\n)\s*(useradd|adduser|groupadd|addgroup|(apt|apt-get|apk|dnf|microdnf|yum|zypper) [^&;|]*(install|add))\b`)
 )

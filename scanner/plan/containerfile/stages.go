@@ -1,6 +1,7 @@
 package containerfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,13 +45,16 @@ func (p *Patch) addCopies(edits []plan.Edit) error {
 		return fmt.Errorf("no instruction can remove %s, without a shell or below a VOLUME; repair the image with a layer", edits[at].Path)
 	}
 	s := &staging{Patch: p, helperName: p.freeName("uidready"), originalName: p.freeName("uidready-original")}
-	if shell := p.shellLender(); shell != "" {
-		s.prepareWithShell(shell, edits)
-	} else if !s.prepareWithFlags(edits) {
-		s = &staging{Patch: p, helperName: s.helperName, originalName: s.originalName}
-		s.prepareWithShell(lastResort, edits)
+	// The stages that the image copies from are sure to be built. Any other may need an image that is out of reach.
+	shell := p.shellLender(p.build.Stages)
+	if withFlags := *s; shell == "" && withFlags.prepareWithFlags(edits) {
+		return withFlags.write()
+	}
+	if shell = cmp.Or(shell, p.shellLender(p.build.File.Stages)); shell == "" {
+		shell = lastResort
 		p.Notes = append(p.Notes, "no stage of the build is known to have a shell, so the diff adds one from "+lastResort+"; any image with a shell will do")
 	}
+	s.prepareWithShell(shell, edits)
 	return s.write()
 }
 
@@ -64,32 +68,38 @@ func (p *Patch) freeName(name string) string {
 
 var hasShellByName = regexp.MustCompile(`(^|[/-])(busybox|alpine|debian|ubuntu|golang|rust|ubi\d*(-minimal)?)(:|@|$)`)
 
-// shellLender returns the rest of a FROM line for a stage or an image with a shell that the build uses already.
-func (p *Patch) shellLender() string {
-	file := p.build.File
-	imageOf := func(stage *provenance.Stage) string {
-		return strings.Join(append(slices.Clone(stage.From.Flags), stage.Base), " ")
-	}
-	if shell := p.build.Image.Tree.Resolve("/bin/sh"); shell.Node != nil && p.build.OriginOf(shell.Path).Base &&
-		p.build.Image.Tree.Resolve("/bin/chmod").Node != nil {
+// shellLender returns the rest of a FROM line for an image with a shell: the base image, or one that the stages copy from.
+func (p *Patch) shellLender(stages []*provenance.Stage) string {
+	tree := p.build.Image.Tree
+	if shell := tree.Resolve("/bin/sh"); shell.Node != nil && p.build.OriginOf(shell.Path).Base && tree.Resolve("/bin/chmod").Node != nil {
 		return imageOf(p.build.Stages[0])
 	}
-	for _, step := range slices.Backward(p.build.Steps) {
-		from, _ := step.Flag("from")
-		stage := file.StageNamed(from, step.Stage)
-		if stage == nil && hasShellByName.MatchString(from) && !strings.Contains(from, "distroless") {
-			return from
-		}
-		for ; stage != nil; stage = file.StageNamed(file.DefaultBase(stage), stage) {
-			// A stage's base costs nothing to build, and has a shell if the stage started with one.
-			base := file.DefaultBase(stage)
-			if file.StageNamed(base, stage) == nil && base != "scratch" && !strings.Contains(base, "distroless") &&
-				(hasShellByName.MatchString(base) || slices.ContainsFunc(stage.Instructions, provenance.Instruction.NeedsShell)) {
-				return imageOf(stage)
+	for _, stage := range slices.Backward(stages) {
+		for _, in := range stage.Instructions {
+			from, _ := in.Flag("from")
+			if lender := p.shellOf(from, stage); lender != "" {
+				return lender
 			}
 		}
 	}
 	return ""
+}
+
+// shellOf returns the image that a --from in a stage goes back to, if that has a shell.
+func (p *Patch) shellOf(from string, user *provenance.Stage) string {
+	file, image, ranShell := p.build.File, from, false
+	for stage := file.StageNamed(from, user); stage != nil; stage = file.StageNamed(from, stage) {
+		from, image = file.DefaultBase(stage), imageOf(stage)
+		ranShell = ranShell || slices.ContainsFunc(stage.Instructions, provenance.Instruction.NeedsShell)
+	}
+	if from == "scratch" || strings.Contains(from, "distroless") || !ranShell && !hasShellByName.MatchString(from) {
+		return ""
+	}
+	return image
+}
+
+func imageOf(stage *provenance.Stage) string {
+	return strings.Join(append(slices.Clone(stage.From.Flags), stage.Base), " ")
 }
 
 // prepareWithShell lays the changed paths out in the helper stage, for one COPY. That COPY also
@@ -139,11 +149,11 @@ func takesContent(edit plan.Edit) bool {
 
 // prepareWithFlags gives each path a COPY with --chown and --chmod. It reports whether that can make the edits.
 func (s *staging) prepareWithFlags(edits []plan.Edit) bool {
-	if len(edits) > mostCopies || s.build.Classic {
+	if len(edits) > mostCopies || s.build.Builder == provenance.Classic {
 		return false
 	}
 	files := map[string]string{}
-	for i, edit := range edits {
+	for _, edit := range edits {
 		flags, now := ownerAndMode(edit.After), edit.After
 		source, destination := edit.Path, edit.Path
 		switch {
@@ -151,7 +161,7 @@ func (s *staging) prepareWithFlags(edits []plan.Edit) bool {
 			continue // the COPY of what is in it makes it so
 		case now.Type == rootfs.Dir:
 			// The flags reach what a directory holds, and not the directory itself.
-			source, destination = fmt.Sprintf("/%d/", i+1), strings.TrimSuffix(path.Dir(edit.Path), "/")+"/"
+			source, destination = fmt.Sprintf("/%d/", len(s.helper)+1), strings.TrimSuffix(path.Dir(edit.Path), "/")+"/"
 			s.helper = append(s.helper, s.escape.copy("--from=scratch", "/", source+path.Base(edit.Path)+"/"))
 			flags = "--from=" + s.helperName + " " + flags
 		case edit.File != nil:

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+echo started >> logs/run.log

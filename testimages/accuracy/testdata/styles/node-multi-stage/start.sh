@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+date > .cache/started
