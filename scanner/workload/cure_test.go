@@ -140,6 +140,7 @@ func TestTheImageDecidesWhetherRootCanGo(t *testing.T) {
 		{root, "chown 7 /data", true, report.ActionDecide},
 		{root, "", true, report.ActionDecide}, // the image cannot be read
 		{user, "", false, report.ActionPatch},
+		{initContainer("runAsUser: 7", "apk add curl"), "", true, report.ActionAdmin},
 		{initContainer("runAsUser: 0", "chown 7 /data"), "echo hello", false, report.ActionPatch},
 	} {
 		result, got := scanned(t, test.script, test.manifest)
@@ -173,6 +174,9 @@ func TestAGrantGoesOnlyIfTheImagesRunWithoutIt(t *testing.T) {
 	}
 	if f := findingOf(t, audit(t, app{}.String(), grant("anyuid")).Workloads[0], "broad-scc-grant"); strings.Contains(f.Advice, "Take the grant away") {
 		t.Errorf("with no image read: %s", f.Advice)
+	}
+	if _, got := scanned(t, "date > /data/x", withPod("seccompProfile: {type: RuntimeDefault}"), grant("anyuid")); findings(got.Workloads[0]) != "broad-scc-grant:info" {
+		t.Errorf("with an image that fails although the grant is not used: %s", findings(got.Workloads[0]))
 	}
 	everything := object(rbacAPI, "ClusterRole", "gitops", `rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]`)
 	w := audit(t, withPod("seccompProfile: {type: RuntimeDefault}"), everything, binding("ClusterRole", "gitops", theAccount)).Workloads[0]
@@ -258,6 +262,16 @@ func TestFixedImagesComeWithTheirPodSettings(t *testing.T) {
 		if again := cured(t, auditWith(t, options, after)); again != after {
 			t.Errorf("a second patch gives\n%s", again)
 		}
+	}
+}
+
+func TestWhatARepairLeftBrokenKeepsItsRoot(t *testing.T) {
+	broken := repairOf("app:1", "quay.io/fixed/app:1")
+	broken.Findings[0].Cure, broken.UsedBy = report.CurePerson, []report.ContainerRef{{Kind: "Deployment", Namespace: "other", Name: "web", Container: "main"}}
+	options := shop
+	options.Fixed = &report.Report{Images: []report.Image{broken}}
+	if manifest := withPod("runAsUser: 0"); !unchanged(t, auditWith(t, options, manifest), manifest) {
+		t.Error("it was changed")
 	}
 }
 

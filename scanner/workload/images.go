@@ -94,16 +94,10 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 func (r *Result) withoutGrants() (targets []scanner.Target) {
 	for _, target := range r.Targets {
 		for _, user := range target.UsedBy {
-			c := r.users[user]
-			if c == nil || !c.RunsByGrant() {
-				continue
-			}
-			for _, container := range scc.Containers(&c.LeastPod.Spec) {
-				if container.Name == user.Container {
-					target.UsedBy, target.Options.Profile = []report.ContainerRef{user}, profileOf(c.Least)
-					podcontext.SetRights(&target.Options.Pod, &c.LeastPod.Spec, container)
-					targets = append(targets, target)
-				}
+			if c := r.users[user]; c != nil && c.RunsByGrant() {
+				target.UsedBy, target.Options.Profile = []report.ContainerRef{user}, profileOf(c.Least)
+				podcontext.SetRights(&target.Options.Pod, &c.LeastPod.Spec, scc.Container(&c.LeastPod.Spec, user.Container))
+				targets = append(targets, target)
 			}
 		}
 	}

@@ -26,8 +26,8 @@ type Repairs map[string]*repair
 type repair struct {
 	// image is empty where the source needed no change.
 	image string
-	// needs holds the pod settings that each container was found to need, and anyPod those of all.
-	needs  map[report.ContainerRef][]report.Remedy
+	// judged holds the results for each container, and anyPod the pod settings that any of them needs.
+	judged map[report.ContainerRef][]report.Image
 	anyPod []report.Remedy
 }
 
@@ -54,7 +54,7 @@ func ReadRepairs(fixed *report.Report) (repairs Repairs, warnings []string, err 
 		}
 		r := repairs[imageKey(source)]
 		if r == nil || r.image != pinned {
-			r = &repair{image: pinned, needs: map[report.ContainerRef][]report.Remedy{}}
+			r = &repair{image: pinned, judged: map[report.ContainerRef][]report.Image{}}
 		}
 		if repairs[imageKey(source)] = r; pinned != "" {
 			repairs[imageKey(pinned)] = r
@@ -65,22 +65,29 @@ func ReadRepairs(fixed *report.Report) (repairs Repairs, warnings []string, err 
 }
 
 func (r *repair) add(image report.Image) {
-	var needs []report.Remedy
-	for _, finding := range image.Findings {
-		for _, remedy := range finding.Remedies {
-			if finding.Severity != report.Info && finding.Waiver == nil && Applies(remedy) {
-				needs = append(needs, remedy)
-				if !slices.Contains(r.anyPod, remedy) {
-					r.anyPod = append(r.anyPod, remedy)
-				}
-			}
+	for _, remedy := range podSettings(image) {
+		if !slices.Contains(r.anyPod, remedy) {
+			r.anyPod = append(r.anyPod, remedy)
 		}
 	}
 	for _, user := range image.UsedBy {
 		// A post-renderer is not told the namespace.
 		user.Namespace, user.Location = "", nil
-		r.needs[user] = append(r.needs[user], needs...)
+		r.judged[user] = append(r.judged[user], image)
 	}
+}
+
+func podSettings(images ...report.Image) (needs []report.Remedy) {
+	for _, image := range images {
+		for _, finding := range image.Findings {
+			for _, remedy := range finding.Remedies {
+				if finding.Severity != report.Info && finding.Waiver == nil && Applies(remedy) {
+					needs = append(needs, remedy)
+				}
+			}
+		}
+	}
+	return needs
 }
 
 func imageKey(name string) string {
@@ -98,7 +105,7 @@ func Applies(remedy report.Remedy) bool {
 // Use points the containers at their repaired images, and adds what those need of the pod.
 // It reports false, and the patch is of no use, if the pod would then be refused.
 func (p *Patch) Use(cluster *admission.Cluster, repairs Repairs) bool {
-	w := p.Workload
+	w, rejected := p.Workload, len(p.Steps) > 0
 	for _, container := range scc.Containers(&p.Template.Spec) {
 		r := repairs[imageKey(container.Image)]
 		if r == nil {
@@ -108,9 +115,14 @@ func (p *Patch) Use(cluster *admission.Cluster, repairs Repairs) bool {
 			container.Image = r.image
 			p.step(safe, "run container %s from %s", container.Name, r.image)
 		}
-		needs, judged := r.needs[report.ContainerRef{Kind: w.Kind, Name: w.Name, Container: container.Name}]
-		if !judged {
-			needs = r.anyPod
+		needs, judged := r.anyPod, r.judged[report.ContainerRef{Kind: w.Kind, Name: w.Name, Container: container.Name}]
+		if judged != nil {
+			needs = podSettings(judged...)
+		}
+		for _, image := range judged {
+			if rejected {
+				p.GuardImage(container.Name, image)
+			}
 		}
 		for _, remedy := range needs {
 			switch remedy.Kind {

@@ -50,19 +50,26 @@ func (p *Patch) GuardClaims() {
 // GuardCommands stands in for GuardImage where no image is read. It adds a risk for each command of the manifest that takes root.
 func (p *Patch) GuardCommands() {
 	for _, container := range scc.Containers(&p.Pod.Spec) {
-		if program := manifest.RootCommand(container); program != "" && ptr.Deref(scc.Effective(&p.Pod.Spec, container).RunAsUser, 0) != 0 {
-			p.risk(report.CureAdmin, "run container %s under an assigned UID: it calls %s, which takes root", container.Name, program)
-		}
+		p.guardCommand(container)
+	}
+}
+
+func (p *Patch) guardCommand(container *corev1.Container) {
+	if program := manifest.RootCommand(container); program != "" && ptr.Deref(scc.Effective(&p.Pod.Spec, container).RunAsUser, 0) != 0 {
+		p.risk(report.CureAdmin, "run container %s under an assigned UID: it calls %s, which takes root", container.Name, program)
 	}
 }
 
 // GuardImage adds a risk if a container, as the patch leaves it, has an error that neither a repair nor a pod setting cures.
 func (p *Patch) GuardImage(container string, image report.Image) {
-	if image.Verdict == report.Failed && p.takesRights {
-		p.risk(report.CurePerson, "take the rights of root from container %s: its image was not read, so it may need them", container)
+	if image.Verdict == report.Failed {
+		p.guardCommand(scc.Container(&p.Pod.Spec, container))
+		if p.takesRights {
+			p.risk(report.CurePerson, "take the rights of root from container %s: its image was not read, so it may need them", container)
+		}
 	}
 	for _, finding := range image.Findings {
-		if finding.Severity == report.Error && finding.Cure == report.CurePerson {
+		if finding.Severity == report.Error && finding.Cure == report.CurePerson && finding.Waiver == nil {
 			p.risk(report.CurePerson, "run container %s under %s: %s, and uidready fix cannot cure that", container, p.SCC, finding.Message)
 			return
 		}

@@ -68,32 +68,35 @@ func (c *Case) moreThanNeeded() {
 		return
 	}
 	mayUse := fmt.Sprintf("service account %s may use SCC %s, where %s ", c.ServiceAccount(), granted.Name, c.Least)
-	advice := "Take the grant away"
+	advice := "take the grant away"
 	if way.GivesMore() {
-		advice = fmt.Sprintf("Narrow %s %s, so that it no longer allows the verb use on this SCC", way.Binding.RoleRef.Kind, way.Binding.RoleRef.Name)
+		advice = fmt.Sprintf("narrow %s %s, so that it no longer allows the verb use on this SCC", way.Binding.RoleRef.Kind, way.Binding.RoleRef.Name)
 	}
 	if slices.Contains(scc.GrantedToAll(c.Cluster.Release), c.Least) || c.Least == c.Cluster.Release.Default() {
 		advice += ": every account may use " + c.Least + "."
 	} else {
 		advice += ", and grant " + c.Least + " in its place."
 	}
-	advice = c.dropEmptyLabel() + advice + " If another workload of this account needs more, give each an account of its own."
+	advice += " " + c.dropEmptyLabel() + "If another workload of this account needs more, give each an account of its own."
 
-	failing := slices.IndexFunc(c.Without, func(r ImageResult) bool { return r.Verdict != report.Ready })
+	without := c.Images // the grant changes nothing for a pod that it does not admit
+	if c.RunsByGrant() {
+		without = c.Without
+	}
+	failing := slices.IndexFunc(without, func(r ImageResult) bool { return r.Verdict == report.NotReady })
+	unsure := len(without) == 0 || slices.ContainsFunc(without, func(r ImageResult) bool { return r.Verdict != report.Ready })
 	switch claims := patch.ClaimsChangingHands(c.Workload, c.LeastPod); {
-	case !c.RunsByGrant():
-		c.addGrant(granted, way, report.Warning, mayUse+"would do", advice)
-	case failing >= 0 && c.Without[failing].Verdict == report.NotReady:
-		c.addGrant(granted, way, report.Info, mayUse+"admits the pod, but the image of container "+c.Without[failing].User.Container+" fails there",
+	case failing >= 0:
+		c.addGrant(granted, way, report.Info, mayUse+"admits the pod, but the image of container "+without[failing].User.Container+" fails there",
 			"Keep the grant until the image is repaired. To see why it fails, audit without the grant.")
-	case failing >= 0 || len(c.Without) == 0:
+	case unsure && c.RunsByGrant():
 		c.addGrant(granted, way, report.Warning, mayUse+"admits the pod; whether its images run there is not known",
-			"Audit without the grant, and verify the images. Until they pass, keep it.")
-	case len(claims) > 0:
+			"Verify the images without the grant. Only if they pass, "+advice)
+	case len(claims) > 0 && c.RunsByGrant():
 		c.addGrant(granted, way, report.Warning, mayUse+"would do once claim "+claims[0].Claim+" belongs to the assigned UID",
-			"First "+c.reownAdvice(claims[0])+". "+advice)
+			"First "+c.reownAdvice(claims[0])+". Then "+advice)
 	default:
-		c.addGrant(granted, way, report.Warning, mayUse+"would do", advice)
+		c.addGrant(granted, way, report.Warning, mayUse+"would do", strings.ToUpper(advice[:1])+advice[1:])
 	}
 }
 

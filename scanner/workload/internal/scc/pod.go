@@ -33,6 +33,16 @@ func Containers(spec *corev1.PodSpec) iter.Seq2[string, *corev1.Container] {
 	}
 }
 
+// Container returns the pod's container of that name, or nil.
+func Container(spec *corev1.PodSpec, name string) *corev1.Container {
+	for _, container := range Containers(spec) {
+		if container.Name == name {
+			return container
+		}
+	}
+	return nil
+}
+
 func indexed(list string, i int) string { return list + "[" + strconv.Itoa(i) + "]" }
 
 // PodContext returns the pod's security context, which may be absent.
