@@ -99,7 +99,7 @@ func (d *document) changed(changes []Change) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := yamlLike(roots, d.text)
+	text, err := d.yamlLike(roots)
 	return [][]byte{text}, err
 }
 

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,6 +98,36 @@ stringData: {a: hush}
 <      runAsUser: 0
       runAsNonRoot: yes
 ---
+`},
+		"layout": {dropUser, podHead + `spec:
+
+    containers:
+        -   securityContext:
+                # why root
+<                runAsUser: 0
+                privileged:   true
+
+            image: app
+            args:
+            - >-
+              a long
+              line
+        # more to come
+...
+`},
+		"the key with the dash": {func(pod *corev1.PodTemplateSpec) { pod.Spec.Containers[0].SecurityContext = nil }, podHead + `spec:
+  containers:
+<    - securityContext:
+<        runAsUser: 0
+      # pinned
+<      image: app
+>    - image: app
+`},
+		"a document in braces": {dropUser, `
+# Source: shop/templates/web.yaml
+<--- {apiVersion: v1, kind: Pod, metadata: {name: web, labels: }, spec: {containers: [{image: app, securityContext: {runAsUser: 0}}]}}
+>---
+>{apiVersion: v1, kind: Pod, metadata: {name: web, labels: null}, spec: {containers: [{image: app, securityContext: {}}]}}
 `},
 		"additions": {func(pod *corev1.PodTemplateSpec) {
 			pod.Annotations = map[string]string{"a": "yes"}
@@ -208,7 +239,10 @@ items:
 
 func TestTextKeepsItsMeaning(t *testing.T) {
 	for _, value := range []string{">\n      a\n        b\n      c\n", "|2\n       a\n      b\n", "|+\n      a \n\n", ">-\n\n      a\n      b\n"} {
-		rewrite(t, read(t, podHead+"spec:\n  containers:\n  - securityContext: {runAsUser: 0, runAsGroup: }\n    image: app\n    workingDir: "+value), dropUser)
+		// The anchor has the library write the whole container.
+		for _, anchor := range []string{"", "&c\n    "} {
+			rewrite(t, read(t, podHead+"spec:\n  containers:\n  - "+anchor+"securityContext: {runAsUser: 0, runAsGroup: }\n    image: app\n    workingDir: "+value), dropUser)
+		}
 	}
 }
 
@@ -225,4 +259,20 @@ func TestFilesBecomeOneStream(t *testing.T) {
 	if got, want := rewrite(t, read(t, "", "."), dropUser), "---\n"+strings.Join([]string{cured, cured, service, service}, "\n---\n"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
+}
+
+func FuzzWrite(f *testing.F) {
+	f.Add(podHead + "spec:\n  containers:\n  - &a\n    image: a # b\n    env: [{name: a}]\n  -\n    <<: *a\n    args:\n    - |\n      x\n  volumes:\n")
+	f.Add("kind: PodList\napiVersion: v1\nitems:\n- ? metadata\n  : name: web\n  spec:\n    containers:\n      - image: a\n...\n" + podHead)
+	f.Add("kind: X\napiVersion: a.b/v1\nmetadata:\n  name: web\nspec:\n- - containers:\n    - image: a\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		inv := read(t, text)
+		if inv.Unread != nil || !slices.ContainsFunc(inv.Workloads, func(w *Workload) bool { return w.Name == "web" }) {
+			return
+		}
+		rewrite(t, inv, func(pod *corev1.PodTemplateSpec) {
+			pod.Spec.Containers[0].Image, pod.Spec.Containers[0].Env = "new", nil
+			pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: "tmp"})
+		})
+	})
 }
