@@ -141,8 +141,8 @@ func imageFile(image report.Image) string {
 
 func sarifPlace(owner sarifOwner, finding report.Finding) sarifLocation {
 	location := *cmp.Or(finding.Location, owner.location, &report.Location{File: "workloads/" + owner.identity})
-	if location.Template != "" {
-		location = report.Location{File: location.Template} // The line is one of Helm's output.
+	if _, err := os.Stat(location.File); err != nil && location.Template != "" {
+		location = report.Location{File: location.Template} // Helm's output was piped in, and the line is one of that.
 	}
 	var place sarifLocation
 	place.Physical.Artifact.URI = fileURI(location.File)

@@ -64,11 +64,12 @@ func (p *parser) custom(o object) {
 	case next != "":
 		p.notChecked(report.Warning, o, next)
 	case p.embedded(o) && !isOperated:
+	case builtIn:
 	case isOperated, holdsPods(o.node):
 		p.notChecked(report.Warning, o, "its operator makes pods that it does not spell out; "+auditItsPods)
-	case !builtIn && hasSize(o):
+	case hasSize(o):
 		p.notChecked(report.Info, o, "its operator may make pods from it; "+auditItsPods)
-	case !builtIn && IsCustomGroup(group):
+	case IsCustomGroup(group):
 		p.mayMakePods(o.kind)
 	}
 }

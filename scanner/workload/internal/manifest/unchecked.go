@@ -131,7 +131,12 @@ func holdsPods(n *yaml.Node) bool {
 			if value.Value != "" {
 				return true
 			}
+		case "metadata", "status":
+			continue
+		}
+		if holdsPods(value) {
+			return true
 		}
 	}
-	return slices.ContainsFunc(n.Content, holdsPods)
+	return slices.ContainsFunc(entries(n), holdsPods)
 }

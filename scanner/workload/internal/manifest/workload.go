@@ -47,7 +47,7 @@ type Workload struct {
 	Target *Target
 	// Hook is set for a hook of Helm.
 	Hook bool
-	// ClaimTemplates are a StatefulSet's.
+	// ClaimTemplates are a StatefulSet's, or those of a kind like it.
 	ClaimTemplates []corev1.PersistentVolumeClaim
 	// Ignored lists the security fields that stand where the API server drops them.
 	Ignored []IgnoredField
@@ -150,7 +150,10 @@ func (p *parser) workload(o object, at site) error {
 	if err != nil {
 		return err
 	}
-	if claims := child(o.node, "spec", "volumeClaimTemplates"); claims != nil && o.kind == "StatefulSet" {
+	// An operator's kinds keep claims beside the pod, as a StatefulSet does, or near it.
+	beside := child(o.node, at.path[:max(len(at.path), 1)-1]...)
+	claims := cmp.Or(child(beside, "volumeClaimTemplates"), child(template, "spec", "volumeClaimTemplates"), child(o.node, "spec", "volumeClaimTemplates"))
+	if claims != nil && (o.kind == "StatefulSet" || w.IsCustom()) {
 		if _, err := decode(claims, &w.ClaimTemplates); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ package overlay
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -76,7 +77,12 @@ func Build(dir string) (*Built, error) {
 	return built, nil
 }
 
-func (f *localFiles) build(dir string) (resmap.ResMap, error) {
+func (f *localFiles) build(dir string) (objects resmap.ResMap, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("it crashed on this input: %v", cause)
+		}
+	}()
 	// kustomize would take a relative name such as github.com/shop/web for a repository.
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -84,7 +90,7 @@ func (f *localFiles) build(dir string) (resmap.ResMap, error) {
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // as the command has it
-	objects, err := krusty.MakeKustomizer(options).Run(f, absolute)
+	objects, err = krusty.MakeKustomizer(options).Run(f, absolute)
 	if f.remote != "" {
 		return nil, errRemote
 	}
