@@ -13,6 +13,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/imageref"
+	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -74,6 +75,38 @@ func (r repairer) openEarlier(ctx context.Context, job Job) (*layers.Source, err
 		}
 	}
 	return earlier, nil
+}
+
+// readyAsItIs returns the source, unchanged, if nothing was asked for and each of its platforms is ready in every pod. Otherwise it returns nil.
+func (r repairer) readyAsItIs(ctx context.Context, job Job, source *layers.Source) (*repaired, error) {
+	if r.options.Verify != nil || len(stepFlags(r.options.step(source.Images[0], job.Targets))) > 0 {
+		return nil, nil
+	}
+	done := &repaired{source: source}
+	for _, image := range source.Images {
+		if isWindowsBeside(image, source) {
+			continue
+		}
+		snapshot, err := scanner.Load(ctx, image)
+		if err != nil {
+			return nil, err
+		}
+		for _, target := range job.Targets {
+			result, err := scanner.Judge(ctx, snapshot, target.Options)
+			if err != nil || result.Verdict != report.Ready {
+				return nil, err
+			}
+			result.Fix = &report.Fix{Changes: []report.Change{}}
+			if err := target.RecordPod(ctx, snapshot, &result); err != nil {
+				return nil, err
+			}
+			done.images = append(done.images, result)
+		}
+	}
+	if len(done.images) == 0 {
+		return nil, nil
+	}
+	return done, nil
 }
 
 // extend adds what is missing to an earlier repair of the same source, whose flags, pods and runs this call may not know.

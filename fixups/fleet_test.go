@@ -115,3 +115,24 @@ func TestFleetLeavesAloneWhatHasNothingToChange(t *testing.T) {
 		}
 	}
 }
+
+func TestFleetLeavesAloneWhatIsReadyDespiteAWarning(t *testing.T) {
+	host, client := ti.Registry(t), layers.NewClient(layers.Options{})
+	for i, test := range []struct {
+		mode    int64
+		options fixups.Options
+		alone   bool
+	}{
+		{0o775, fixups.Options{SkipReady: true}, true},
+		{0o755, fixups.Options{SkipReady: true}, false},
+		{0o775, fixups.Options{SkipReady: true, Env: []string{"A=1"}}, false},
+		{0o775, fixups.Options{SkipUnchanged: true}, false},
+	} {
+		image := app(ti.Dir("data", test.mode))
+		image.User, image.Cmd = "app", []string{"sh", "-ec", "date > /data/x"}
+		jobs := []fixups.Job{{Targets: []scanner.Target{{Reference: image.Push(t, host+"/a:1")}}, Destination: fmt.Sprintf("%s/fixed:%d", host, i)}}
+		if result := must(fixups.RepairAll(t.Context(), client, jobs, test.options))(t)[0]; result.LeftAlone != test.alone || result.Images[0].Verdict != report.Ready {
+			t.Errorf("case %d: left alone is %v, with %+v", i, result.LeftAlone, result.Images[0])
+		}
+	}
+}

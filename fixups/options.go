@@ -42,6 +42,9 @@ type Options struct {
 	DryRun bool
 	// SkipUnchanged writes no copy of an image that has nothing to change, so that it keeps its name and its signatures.
 	SkipUnchanged bool
+	// SkipReady also leaves alone an image that a scan finds ready, although it has warnings to cure. One for which
+	// anything else is asked, or that has an earlier repair, is still repaired.
+	SkipReady bool
 	// Writer reaches the destinations. If it is nil, the client that reads does.
 	Writer *layers.Client
 	// Timeout bounds each job; zero means no bound.

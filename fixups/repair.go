@@ -94,6 +94,9 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 		present = digestOf(earlier)
 		done, err = r.extend(ctx, job, source, earlier, scratch)
 	}
+	if earlier == nil && err == nil && r.options.SkipReady {
+		done, err = r.readyAsItIs(ctx, job, source)
+	}
 	if done == nil && err == nil {
 		done, err = r.amend(ctx, job, source, scratch)
 	}
@@ -101,7 +104,7 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	digest := digestOf(done.source)
-	if r.options.SkipUnchanged && digest == digestOf(source) {
+	if (r.options.SkipUnchanged || r.options.SkipReady) && digest == digestOf(source) {
 		job.Destination = ""
 		return done.result(job, source, digest, r.options.DryRun).leftAlone(), nil
 	}
@@ -153,12 +156,17 @@ type repaired struct {
 	changed bool
 }
 
+// isWindowsBeside reports whether an image of an index has no UIDs, and so stays in it as it is.
+func isWindowsBeside(image *layers.Image, source *layers.Source) bool {
+	return strings.HasPrefix(image.Platform, "windows/") && len(source.Images) > 1
+}
+
 // amend repairs each platform of a source, and scans the result as it will be written.
 func (r repairer) amend(ctx context.Context, job Job, source *layers.Source, scratch string) (*repaired, error) {
 	var platforms []*platform
 	for _, image := range source.Images {
-		if strings.HasPrefix(image.Platform, "windows/") && len(source.Images) > 1 {
-			continue // it has no UIDs, and stays in the index as it is
+		if isWindowsBeside(image, source) {
+			continue
 		}
 		p, err := r.newPlatform(ctx, source, image, job.Targets, scratch)
 		if err != nil {

@@ -29,6 +29,8 @@ type Target struct {
 	Listed bool
 	// UsedBy lists the containers that run the image. With any, the result records the pod too.
 	UsedBy []report.ContainerRef
+	// SCC is the one that gave the pod its rights.
+	SCC string
 }
 
 // Batch says how Scan works through its targets. The zero value is ready to use.
@@ -98,7 +100,7 @@ func (t Target) Label(result report.Image) report.Image {
 		result.Requested = requested
 	}
 	if len(t.UsedBy) > 0 {
-		result.UsedBy = t.UsedBy
+		result.UsedBy, result.SCC = t.UsedBy, t.SCC
 		if result.Pod == nil {
 			withhold.RecordPodUnseen(&result, t.Options.Pod)
 		}

@@ -223,6 +223,14 @@ func TestAClaimWithoutAnFSGroupIsARisk(t *testing.T) {
 	}
 }
 
+func TestAReadOnlyRootCallsForAVolume(t *testing.T) {
+	for script, want := range map[string]report.Action{"date > /tmp/x": report.ActionFixAndPatch, "date > /data/x": report.ActionDecide} {
+		if _, got := scanned(t, script, withContainer("readOnlyRootFilesystem: true")); got.Workloads[0].Action != want {
+			t.Errorf("%q calls for %q", script, got.Workloads[0].Action)
+		}
+	}
+}
+
 func TestInlineCSIVolumesCameWith413(t *testing.T) {
 	for release, want := range map[string]bool{"4.12": false, "4.13": true} {
 		if w := auditWith(t, workload.Options{OpenShift: release}, app{pod: "volumes: [{name: v, csi: {driver: d}}]"}.String()).Workloads[0]; w.Admitted != want {

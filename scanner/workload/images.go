@@ -35,7 +35,7 @@ func (r *Result) collectTargets(readSecrets bool) {
 			key := fmt.Sprintf("%q %q %s", image, c.JudgedUnder, pod.Key())
 			if _, seen := places[key]; !seen {
 				places[key] = len(r.Targets)
-				r.Targets = append(r.Targets, scanner.Target{Reference: image, Options: scanner.Options{Profile: profileOf(c.JudgedUnder), Pod: pod}})
+				r.Targets = append(r.Targets, scanner.Target{Reference: image, SCC: c.JudgedUnder, Options: scanner.Options{Profile: profileOf(c.JudgedUnder), Pod: pod}})
 			}
 			target := &r.Targets[places[key]]
 			user := report.ContainerRef{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, Container: container.Name, Location: at}
@@ -74,7 +74,7 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 		whole := images[i]
 		for _, user := range whole.UsedBy {
 			if c := r.users[user]; c != nil {
-				c.Images, images[i].SCC = append(c.Images, rules.ImageResult{Image: &whole, User: user}), c.JudgedUnder
+				c.Images = append(c.Images, rules.ImageResult{Image: &whole, User: user})
 			}
 		}
 		images[i].Findings = slices.DeleteFunc(slices.Clone(whole.Findings), rules.IsAboutPod)

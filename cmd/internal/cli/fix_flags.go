@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidready/uidready/fixups"
 	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 // fixFlags say what a repair adds and where it goes.
@@ -33,7 +34,7 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.to, "to", "", "write the repaired image to `IMAGE`")
 	flags.StringVar(&f.toPrefix, "to-prefix", "", "repair many images, and write each below `REGISTRY/PATH`; a second run does only what is missing")
-	flags.BoolVar(&f.copyUnchanged, "copy-unchanged", false, "with --to-prefix, also copy the images that have nothing to change")
+	flags.BoolVar(&f.copyUnchanged, "copy-unchanged", false, "with --to-prefix, also write the images that are ready as they are")
 	flags.BoolVar(&f.flatNames, "flat-names", false, "with --to-prefix, write PREFIX/NAME-HASH:TAG, for a registry that allows only ORGANISATION/NAME")
 	f.containerfile.register(cmd, "print a diff for `FILE`, the Containerfile or Dockerfile that built the image, and write no image; the report goes to standard error")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan, its size and the same as Containerfile lines; write no image")
@@ -66,7 +67,8 @@ func (f *fixFlags) options(inv *invocation) (fixups.Options, error) {
 	batch := inv.batch()
 	options := fixups.Options{
 		User: f.user, Remove: f.removals, Copy: f.parsedCopies, Env: f.env, DryRun: f.dryRun, SkipUnchanged: f.toPrefix != "" && !f.copyUnchanged,
-		Timeout: batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
+		SkipReady: f.toPrefix != "" && !f.copyUnchanged && inv.gate.failOn != string(report.FailOnWarning),
+		Timeout:   batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
 	}
 	if f.verify {
 		verify, err := f.trial.options(inv)

@@ -49,6 +49,12 @@ func (inv *invocation) manifestImages(ctx context.Context) ([]scanner.Target, er
 		return nil, errors.New("--manifests: no pod in them names an image; 'uidready audit' on the same input tells what was read")
 	}
 	inv.notices = result.Notices
+	for _, w := range result.Workloads {
+		if !w.Admitted {
+			inv.notices = append(inv.notices, report.Notice{Severity: report.Warning, Location: w.Location, Message: fmt.Sprintf(
+				"%s %s/%s is rejected as it is, so its images count as they would run once it is admitted; 'uidready audit' tells how", w.Kind, w.Namespace, w.Name)})
+		}
+	}
 	return inv.auditedTargets(result), nil
 }
 
@@ -57,6 +63,7 @@ func (inv *invocation) auditedTargets(result *workload.Result) []scanner.Target 
 	targets := make([]scanner.Target, len(result.Targets))
 	for i, target := range result.Targets {
 		targets[i] = inv.targetInPod(target.Reference, target.Options.Pod, target.UsedBy)
+		targets[i].SCC = target.SCC
 		if !inv.pod.setsProfile() {
 			targets[i].Options.Profile = target.Options.Profile
 		}

@@ -161,6 +161,7 @@ func (inv *invocation) reportedTargets(earlier *report.Report) []scanner.Target 
 		}
 		name := cmp.Or(image.Requested, image.Reference)
 		target := inv.targetInPod(name, *cmp.Or(image.Pod, &report.Pod{}), image.UsedBy)
+		target.SCC = image.SCC
 		if target.Requested == "" && name != image.Reference {
 			// No rule of this run rewrites the name, so it is read where it was before.
 			target.Reference, target.Requested = image.Reference, name

@@ -145,6 +145,9 @@ func (p *pass) obstructed(complete func(*report.Finding, startup.Record, startup
 			if record.Why != "" && record.Op != startup.Own {
 				finding.Purpose = "the process " + record.Why
 			}
+			if obstacle.Kind == startup.ReadOnlyFilesystem && len(finding.Remedies) > 0 {
+				record.Advice = "" // it moves the path to another that is as read-only
+			}
 			findings = append(findings, withSuggestions(finding, record))
 		}
 	}
