@@ -38,6 +38,9 @@ type Image struct {
 type Layer struct {
 	Step    string
 	Entries []Entry
+	// Comment goes into the history. With Empty, the step is only in the history.
+	Comment string
+	Empty   bool
 }
 
 // Step is shorthand for a Layer.
@@ -55,6 +58,11 @@ func (img Image) Build() (v1.Image, error) {
 	}
 	var additions []mutate.Addendum
 	for _, description := range img.Layers {
+		history := v1.History{CreatedBy: description.Step, Comment: description.Comment, EmptyLayer: description.Empty}
+		if description.Empty {
+			additions = append(additions, mutate.Addendum{History: history})
+			continue
+		}
 		content, err := Tar(description.Entries...)
 		if err != nil {
 			return nil, err
@@ -64,7 +72,7 @@ func (img Image) Build() (v1.Image, error) {
 		if err != nil {
 			return nil, fmt.Errorf("make layer %q: %w", description.Step, err)
 		}
-		additions = append(additions, mutate.Addendum{Layer: layer, History: v1.History{CreatedBy: description.Step}})
+		additions = append(additions, mutate.Addendum{Layer: layer, History: history})
 	}
 	return mutate.Append(base, additions...)
 }

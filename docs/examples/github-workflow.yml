@@ -13,6 +13,7 @@ jobs:
       - uses: your-org/uidready/.github/actions/scan@main
         with:
           image: docker-daemon:app:ci
+          containerfile: Dockerfile
       - if: ${{ !cancelled() && hashFiles('uidready.sarif') != '' }}
         uses: github/codeql-action/upload-sarif@v3
         with:

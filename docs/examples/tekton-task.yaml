@@ -8,6 +8,9 @@ spec:
   params:
     - name: image
       description: The image to scan.
+    - name: containerfile
+      description: The file in the workspace that built the image. Leave it empty for an image that was built elsewhere.
+      default: Dockerfile
     - name: uidready-image
       description: Where you pushed the result of `make image`.
     - name: flags
@@ -15,7 +18,7 @@ spec:
       default: []
   workspaces:
     - name: source
-      description: Holds .uidready.yaml, if there is one, and receives the reports.
+      description: Holds the Containerfile and any .uidready.yaml, and receives the reports.
   steps:
     - name: scan
       image: $(params.uidready-image)
@@ -23,7 +26,7 @@ spec:
       env:
         - name: HOME
           value: /tekton/home
-      args: [scan, $(params.image), -o, uidready.json, -o, uidready.html, "$(params.flags[*])"]
+      args: [scan, $(params.image), --containerfile=$(params.containerfile), -o, uidready.json, -o, uidready.html, "$(params.flags[*])"]
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:

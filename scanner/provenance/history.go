@@ -74,22 +74,19 @@ func (in Instruction) raw() string {
 }
 
 var (
-	// beforeCommand matches the build arguments and the shell, squeezed.
-	beforeCommand = regexp.MustCompile(`^$|^\|\d|-[a-z]*c$`)
+	// endOfShell matches the last option of a shell, squeezed.
+	endOfShell = regexp.MustCompile(`-([a-z]*c[euxlv]*|Command)$`)
 	// afterCommand matches the digests of what buildah has mounted.
 	afterCommand = regexp.MustCompile(`(:(sha256:)?[0-9a-f]{64})+\s*$`)
-	endOfShell   = regexp.MustCompile(`sh-[a-z]*c`)
 )
 
 func (r record) showsCommand(in Instruction) bool {
 	text := squeeze(afterCommand.ReplaceAllString(r.text, ""))
 	for _, spelling := range in.spellings() {
 		before, found := strings.CutSuffix(text, squeeze(spelling))
-		// What stands between a shell and our command is another command.
-		if shell := endOfShell.FindAllStringIndex(before, -1); shell != nil && shell[len(shell)-1][1] < len(before) && before[0] == '|' {
-			continue
-		}
-		if found && beforeCommand.MatchString(before) && (before == "" || squeeze(spelling) != "") {
+		// Only the build arguments and a shell may stand before the command.
+		afterArguments := strings.HasPrefix(before, "|") && !in.NeedsShell()
+		if found && (before == "" || squeeze(spelling) != "" && (afterArguments || endOfShell.MatchString(before))) {
 			return true
 		}
 	}

@@ -167,7 +167,7 @@ func (b *Build) match(history []record) *mismatch {
 			return &mismatch{fmt.Sprintf("the image's history does not show the %s of line %d", step.Keyword, step.Line), matched}
 		}
 	}
-	b.Steps, b.base = steps, history[:at]
+	b.Steps, b.base, b.Builder = steps, history[:at], builderOf(history[at:], b.Image.Config)
 	if reason := b.checkBase(history[at:], history[at:max(at, endOfFirstStage)], matched); reason != "" {
 		return &mismatch{reason, matched}
 	}
@@ -198,12 +198,12 @@ func (b *Build) checkBase(own, first []record, matched int) (reason string) {
 			return missing
 		}
 		return ""
-	case slices.ContainsFunc(b.base, func(r record) bool { return r.keyword == "ONBUILD" }):
-		return "" // the base image has put steps before the file's
+	case b.Builder != Buildah || endsInTrigger(b.base):
+		return "" // nothing marks the base image's end, or it has put steps before the file's
 	}
 	// buildah notes the base image on one step of a stage: by its name, or by an ID if that is an earlier step's result.
 	added := len(b.base)
-	for added > 0 && b.base[added-1].isAdded() {
+	for added > 0 && b.base[added-1].keyword == "ENV" && b.base[added-1].isAdded() {
 		added--
 	}
 	continued := false
@@ -228,6 +228,16 @@ func (b *Build) checkBase(own, first []record, matched int) (reason string) {
 	return ""
 }
 
+// endsInTrigger reports whether the last record of a history may be what an earlier ONBUILD asked for.
+func endsInTrigger(history []record) bool {
+	for _, r := range slices.Backward(history) {
+		if r.keyword == "ONBUILD" {
+			return strings.HasPrefix(strings.ToUpper(r.text), history[len(history)-1].keyword+" ")
+		}
+	}
+	return false
+}
+
 // namesImage compares the last part of two names, since a builder completes a short name and follows mirrors.
 func namesImage(written, resolved string) bool {
 	if strings.Contains(written, "$") {
@@ -247,7 +257,6 @@ func namesImage(written, resolved string) bool {
 
 // assignLayers settles which steps have a part in which layer. match has given each the next layer in the history.
 func (b *Build) assignLayers(own []record, lowest int) {
-	b.Builder = builderOf(own, b.Image.Config)
 	// Docker adds a record without text for the layer into which it squashes a build.
 	commitsLater := b.Builder == Buildah || len(own) > 0 && own[len(own)-1].keyword == ""
 	for _, step := range b.Steps {

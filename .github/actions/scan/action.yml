@@ -4,6 +4,9 @@ inputs:
   image:
     description: The image, spelled as podman spells it, such as docker-daemon:app:ci.
     required: true
+  containerfile:
+    description: The Containerfile or Dockerfile that built the image. With it, each finding points at its line.
+    default: ""
   fail-on:
     description: error, warning or never. Left out, .uidready.yaml decides, or else it is error.
     default: ""
@@ -22,8 +25,9 @@ runs:
     - shell: bash
       env:
         IMAGE: ${{ inputs.image }}
+        CONTAINERFILE: ${{ inputs.containerfile }}
         FAIL_ON: ${{ inputs.fail-on }}
         SARIF: ${{ inputs.sarif }}
       run: |
-        "$RUNNER_TEMP/uidready" scan "$IMAGE" ${FAIL_ON:+--fail-on "$FAIL_ON"} \
+        "$RUNNER_TEMP/uidready" scan "$IMAGE" ${CONTAINERFILE:+--containerfile "$CONTAINERFILE"} ${FAIL_ON:+--fail-on "$FAIL_ON"} \
           -o "sarif=$SARIF" -o "markdown=$GITHUB_STEP_SUMMARY"

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -41,7 +42,8 @@ func decodeExample[T any](t *testing.T, name string) T {
 	return decoded
 }
 
-// gates runs a job in an empty directory on an image that must pass and on one that must not, and requires its files.
+// gates runs a job on an image that must pass and on one that must not, beside the Dockerfile of both.
+// It requires the job's files, and that they point at the line to blame.
 func gates(t *testing.T, files []string, job func(t *testing.T, host, name string) int) {
 	host := services.Registry(t, "")
 	t.Setenv(cacheDirVariable, t.TempDir())
@@ -49,12 +51,19 @@ func gates(t *testing.T, files []string, job func(t *testing.T, host, name strin
 		t.Run(name, func(t *testing.T) {
 			scriptImages()[name].Push(t, host+"/"+name+":ci")
 			t.Chdir(t.TempDir())
+			if err := os.WriteFile("Dockerfile", []byte("# The base has the directory.\nFROM base\nCOPY app /app\n"), 0o644); err != nil {
+				t.Fatal(err)
+			}
 			if got := job(t, host, name); got != code {
 				t.Errorf("exit code %d, want %d", got, code)
 			}
 			for _, file := range files {
-				if content, err := os.ReadFile(file); err != nil || !strings.Contains(string(content), "uidready") {
+				content, err := os.ReadFile(file)
+				if err != nil || !strings.Contains(string(content), "uidready") {
 					t.Errorf("%s is no report: %v", file, err)
+				}
+				if name == "broken" && !regexp.MustCompile(`Dockerfile:2|"startLine": ?2\b`).Match(content) {
+					t.Errorf("%s does not point at the FROM:\n%s", file, content)
 				}
 			}
 		})
@@ -97,12 +106,22 @@ func TestGitHubActionGates(t *testing.T) {
 			}
 		}
 	}](t, actionPath+"/action.yml")
+	workflow := decodeExample[struct {
+		Jobs map[string]struct {
+			Steps []struct{ With map[string]string }
+		}
+	}](t, "docs/examples/github-workflow.yml")
 	path, _ := filepath.Abs(filepath.Join(checkout, actionPath))
 	temp := t.TempDir()
 	gates(t, []string{"uidready.sarif", "step-summary"}, func(t *testing.T, host, name string) int {
 		inputs := map[string]string{}
 		for input, declared := range action.Inputs {
 			inputs["${{ inputs."+input+" }}"] = declared.Default
+		}
+		for _, step := range workflow.Jobs["gate"].Steps {
+			for input, value := range step.With {
+				inputs["${{ inputs."+input+" }}"] = value
+			}
 		}
 		inputs["${{ inputs.image }}"] = host + "/" + name + ":ci"
 		for _, step := range action.Runs.Steps {
@@ -144,7 +163,7 @@ func TestGitLabJobGates(t *testing.T) {
 		}))
 		defer private.Close()
 		host = private.Listener.Addr().String()
-		script := fmt.Sprintf("IMAGE=%s\n%s", job.Variables["IMAGE"], strings.Join(job.Script, "\n"))
+		script := fmt.Sprintf("IMAGE=%s CONTAINERFILE=%s\n%s", job.Variables["IMAGE"], job.Variables["CONTAINERFILE"], strings.Join(job.Script, "\n"))
 		return runScript(t, script, "UIDREADY_SOURCE=file://"+source, "TMPDIR="+t.TempDir(), "CI_REGISTRY="+host,
 			"CI_REGISTRY_IMAGE="+host+"/"+name, "CI_COMMIT_SHA=ci", "CI_REGISTRY_USER=gitlab-ci-token", "CI_REGISTRY_PASSWORD=job-token")
 	})
@@ -155,7 +174,7 @@ func TestTektonTaskGates(t *testing.T) {
 		Spec struct{ Steps []struct{ Args []string } }
 	}](t, "docs/examples/tekton-task.yaml")
 	gates(t, []string{"uidready.html"}, func(t *testing.T, host, name string) int {
-		params := strings.NewReplacer("$(params.image)", host+"/"+name+":ci", "$(params.flags[*])", "--fail-on=warning")
+		params := strings.NewReplacer("$(params.image)", host+"/"+name+":ci", "$(params.containerfile)", "Dockerfile", "$(params.flags[*])", "--fail-on=warning")
 		var args []string
 		for _, arg := range task.Spec.Steps[0].Args {
 			args = append(args, params.Replace(arg))

@@ -32,7 +32,10 @@ func fixItems(fix *report.Fix, verdict report.Verdict) []item {
 	case len(fix.Changes) == 0:
 		it = item{Tone: neutral, Title: "Nothing that fix can change"}
 	case fix.DryRun:
-		it.Tone, it.Title, it.Tag = neutral, "Would make "+count(len(fix.Changes), "change"), "would add "+Size(fix.LayerBytes)
+		it.Tone, it.Title, it.Tag = neutral, "Would make "+count(len(fix.Changes), "change"), ""
+		if fix.LayerBytes > 0 {
+			it.Tag = "would add " + Size(fix.LayerBytes)
+		}
 	}
 	it.Facts = addFact(it.Facts, "from", fix.Source+"  "+shortDigest(fix.SourceDigest))
 	if fix.DryRun {

@@ -48,9 +48,13 @@ func (p *Patch) copiedBy(step *provenance.Step) map[string]bool {
 	}
 	destination := p.build.Image.Tree.Resolve(step.Paths[0]).Path
 	for name, entry := range p.build.Headers(step.Layer) {
-		// A directory on the way to the destination is in the layer too, but the flags reach it only if the COPY made it.
-		if entry.Type != rootfs.Dir || !rootfs.Within(destination, name) || p.build.OriginOf(name).Step == step {
+		switch inside := rootfs.Within(name, destination); {
+		case entry.Type != rootfs.Dir && !inside:
+			return nil // the build had an argument that we do not know
+		case entry.Type != rootfs.Dir || inside && name != destination:
 			copied[name] = true
+		case rootfs.Within(destination, name) && p.build.OriginOf(name).Step == step:
+			copied[name] = true // the flags reach a directory on the way only if the COPY made it
 		}
 	}
 	return copied

@@ -1,0 +1,98 @@
+package provenance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/uidready/uidready/scanner/report"
+	ti "github.com/uidready/uidready/testimages"
+)
+
+const shop = `FROM debian:12
+RUN apt-get update && apt-get install -y nginx
+RUN curl -s https://example.com/setup | sh
+WORKDIR /shop
+RUN mkdir data logs
+COPY start.sh data/seed.db data/
+RUN chown app logs && chmod +x data/start.sh
+ENV CACHE=/var/cache/shop
+VOLUME /store
+EXPOSE 80
+CMD ["data/start.sh"]
+`
+
+// shopLayers are those that buildah makes of shop. It lists a directory again in each layer that changes something in it.
+func shopLayers() []ti.Layer {
+	const run, nop = "/bin/sh -c ", "/bin/sh -c #(nop) "
+	dir := func(name string) ti.Entry { return ti.Dir(name, 0o755) }
+	steps := []ti.Layer{
+		ti.Base(),
+		ti.Step(run+"apt-get update && apt-get install -y nginx", dir("var"), dir("var/log"), dir("var/log/nginx"), ti.File("etc/nginx.conf", 0o644, "listen 80;")),
+		ti.Step(run+"curl -s https://example.com/setup | sh", dir("opt"), dir("opt/vendor")),
+		{Step: nop + "WORKDIR /shop", Empty: true},
+		ti.Step(run+"mkdir data logs", dir("shop"), dir("shop/data"), dir("shop/logs")),
+		ti.Step(nop+"COPY multi:"+strings.Repeat("a", 64)+" in data/ ", dir("shop"), dir("shop/data"), ti.File("shop/data/start.sh", 0o644, "su app"), ti.File("shop/data/seed.db", 0o644, "")),
+		ti.Step(run+"chown app logs && chmod +x data/start.sh", dir("shop"), dir("shop/data"), dir("shop/logs").Owned(1500, 0), ti.File("shop/data/start.sh", 0o755, "su app")),
+		{Step: nop + "ENV CACHE=/var/cache/shop", Empty: true},
+		{Step: nop + "VOLUME /store", Empty: true},
+		{Step: nop + "EXPOSE 80", Empty: true},
+		{Step: nop + `CMD ["data/start.sh"]`, Empty: true},
+	}
+	steps[1].Comment = "FROM docker.io/library/debian:12"
+	return steps
+}
+
+// inOneLayer moves the files of the steps from an index on into the last one.
+func inOneLayer(steps []ti.Layer, from int) []ti.Layer {
+	var entries []ti.Entry
+	for i := from; i < len(steps); i++ {
+		for _, entry := range steps[i].Entries {
+			entries = append(slices.DeleteFunc(entries, func(old ti.Entry) bool { return old.Header.Name == entry.Header.Name }), entry)
+		}
+		steps[i].Entries, steps[i].Empty = nil, true
+	}
+	slices.SortFunc(entries, func(a, b ti.Entry) int { return strings.Compare(a.Header.Name, b.Header.Name) })
+	steps[len(steps)-1].Entries, steps[len(steps)-1].Empty = entries, false
+	return steps
+}
+
+func TestFindingsPointAtTheirCause(t *testing.T) {
+	onPath := func(name string) report.Finding { return report.Finding{Path: name, SetBy: &report.Origin{}} }
+	because := func(source, text string) report.Finding {
+		return report.Finding{Evidence: []report.Evidence{{Source: source, Text: text}}}
+	}
+	// The lines with a layer for each step, with one for the stage, and with one for the whole image. 0 is no line.
+	cases := []struct {
+		finding report.Finding
+		lines   [3]int
+	}{
+		{onPath("/var/log"), [3]int{1, 1, 0}},
+		{onPath("/var/log/missing.log"), [3]int{1, 1, 0}},
+		{onPath("/var/log/nginx"), [3]int{2, 2, 0}},
+		{onPath("/opt/vendor"), [3]int{3, 0, 0}},
+		{onPath("/shop"), [3]int{4, 4, 4}},
+		{onPath("/shop/data"), [3]int{5, 5, 5}},
+		{onPath("/shop/data/seed.db"), [3]int{6, 6, 6}},
+		{onPath("/shop/logs"), [3]int{7, 7, 7}},
+		{because("/shop/data/start.sh", "su app"), [3]int{6, 6, 6}},
+		{because("ENV", "CACHE=/var/cache/shop"), [3]int{8, 8, 8}},
+		{because("VOLUME", "/store"), [3]int{9, 9, 9}},
+		{because("EXPOSE", "80/tcp"), [3]int{10, 10, 10}},
+		{because("CMD", "data/start.sh"), [3]int{11, 11, 11}},
+		{because("USER", "is absent"), [3]int{1, 1, 1}},
+	}
+	for i, steps := range [][]ti.Layer{shopLayers(), inOneLayer(shopLayers(), 1), inOneLayer(shopLayers(), 0)} {
+		build, err := match(shop, load(t, ti.Image{Layers: steps, WorkingDir: "/shop"}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, c := range cases {
+			got, want := build.Locate([]report.Finding{c.finding})[0], c.lines[i]
+			if *got.Location != (report.Location{File: "Containerfile", Line: want}) ||
+				strings.Contains(got.Message, "base image debian:12") != (want == 1) || strings.Contains(got.Message, "does not tell") != (want == 0) {
+				t.Errorf("build %d: %s%v is at %v with %q, want line %d", i, c.finding.Path, c.finding.Evidence, got.Location, got.Message, want)
+			}
+		}
+	}
+}

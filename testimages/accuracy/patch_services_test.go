@@ -1,0 +1,40 @@
+//go:build services
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/uidready/uidready/testimages/services"
+)
+
+// TestTheDiffCures takes a few Containerfiles through the patch step: a RUN, flags on a COPY, and an image without a shell.
+func TestTheDiffCures(t *testing.T) {
+	services.Debian(t) // "make bases" builds the BusyBox base with it
+	services.Need(t, "buildah")
+	tool := filepath.Join(t.TempDir(), "uidready")
+	services.Run(t, "go", "build", "-o", tool, "../../cmd/uidready")
+	t.Setenv("UIDREADY_CACHE_DIR", t.TempDir())
+	for builder, only := range map[string][]string{
+		"buildah":  {"volume-then-seed", "scratch-no-shell-anywhere"},
+		"buildkit": {"s2i-like", "scratch-with-builder"},
+	} {
+		t.Run(builder, func(t *testing.T) {
+			if builder == "buildkit" {
+				services.Docker(t)
+				// A newer client reaches BuildKit only through its buildx plugin. Debian's needs none.
+				if exec.Command("docker", "buildx", "version").Run() != nil {
+					t.Setenv("PATH", "/usr/bin:"+os.Getenv("PATH"))
+				}
+				services.Run(t, "bash", "-o", "pipefail", "-c", "podman save localhost/corpus-busybox | docker load")
+			}
+			s := settings{tool: tool, store: t.TempDir(), steps: []string{"patch"}, only: only, builder: builder}
+			if got, err := s.run("testdata/styles"); err != nil || got.patched != len(only) {
+				t.Errorf("%s: %v", got.patchSummary(), err)
+			}
+		})
+	}
+}
