@@ -11,8 +11,8 @@ import (
 	"github.com/uidready/uidready/scanner/plan"
 )
 
-// pathsPerLine keeps a command well below the kernel's limit on one argument, which a shell line is.
-const pathsPerLine = 24
+// pathsWidth is how much of a line the paths of one command may fill.
+const pathsWidth = 100
 
 // batches gathers the paths that share a command, in the order in which the commands first come up.
 type batches struct {
@@ -32,8 +32,12 @@ func (b *batches) add(name string, command ...string) {
 func (b *batches) lines() []string {
 	var lines []string
 	for at, command := range b.commands {
-		for paths := range slices.Chunk(b.paths[at], pathsPerLine) {
-			lines = append(lines, run(slices.Concat(command, paths)...))
+		for paths := b.paths[at]; len(paths) > 0; {
+			n := 1
+			for n < len(paths) && len(strings.Join(paths[:n+1], " ")) <= pathsWidth {
+				n++
+			}
+			lines, paths = append(lines, run(slices.Concat(command, paths[:n])...)), paths[n:]
 		}
 	}
 	return lines
@@ -128,7 +132,7 @@ func (s *script) commands() []string {
 
 // lines chains neighbouring shell commands, so that a build ships each file once.
 func (s *script) lines() []string {
-	const maxLine = 32 << 10
+	const maxLine = 32 << 10 // well below the kernel's limit on one argument, which a shell line is
 	var joined []string
 	chained := 0
 	for _, line := range s.commands() {
