@@ -15,6 +15,7 @@ import (
 var builders = map[string][]string{
 	"buildah":           {"buildah", "bud", "--layers", "--isolation", "chroot", "--pull-never"},
 	"buildah-one-layer": {"buildah", "bud", "--layers=false", "--isolation", "chroot", "--pull-never"},
+	"podman":            {"podman", "--runtime", "runc", "build", "--network", "host", "--pull-never"},
 	"buildkit":          {"env", "DOCKER_BUILDKIT=1", "docker", "build", "--network", "host"},
 	"docker-classic":    {"env", "DOCKER_BUILDKIT=0", "docker", "build", "--network", "host"},
 }

@@ -32,7 +32,9 @@ func imageStep(image report.Image, options Options) step {
 		return step{}
 	}
 	flags := []string{"--to", repairedName(image.Reference)}
-	if len(image.UsedBy) > 0 {
+	if built := image.Findings[0].Location; built != nil {
+		flags = []string{"--containerfile", built.File}
+	} else if len(image.UsedBy) > 0 {
 		flags = []string{"--to-prefix", "REGISTRY/PATH"}
 	}
 	if image.Trial != nil {
