@@ -98,5 +98,8 @@ func (inv *invocation) finishPatch(result *workload.Result, audited *report.Repo
 	if _, err := inv.cmd.OutOrStdout().Write(patched.YAML); err != nil {
 		return fmt.Errorf("writing the manifests: %w", err)
 	}
+	if inv.output.format == "text" {
+		fmt.Fprintf(out, "\nThat was the input. The manifests are written, with %d of %d workloads changed.\n", patched.Workloads, len(audited.Workloads))
+	}
 	return nil
 }

@@ -13,6 +13,9 @@ import (
 // preamble matches the markers and comments that stand before a document's content, such as Helm's "# Source:".
 var preamble = regexp.MustCompile(`\A(?:(?:%.*|(?:---)?[ \t]*(?:#.*)?)\r?\n)*`)
 
+// oddBreak matches what YAML counts as the end of a line, and layout does not.
+var oddBreak = regexp.MustCompile(`\r[^\n]|[\x{85}\x{2028}\x{2029}]`)
+
 // yamlLike writes the changed trees of a document in its layout. It takes the most faithful text that reads back as it should.
 func (d *document) yamlLike(roots []*yaml.Node) ([]byte, error) {
 	want := make([]*yaml.Node, len(roots))
@@ -23,7 +26,7 @@ func (d *document) yamlLike(roots []*yaml.Node) ([]byte, error) {
 		got, err := (&document{text: text}).yamlTrees()
 		return err == nil && slices.EqualFunc(got, want, func(a, b *yaml.Node) bool { return equal(resolved(a), b) })
 	}
-	if old, _ := d.yamlTrees(); len(old) == 1 && isBlock(old[0], roots[0]) {
+	if old, _ := d.yamlTrees(); len(old) == 1 && isBlock(old[0], roots[0]) && !oddBreak.Match(d.text) {
 		l := layout{lines: slices.Collect(strings.Lines(string(d.text))), model: d.text}
 		if text := []byte(l.block(old[0], roots[0], 0, len(l.lines))); readsBack(text) {
 			return text, nil

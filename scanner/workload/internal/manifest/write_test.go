@@ -246,6 +246,12 @@ func TestTextKeepsItsMeaning(t *testing.T) {
 	}
 }
 
+func TestEveryEndOfALine(t *testing.T) {
+	for _, end := range []string{"\r", "\u0085", "\u2028"} {
+		rewrite(t, read(t, strings.ReplaceAll(podHead+"spec:\n  containers:\n  - image: app\n    securityContext:\n      runAsUser: 0\n", "\n", end)), dropUser)
+	}
+}
+
 func TestFilesBecomeOneStream(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const pod = `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"web"},"spec":{"containers":[{"image":"app","securityContext":{"runAsUser":0}}]}}`
