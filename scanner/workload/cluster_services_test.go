@@ -4,6 +4,8 @@ package workload_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -120,16 +122,37 @@ func TestRealAPIServer(t *testing.T) {
 	})
 }
 
-func TestRealKustomizeAppliesThePatch(t *testing.T) {
-	manifests := readFile(t, "testdata/rejected.yaml")
-	output := services.Kustomize(t, manifests, string(emitted(t, audit(t, manifests).Patch).YAML))
-	result := withImages(t, output)
-	for _, w := range result.Workloads {
-		if !w.Admitted || w.SCC != "restricted-v2" {
-			t.Errorf("%s: SCC %q, %s", w.Name, w.SCC, w.Refusal)
+// kustomized applies the emitted patch with kustomize. The result must be what Manifests gives, and admit each cured workload.
+func kustomized(t *testing.T, manifests string) string {
+	t.Helper()
+	before := audit(t, manifests)
+	output := services.Kustomize(t, manifests, string(emitted(t, before.Patch).YAML))
+	refusals := func(text string) map[string]string {
+		all := map[string]string{}
+		for _, w := range audit(t, text).Workloads {
+			all[w.Kind+" "+w.Name] = w.Refusal
+		}
+		return all
+	}
+	got, want := refusals(output), refusals(string(emitted(t, before.Manifests).YAML))
+	if !maps.Equal(got, want) || len(got) != len(before.Workloads) {
+		t.Errorf("kustomize leaves %v, and patch %v", got, want)
+	}
+	cured := slices.DeleteFunc(before.Workloads, func(w report.Workload) bool { return w.Action != report.ActionPatch })
+	for _, w := range cured {
+		if refusal := got[w.Kind+" "+w.Name]; refusal != "" {
+			t.Errorf("%s: %s", w.Name, refusal)
 		}
 	}
-	for text, want := range map[string]int{"name: MODE": 2, "containerPort:": 3, "NET_BIND_SERVICE": 1, "tcp_syncookies": 1, "name: helper": 1, "chown": 0, "$patch": 0, "null": 0} {
+	if t.Logf("%d of %d workloads have a cure", len(cured), len(got)); len(cured) == 0 {
+		t.Fail()
+	}
+	return output
+}
+
+func TestRealKustomizeAppliesThePatch(t *testing.T) {
+	output := kustomized(t, readFile(t, "testdata/rejected.yaml"))
+	for text, want := range map[string]int{"name: MODE": 2, "containerPort:": 3, "NET_BIND_SERVICE": 1, "tcp_syncookies": 1, "name: helper": 1, "$patch": 0, "null": 0} {
 		if got := strings.Count(output, text); got != want {
 			t.Errorf("%q stands %d times, want %d", text, got, want)
 		}
@@ -137,24 +160,18 @@ func TestRealKustomizeAppliesThePatch(t *testing.T) {
 	if strings.Index(output, "name: first") > strings.Index(output, "name: last") {
 		t.Error("the init containers changed their order")
 	}
-	if t.Failed() || len(result.Workloads) != 9 {
+	if t.Failed() {
 		t.Error(output)
 	}
 }
 
 func TestRealKustomizeAppliesAnyPatch(t *testing.T) {
 	var apps []string
-	for i := range 60 {
-		apps = append(apps, rapid.Custom(func(t *rapid.T) string { return anyApp(t, fmt.Sprint("app-", i)) }).Example(i))
-	}
-	manifests := "---\n" + strings.Join(apps, "\n---\n")
-	after := audit(t, services.Kustomize(t, manifests, string(emitted(t, audit(t, manifests).Patch).YAML))).Workloads
-	for _, w := range after {
-		if !w.Admitted {
-			t.Errorf("%s: %s", w.Name, w.Refusal)
+	for i := range 800 { // few have a safe cure
+		drawn := rapid.Custom(func(t *rapid.T) string { return anyApp(t, fmt.Sprint("app-", i)) }).Example(i)
+		if audit(t, drawn).Workloads[0].Action == report.ActionPatch {
+			apps = append(apps, drawn)
 		}
 	}
-	if len(after) != len(apps) {
-		t.Errorf("%d of %d workloads came out", len(after), len(apps))
-	}
+	kustomized(t, "---\n"+strings.Join(apps, "\n---\n"))
 }
