@@ -3,7 +3,11 @@
 package cli
 
 import (
+	"cmp"
 	"os"
+	"os/exec"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,7 +17,30 @@ import (
 	"github.com/uidready/uidready/testimages/services"
 )
 
-// TestSampleApplication follows docs/audit.md, with real kustomize for the patch and podman for the proof.
+// TestAuditGuide runs the commands of docs/audit.md in a shell, with kubectl for oc.
+func TestAuditGuide(t *testing.T) {
+	services.Podman(t)
+	services.APIServer(t)
+	commands := strings.Join(codeBlocks(t, "audit.md", "sh"), "")
+	host := serveShop(t, services.Busybox(t))
+	services.Run(t, "kubectl", "create", "namespace", "shop")
+	for line := range strings.Lines(strings.TrimSpace(commands)) {
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		_, want, _ := strings.Cut(line, "# exits ")
+		cmd := exec.Command("sh", "-c", `oc() { kubectl "$@"; }; `+strings.ReplaceAll(line, "quay.io", host))
+		if out, _ := cmd.CombinedOutput(); strconv.Itoa(cmd.ProcessState.ExitCode()) != cmp.Or(want, "0") {
+			t.Fatalf("%s: %s\n%s", line, cmd.ProcessState, out)
+		}
+	}
+	deployed := reportOf(t, 0, "", "audit", "--cluster", "-n", "shop").Workloads
+	if len(deployed) != 3 || slices.ContainsFunc(deployed, func(w report.Workload) bool { return w.Verdict != report.WorkloadReady }) {
+		t.Errorf("the cluster has %+v", deployed)
+	}
+}
+
+// TestSampleApplication takes the way of --emit-patch and --from-report, with real kustomize for the patch and podman for the proof.
 func TestSampleApplication(t *testing.T) {
 	services.Podman(t)
 	host := testimages.Registry(t)

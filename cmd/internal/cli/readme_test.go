@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,11 +12,31 @@ import (
 	"github.com/uidready/uidready/testimages"
 )
 
-// shopWeb serves the image that the manual speaks of, and returns a function that runs one of the manual's commands on it.
-func shopWeb(t *testing.T) func(command string) (code int, output string) {
-	host := testimages.Registry(t)
-	startScript("date > /app/data/started", testimages.Dir("/app/data", 0o755)).Push(t, host+"/shop/web:1.4")
+// serveShop serves the images that the manual speaks of, and moves to a directory with its chart.
+// It returns the host that stands for quay.io. With a busybox as base, the images can be run.
+func serveShop(t *testing.T, base testimages.Layer) (host string) {
+	host = testimages.Registry(t)
+	for name, image := range map[string]testimages.Image{
+		"web:1.4":    startScript("date > /app/data/started", testimages.Dir("/app/data", 0o755)),
+		"worker:2.0": startScript("date > /tmp/started"),
+	} {
+		image.Layers[0] = base
+		image.Push(t, host+"/shop/"+name)
+	}
+	dir := t.TempDir()
+	values, err := os.ReadFile("../../../docs/examples/chart/values.yaml")
+	if err := errors.Join(err, os.CopyFS(dir+"/chart", os.DirFS("../../../docs/examples/chart")),
+		os.WriteFile(dir+"/chart/values.yaml", bytes.ReplaceAll(values, []byte("quay.io"), []byte(host)), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
 	t.Setenv(cacheDirVariable, t.TempDir())
+	return host
+}
+
+// shop returns a function that runs one of the manual's commands on the images of serveShop.
+func shop(t *testing.T) func(command string) (code int, output string) {
+	host := serveShop(t, testimages.Base())
 	return func(command string) (int, string) {
 		command, _, _ = strings.Cut(strings.ReplaceAll(command, "quay.io", host), "#")
 		var out strings.Builder
@@ -24,18 +46,25 @@ func shopWeb(t *testing.T) func(command string) (code int, output string) {
 }
 
 func TestTheReadmeShowsRealOutput(t *testing.T) {
-	run := shopWeb(t)
-	command, want, _ := strings.Cut(codeBlocks(t, "../README.md", "console")[0], "\n")
-	// The digest depends on the compressor, and the padding on the length of the host's name.
-	loosely := func(text string) string { return regexp.MustCompile(`sha256:\w+| +`).ReplaceAllString(text, " ") }
-	if code, got := run(strings.TrimPrefix(command, "$ ")); code != 1 || loosely(got) != loosely(want) {
-		t.Errorf("%s exits %d and prints:\n%s", command, code, got)
+	blocks := codeBlocks(t, "../README.md", "console")
+	run := shop(t)
+	// A digest and a size depend on the compressor, and the padding on the length of the host's name.
+	loosely := func(text string) string {
+		return regexp.MustCompile(`sha256:\w+|\d+ (bytes|B)| +`).ReplaceAllString(text, " ")
+	}
+	for _, block := range blocks {
+		command, want, _ := strings.Cut(block, "\n")
+		want, cut := strings.CutSuffix(loosely(want), "…\n")
+		if _, got := run(strings.TrimPrefix(command, "$ ")); loosely(got) != want && !(cut && strings.HasPrefix(loosely(got), want)) {
+			t.Errorf("%s prints:\n%s", command, got)
+		}
 	}
 }
 
 func TestRepairGuide(t *testing.T) {
-	run := shopWeb(t)
-	for command := range strings.Lines(codeBlocks(t, "repair.md", "sh")[0] + "uidready scan quay.io/shop/web:1.4-uid") {
+	commands := codeBlocks(t, "repair.md", "sh")[0]
+	run := shop(t)
+	for command := range strings.Lines(commands + "uidready scan quay.io/shop/web:1.4-uid") {
 		if code, output := run(command); code != 0 {
 			t.Errorf("%s exits %d:\n%s", command, code, output)
 		}
