@@ -115,13 +115,24 @@ var patchCases = map[string]patchCase{
 
 	"a RUN is root's and gives the base image's user back": {change: `
  FROM base
- RUN mkdir /data
+ COPY data /data
 +# OpenShift runs the image as an arbitrary UID in group 0.
 +USER 0
 +RUN chmod 0775 /data
 +USER 1500
  EXPOSE 8080
-`, script: "date > /data/x", image: ti.Image{User: "app"}, files: map[string][]ti.Entry{"RUN mkdir /data": {ti.Dir("data", 0o755)}}},
+`, script: "date > /data/x", image: ti.Image{User: "app"}, files: map[string][]ti.Entry{"COPY data /data": {ti.Dir("data", 0o755)}}},
+
+	"what the base image's user could do does not show root": {change: `
+ FROM base
+ RUN mkdir -p /opt/app/data && chmod 700 /opt/app
++# OpenShift runs the image as an arbitrary UID in group 0.
++USER 0
++RUN chmod 0750 /opt/app
+ USER 1500
+`, script: "ls /opt/app", base: []ti.Entry{appsDir("opt/app").Owned(1500, 0)}, files: map[string][]ti.Entry{
+		"RUN mkdir -p /opt/app/data && chmod 700 /opt/app": {ti.Dir("opt/app", 0o700).Owned(1500, 0), ti.Dir("opt/app/data", 0o775).Owned(1500, 0)},
+	}},
 
 	"flags go on a COPY that they suit": {change: `
  FROM base
@@ -176,14 +187,26 @@ var patchCases = map[string]patchCase{
 
 	"a RUN goes before a VOLUME": {change: `
  FROM base
- RUN useradd app && mkdir /data
+ RUN mkdir /data
 +# OpenShift runs the image as an arbitrary UID in group 0.
 +RUN chmod 0775 /data
  VOLUME /data
  COPY run.sh /srv/
  USER 1500
 `, script: "date > /data/x", files: map[string][]ti.Entry{
-		"RUN useradd app && mkdir /data": {ti.Dir("data", 0o755)}, "COPY run.sh /srv/": {ti.File("srv/run.sh", 0o755, "")},
+		"RUN mkdir /data": {ti.Dir("data", 0o755)}, "COPY run.sh /srv/": {ti.File("srv/run.sh", 0o755, "")},
+	}},
+
+	"a RUN that the builder discards is no reason to move a VOLUME": {change: `
+ FROM base
+ RUN useradd app && mkdir /data
++# OpenShift runs the image as an arbitrary UID in group 0.
++RUN chmod 0775 /data
+ VOLUME /data
+ RUN chmod -R 777 /data
+ USER 1500
+`, classic: true, script: "date > /data/x", files: map[string][]ti.Entry{
+		"RUN useradd app && mkdir /data": {ti.Dir("data", 0o755)}, "RUN chmod -R 777 /data": {ti.Dir("data", 0o755)},
 	}},
 
 	"a VOLUME moves below the step that fills it": {change: `

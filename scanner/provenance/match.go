@@ -51,6 +51,13 @@ func builderOf(own []record, config layers.Config) Builder {
 	return Classic
 }
 
+// DiscardsInVolumes reports whether the builder drops what a RUN changes below a VOLUME, as buildah did before 1.37.
+func (b *Build) DiscardsInVolumes() bool {
+	var minor int
+	_, err := fmt.Sscanf(b.Image.Config.Labels["io.buildah.version"], "1.%d", &minor)
+	return b.Builder == Classic || b.Builder == Buildah && err == nil && minor < 37
+}
+
 // Step is an instruction as it was carried out.
 type Step struct {
 	Instruction

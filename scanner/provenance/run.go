@@ -80,6 +80,35 @@ func (b *Build) MayTouch(step *Step, name string) bool {
 	return b.Names(step, name) || slices.ContainsFunc(b.calls(step), call.isOpaque)
 }
 
+var administers = regexp.MustCompile(`(^|&&|;|\n)\s*(useradd|adduser|groupadd|addgroup|(apt|apt-get|apk|dnf|microdnf|yum|zypper) [^&;|]*(install|add))\b`)
+
+// TookRoot reports whether only root can have carried out a RUN: it adds accounts or packages, or makes a directory where only root may.
+func (b *Build) TookRoot(step *Step) bool {
+	if strings.Contains(step.Script(), "sudo") {
+		return false
+	}
+	isInRootsDir := func(name string) bool {
+		for name != "/" && !b.isInBase(path.Dir(name)) {
+			name = path.Dir(name)
+		}
+		parent := b.Image.Tree.Lookup(path.Dir(name))
+		return !b.isInBase(name) && b.OriginOf(name).Step == step && parent.UID == 0 && parent.Mode&0o022 == 0 &&
+			(path.Dir(name) == "/" || b.OriginOf(path.Dir(name)).Base)
+	}
+	return administers.MatchString(step.Script()) ||
+		slices.ContainsFunc(b.calls(step), func(c call) bool { return c.program == "mkdir" && slices.ContainsFunc(c.paths, isInRootsDir) })
+}
+
+// isInBase reports whether the base image may have had a path.
+func (b *Build) isInBase(name string) bool {
+	for layer := range b.baseLayers {
+		if b.Headers(layer)[name] != nil {
+			return true
+		}
+	}
+	return name == "/" || b.squashed
+}
+
 // covers reports whether a pattern of the shell takes in a path or, if recursive, a directory above it.
 func covers(pattern, name string, recursive bool) bool {
 	for {

@@ -99,7 +99,7 @@ func (p *Patch) makesDirFor(step *provenance.Step, edits []plan.Edit) bool {
 	})
 }
 
-// canRunAt reports whether the edits can be made before a step: no later one touches their paths, and the user to go back to is known.
+// canRunAt reports whether the edits can be made before a VOLUME: no later step touches their paths, and the user to go back to is known.
 func (p *Patch) canRunAt(at int, edits []plan.Edit) bool {
 	if _, known := p.userAt(at); !known || p.build.Steps[at].Line < p.build.Steps[at].Stage.From.Line {
 		return false
@@ -109,7 +109,11 @@ func (p *Patch) canRunAt(at int, edits []plan.Edit) bool {
 		names = append(names, p.build.NearestExisting(edit.Path))
 	}
 	return !slices.ContainsFunc(p.build.Steps[at:], func(later *provenance.Step) bool {
-		return later.Layer != rootfs.NoLayer && slices.ContainsFunc(names, func(name string) bool { return p.touches(later, name) })
+		return later.Layer != rootfs.NoLayer && slices.ContainsFunc(names, func(name string) bool {
+			inVolume := len(volumesAbove(p.plan.Tree, p.build.Steps[at].Paths, plan.Edit{Path: name})) > 0
+			isDiscarded := later.Keyword == "RUN" && inVolume && p.build.DiscardsInVolumes()
+			return !isDiscarded && p.touches(later, name)
+		})
 	})
 }
 
@@ -144,11 +148,7 @@ func (p *Patch) canMove(from, to int) bool {
 	})
 }
 
-var (
-	variableName = regexp.MustCompile(`\$\{?(\w+)`)
-	// takesRoot matches a command that only root can have run.
-	takesRoot = regexp.MustCompile(`(^|&&|;|\n)\s*(useradd|adduser|groupadd|addgroup|(apt|apt-get|apk|dnf|microdnf|yum|zypper) [^&;|]*(install|add))\b`)
-)
+var variableName = regexp.MustCompile(`\$\{?(\w+)`)
 
 // userAt returns the user before a step, as a USER line spells it. The image does not tell a base image's user that the file changes.
 func (p *Patch) userAt(at int) (user string, known bool) {
@@ -160,7 +160,7 @@ func (p *Patch) userAt(at int) (user string, known bool) {
 		switch {
 		case isUser(step):
 			return step.Args[0], !strings.Contains(step.Args[0], "$") || step.Stage == p.build.Steps[at].Stage
-		case step.Keyword == "RUN" && takesRoot.MatchString(step.Script()):
+		case step.Keyword == "RUN" && p.build.TookRoot(step):
 			return "", true
 		}
 	}
