@@ -141,6 +141,23 @@ var patchCases = map[string]patchCase{
  USER 1500
 `, script: "cat /srv/a.conf", files: map[string][]ti.Entry{"COPY --chown=app:app a.conf /srv/": {ti.Dir("srv", 0o755), appsFile("srv/a.conf", 0o600)}}},
 
+	"a --chmod that spared a new directory can change": {change: `
+ FROM base
+-COPY --chown=app --chmod=600 a.conf /srv/new/
++COPY --chown=app:0 --chmod=640 a.conf /srv/new/
+ USER 1500
+`, script: "cat /srv/new/a.conf", files: map[string][]ti.Entry{"COPY --chown=app --chmod=600 a.conf /srv/new/": {appsDir("srv/new"), appsFile("srv/new/a.conf", 0o600)}}},
+
+	"a new --chmod might close a new directory": {change: `
+ FROM base
+ COPY --chown=app a.conf /srv/new/
++# OpenShift runs the image as an arbitrary UID in group 0.
++USER 0
++RUN chgrp 0 /srv/new/a.conf \
++ && chmod 0640 /srv/new/a.conf
+ USER 1500
+`, script: "cat /srv/new/a.conf", files: map[string][]ti.Entry{"COPY --chown=app a.conf /srv/new/": {appsDir("srv/new"), appsFile("srv/new/a.conf", 0o600)}}},
+
 	"flags would open the COPY's other file": {change: `
  FROM base
  COPY --chown=app:app a.conf key.pem /srv/

@@ -3,6 +3,7 @@ package containerfile
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (p *Patch) mayUndo(later, step *provenance.Step, copied map[string]bool) bo
 // flagsFor returns the --chown and the --chmod that give all the copied paths what the plan gives them, if there are any.
 func (p *Patch) flagsFor(step *provenance.Step, copied map[string]bool) (flags []string) {
 	var owner *rootfs.Node
-	var regroups, remodes, mixedOwners, mixedModes bool
+	var regroups, remodes, mixedOwners bool
 	for name := range copied {
 		old, now := p.build.Image.Tree.Lookup(name), p.plan.Tree.Lookup(name)
 		if old == nil || now == nil || old.Layer != step.Layer || old.UID != now.UID || len(old.Xattrs) > 0 || old.Type == rootfs.File && now.Mode > 0o777 {
@@ -98,7 +99,6 @@ func (p *Patch) flagsFor(step *provenance.Step, copied map[string]bool) (flags [
 		owner = cmp.Or(owner, now)
 		// A path that the plan leaves alone may change its group, if that is worth no more than being anybody.
 		mixedOwners = mixedOwners || now.UID != owner.UID || now.GID != 0 && now.Mode>>3&7 != now.Mode&7
-		mixedModes = mixedModes || now.Mode != owner.Mode
 		regroups, remodes = regroups || old.GID != now.GID, remodes || old.Mode != now.Mode
 	}
 	written, hasOwner := step.Flag("chown")
@@ -107,9 +107,8 @@ func (p *Patch) flagsFor(step *provenance.Step, copied map[string]bool) (flags [
 	if regroups && (mixedOwners || !hasOwner && (links || p.build.SharesLayer(step))) {
 		return nil
 	}
-	// --chmod gives directories and files the same mode, so it suits only files that the COPY names.
-	files, allNamed := p.build.CopiedFiles(step)
-	if remodes && (mixedModes || p.build.Builder == provenance.Classic || !allNamed || len(files) != len(copied)) {
+	mode, suits := p.modeFor(step, copied)
+	if remodes && !suits {
 		return nil
 	}
 	if regroups {
@@ -120,9 +119,30 @@ func (p *Patch) flagsFor(step *provenance.Step, copied map[string]bool) (flags [
 		flags = append(flags, "--chown="+cmp.Or(user, fmt.Sprint(owner.UID))+":0")
 	}
 	if remodes {
-		flags = append(flags, fmt.Sprintf("--chmod=%o", owner.Mode))
+		flags = append(flags, fmt.Sprintf("--chmod=%o", mode))
 	}
 	return flags
+}
+
+// modeFor returns the one mode that the plan gives the files of a COPY, if --chmod can set it and nothing else.
+// That flag makes no difference between a file and a directory, so it suits only files that the COPY names.
+func (p *Patch) modeFor(step *provenance.Step, copied map[string]bool) (mode uint32, suits bool) {
+	files, allNamed := p.build.CopiedFiles(step)
+	if !allNamed || p.build.Builder == provenance.Classic || slices.ContainsFunc(files, func(name string) bool { return !copied[name] }) {
+		return 0, false
+	}
+	for name := range copied {
+		if now := p.plan.Tree.Lookup(name); !slices.Contains(files, name) && (now.Type != rootfs.Dir || now.Mode != p.build.Image.Tree.Lookup(name).Mode) {
+			return 0, false
+		}
+	}
+	// Some releases of BuildKit also apply it to a directory that the COPY makes. Only a --chmod that is there shows that this builder does not.
+	_, hasMode := step.Flag("chmod")
+	if dir := path.Dir(files[0]); p.build.OriginOf(dir).Step == step && (!hasMode || p.build.Image.Tree.Lookup(dir).Mode == p.build.Image.Tree.Lookup(files[0]).Mode) {
+		return 0, false
+	}
+	mode = p.plan.Tree.Lookup(files[0]).Mode
+	return mode, !slices.ContainsFunc(files, func(name string) bool { return p.plan.Tree.Lookup(name).Mode != mode })
 }
 
 var copyKeyword = regexp.MustCompile(`(?i)^(\s*copy\b(?:[ \t]+--[\w-]+(?:=[^\s"'\\` + "`" + `]+)?)*)([ \t])`)

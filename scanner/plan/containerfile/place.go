@@ -35,8 +35,9 @@ func (p *Patch) place(edits []plan.Edit) (run placedRun, copied []plan.Edit) {
 	}
 	switch first := slices.IndexFunc(steps[:run.at], isInTheWay); {
 	case first < 0:
-		// Just before a USER, the RUN needs no way back to the user that the stage had.
-		next := slices.IndexFunc(steps[run.at:], func(step *provenance.Step) bool { return step.Keyword == "USER" || isInTheWay(step) })
+		// Just before a USER, the RUN needs no way back to the user that the stage had. It passes no VOLUME,
+		// since a builder would then make a missing one for root, where the platform makes it for the UID.
+		next := slices.IndexFunc(steps[run.at:], func(step *provenance.Step) bool { return step.Keyword == "USER" || step.Keyword == "VOLUME" })
 		if next > 0 && steps[run.at+next].Keyword == "USER" && !p.isRootAt(run.at) {
 			run.at += next
 		}

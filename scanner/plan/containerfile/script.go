@@ -189,17 +189,20 @@ func wholeTrees(tree *rootfs.Tree, edits []plan.Edit) map[string]string {
 			continue
 		}
 		for _, mode := range treeModes {
-			whole := tops[edit.Path] == "" && !isBelow(edit.Path, tops)
+			whole, changes, nodes := tops[edit.Path] == "" && !isBelow(edit.Path, tops), 0, 0
 			tree.Walk(edit.Path, func(name string, now *rootfs.Node) bool {
 				old := now
+				nodes++
 				if change, changed := byPath[name]; changed {
-					old = change.Before
+					old, changes = change.Before, changes+1
 					whole = whole && old != nil && change.File == nil && change.Text == "" && old.Type == now.Type && now.Type != rootfs.Symlink
 				}
 				whole = whole && (now.Type == rootfs.Symlink || isRegrouped(old, now, mode.group(old)))
 				return whole
 			})
-			if whole {
+			// A build ships again all that -R touches, which a few changes in a large tree are not worth.
+			const few = 12
+			if whole && changes > min(few, nodes/2) {
 				tops[edit.Path] = mode.argument
 			}
 		}

@@ -157,8 +157,6 @@ func (s *staging) prepareWithFlags(edits []plan.Edit) bool {
 		flags, now := ownerAndMode(edit.After), edit.After
 		source, destination := edit.Path, edit.Path
 		switch {
-		case now.Type == rootfs.Dir && edit.Before == nil && now.Mode == 0o755 && now.UID == 0 && now.GID == 0 && len(now.Names()) > 0:
-			continue // the COPY of what is in it makes it so
 		case now.Type == rootfs.Dir:
 			// The flags reach what a directory holds, and not the directory itself.
 			source, destination = fmt.Sprintf("/%d/", len(s.helper)+1), strings.TrimSuffix(path.Dir(edit.Path), "/")+"/"
