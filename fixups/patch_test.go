@@ -2,10 +2,9 @@ package fixups
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
@@ -87,9 +86,18 @@ func (c patchCase) diff(t *testing.T, text string, writable ...string) (string, 
 
 func (c patchCase) check(t *testing.T, save func(string) string, writable ...string) {
 	t.Helper()
-	got, err := c.diff(t, save(c.side('+')), writable...)
-	if want := udiff.Unified("a/Containerfile", "b/Containerfile", save(c.side('+')), save(c.side('-'))); got != want || err != nil {
-		t.Errorf("%v\ngot:\n%s\nwant:\n%s", err, got, want)
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is missing")
+	}
+	diff, err := c.diff(t, save(c.side('+')), writable...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	apply := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--allow-empty")
+	apply.Stdin = strings.NewReader(diff)
+	out, err := apply.CombinedOutput()
+	if got, _ := os.ReadFile("Containerfile"); err != nil || string(got) != save(c.side('-')) {
+		t.Errorf("%v %s\ngot:\n%s\nwant:\n%s", err, out, diff, c.change)
 	}
 }
 
@@ -225,6 +233,14 @@ var patchCases = map[string]patchCase{
 `, classic: true, script: "date > /data/x", files: map[string][]ti.Entry{
 		"RUN useradd app && mkdir /data": {ti.Dir("data", 0o755)}, "RUN chmod -R 777 /data": {ti.Dir("data", 0o755)},
 	}},
+
+	"a RUN after a missing VOLUME would make it for root": {change: `
+ FROM base
++# OpenShift runs the image as an arbitrary UID in group 0.
++RUN chmod 1775 /mnt
+ VOLUME /data
+ COPY run.sh /srv/
+`, classic: true, script: "date > /data/x; date > /mnt/x", base: []ti.Entry{ti.Dir("mnt", 0o755)}, files: map[string][]ti.Entry{"COPY run.sh /srv/": {ti.File("srv/run.sh", 0o755, "")}}},
 
 	"a VOLUME moves below the step that fills it": {change: `
  FROM base

@@ -1,6 +1,7 @@
 package containerfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -72,7 +73,8 @@ func (p *Patch) inContext(edits []plan.Edit) ([]plan.Edit, error) {
 
 // Diff returns the patch as a unified diff, which is empty if nothing changes. name is the path by which it calls the Containerfile.
 func (p *Patch) Diff(name string) string {
-	diff := udiff.Unified(label("a", name), label("b", name), p.build.File.Text, p.text())
+	// It fails only for edits that overlap, and each of ours lies in a line of its own.
+	diff, _ := udiff.ToUnified(label("a", name), label("b", name), p.build.File.Text, p.edits(), udiff.DefaultContextLines)
 	for _, file := range slices.Sorted(maps.Keys(p.files)) {
 		diff += udiff.Unified("/dev/null", label("b", path.Join(path.Dir(name), file)), "", p.files[file])
 	}
@@ -87,30 +89,25 @@ func label(side, name string) string {
 	return side + "/" + name
 }
 
-func (p *Patch) text() string {
-	ending := "\n"
-	if strings.HasSuffix(p.lines[0], "\r\n") {
-		ending = "\r\n"
-	}
-	var text strings.Builder
-	for _, added := range p.after[0] {
-		text.WriteString(added + ending)
-	}
-	for i, line := range p.lines {
-		added := p.after[i+1]
-		body := strings.TrimRight(line, "\r\n")
-		if body != line {
-			ending = line[len(body):]
-		}
+// edits returns the changes line by line, so that the diff shows what we moved and not what is shortest.
+func (p *Patch) edits() (edits []udiff.Edit) {
+	ending, offset := "\n", 0
+	for i, old := range slices.Collect(strings.Lines(p.build.File.Text)) {
+		body := strings.TrimRight(p.lines[i], "\r\n")
+		own := p.lines[i][len(body):]
+		ending = cmp.Or(own, ending)
 		// A last line without an ending hands that lack on to what follows it.
-		text.WriteString(strings.Join(append([]string{body}, added...), ending) + line[len(body):])
+		text := strings.Join(append([]string{body}, p.after[i+1]...), ending) + own
+		if i == 0 && len(p.after[0]) > 0 {
+			rest := strings.TrimPrefix(text, "\uFEFF") // a byte order mark counts only at the very start
+			text = strings.TrimSuffix(text, rest) + strings.Join(p.after[0], ending) + ending + rest
+		}
+		for _, edit := range udiff.Lines(old, text) {
+			edits = append(edits, udiff.Edit{Start: offset + edit.Start, End: offset + edit.End, New: edit.New})
+		}
+		offset += len(old)
 	}
-	// A byte order mark counts only at the very start.
-	const mark = "\uFEFF"
-	if strings.HasPrefix(p.lines[0], mark) {
-		return mark + strings.Replace(text.String(), mark, "", 1)
-	}
-	return text.String()
+	return edits
 }
 
 // insert adds lines after a line of the file, as a paragraph if the file has a blank line there.

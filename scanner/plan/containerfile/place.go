@@ -22,7 +22,7 @@ type placedRun struct {
 }
 
 // place chooses where the RUN goes. It returns the edits that no RUN can make: in an image without a shell,
-// or below a VOLUME that cannot come later, where buildah and Docker's classic builder discard what a RUN does.
+// or after a VOLUME that cannot come later.
 func (p *Patch) place(edits []plan.Edit) (run placedRun, copied []plan.Edit) {
 	if !newScript(p.plan.Tree, edits, p.escape).runsIn(p.build.Image.Tree, p.searchPath()) {
 		return run, edits
@@ -31,12 +31,11 @@ func (p *Patch) place(edits []plan.Edit) (run placedRun, copied []plan.Edit) {
 	steps := p.build.Steps
 	run.at = p.afterLast(func(step *provenance.Step) bool { return step.WritesFiles() || p.makesDirFor(step, run.edits) })
 	isInTheWay := func(step *provenance.Step) bool {
-		return step.Keyword == "VOLUME" && len(volumesAbove(p.plan.Tree, step.Paths, run.edits...)) > 0
+		return step.Keyword == "VOLUME" && slices.ContainsFunc(run.edits, func(edit plan.Edit) bool { return p.hinder(step.Paths, edit) })
 	}
 	switch first := slices.IndexFunc(steps[:run.at], isInTheWay); {
 	case first < 0:
-		// Just before a USER, the RUN needs no way back to the user that the stage had. It passes no VOLUME,
-		// since a builder would then make a missing one for root, where the platform makes it for the UID.
+		// Just before a USER, the RUN needs no way back to the user that the stage had.
 		next := slices.IndexFunc(steps[run.at:], func(step *provenance.Step) bool { return step.Keyword == "USER" || step.Keyword == "VOLUME" })
 		if next > 0 && steps[run.at+next].Keyword == "USER" && !p.isRootAt(run.at) {
 			run.at += next
@@ -71,15 +70,22 @@ func (p *Patch) searchPath() []string {
 	return strings.Split(value, ":")
 }
 
-func (p *Patch) splitAt(volumes []string, edits []plan.Edit) (outside, below []plan.Edit) {
+// hinder reports whether no RUN after these volumes can make an edit. buildah and Docker's classic builder discard what a RUN
+// does in a volume. For any RUN they also make a missing one, for root, where the platform would make it for the UID.
+func (p *Patch) hinder(volumes []string, edit plan.Edit) bool {
+	isMissing := func(volume string) bool { return p.plan.Tree.Resolve(volume).Node == nil }
+	return len(volumesAbove(p.plan.Tree, volumes, edit)) > 0 || p.build.Builder != provenance.BuildKit && slices.ContainsFunc(volumes, isMissing)
+}
+
+func (p *Patch) splitAt(volumes []string, edits []plan.Edit) (free, hindered []plan.Edit) {
 	for _, edit := range edits {
-		if len(volumesAbove(p.plan.Tree, volumes, edit)) > 0 {
-			below = append(below, edit)
+		if p.hinder(volumes, edit) {
+			hindered = append(hindered, edit)
 		} else {
-			outside = append(outside, edit)
+			free = append(free, edit)
 		}
 	}
-	return outside, below
+	return free, hindered
 }
 
 // afterLast returns the index after the last step of a kind, but none before the target's own lines.
