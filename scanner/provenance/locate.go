@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -33,8 +34,10 @@ func (b *Build) Locate(findings []report.Finding) []report.Finding {
 // cause blames what made a path as it is, or the directory in which a missing one cannot be made.
 // For a finding on anything else, it blames what brought the evidence.
 func (b *Build) cause(f report.Finding) Origin {
-	if name := b.NearestExisting(f.Path); f.SetBy != nil && name != "/" && b.Image.Tree.Lookup(name).Layer != rootfs.NoLayer {
-		return b.OriginOf(name)
+	if f.SetBy != nil {
+		if name := b.NearestExisting(cmp.Or(f.SetBy.Path, f.Path)); name != "/" && b.Image.Tree.Lookup(name).Layer != rootfs.NoLayer {
+			return b.OriginOf(name)
+		}
 	}
 	for _, evidence := range f.Evidence {
 		if origin, found := b.originOfEvidence(evidence); found {

@@ -75,6 +75,7 @@ func TestFindingsPointAtTheirCause(t *testing.T) {
 		{onPath("/shop/data"), [3]int{5, 5, 5}},
 		{onPath("/shop/data/seed.db"), [3]int{6, 6, 6}},
 		{onPath("/shop/logs"), [3]int{7, 7, 7}},
+		{report.Finding{Path: "/shop", SetBy: &report.Origin{Path: "/shop/logs"}}, [3]int{7, 7, 7}},
 		{because("/shop/data/start.sh", "su app"), [3]int{6, 6, 6}},
 		{because("ENV", "CACHE=/var/cache/shop"), [3]int{8, 8, 8}},
 		{because("VOLUME", "/store"), [3]int{9, 9, 9}},

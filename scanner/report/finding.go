@@ -78,6 +78,8 @@ type Origin struct {
 	Digest string `json:"digest,omitempty"`
 	// Step holds the commands of the build step that touch the path.
 	Step string `json:"step,omitempty"`
+	// Path is set where a finding on a tree shows one path in it.
+	Path string `json:"-"`
 }
 
 // Waiver is the accepted reason for a finding.

@@ -37,6 +37,9 @@ func (p *pass) applicationTrees(fault string, hasFault func(*rootfs.Entry) bool)
 		f.Message = fmt.Sprintf("%s %s, so the process loses %s", tree.first, fault, spellAccess(tree.lost))
 		if first := p.about(tree.first, p.Tree.Lookup(tree.first)); tree.first != tree.top {
 			f.State, f.SetBy = first.State+" ("+tree.first+")", first.SetBy
+			if f.SetBy != nil {
+				f.SetBy.Path = tree.first
+			}
 		}
 		if tree.count > 1 {
 			f.Message += fmt.Sprintf(" on %d paths in %s", tree.count, tree.top)
