@@ -226,7 +226,8 @@ func (s *staging) write() error {
 	if slices.ContainsFunc(target.Instructions, func(in provenance.Instruction) bool { return in.Keyword == "ONBUILD" }) {
 		return errors.New("the repair takes a stage on top of the last, which would set off its ONBUILD lines; repair the image with a layer")
 	}
-	from, renamed := "FROM "+s.originalName, false
+	from := "FROM " + s.originalName
+	var renamed bool
 	if target.Name == "" {
 		renamed = s.replaceLast(target.From, target.Base, target.Base+" AS "+s.originalName)
 	} else {
