@@ -10,6 +10,8 @@ type Workload struct {
 	// Verdict covers admission, the workload's own errors and its images. Decode sets it, and Action, where an earlier release did not.
 	Verdict WorkloadVerdict `json:"verdict,omitempty"`
 	Action  Action          `json:"action,omitempty"`
+	// Changes are those that patch made. The other fields then describe the workload as it was written out.
+	Changes []string `json:"changes,omitempty"`
 	// Containers names the pod's containers, each of which needs an image in the report.
 	Containers []string `json:"containers,omitempty"`
 	// ImagesSkipped is set when only admission was asked for, so that the verdict "unchecked" passes a gate.
