@@ -156,9 +156,15 @@ func readCluster(ctx context.Context, inv *manifest.Inventory, options Options) 
 
 // publish brings the exported fields up to date, and returns them as a report with the images.
 func (r *Result) publish(images []report.Image) *report.Report {
-	r.Notices = r.cluster.Inventory.Notices
-	r.Workloads = make([]report.Workload, len(r.cases))
-	for i, c := range r.cases {
+	r.Notices, r.Workloads = r.cluster.Inventory.Notices, describe(r.cases)
+	published := &report.Report{SchemaVersion: report.SchemaVersion, Images: images, Workloads: r.Workloads, Notices: r.Notices}
+	published.SetVerdicts()
+	return published
+}
+
+func describe(cases []*rules.Case) []report.Workload {
+	workloads := make([]report.Workload, len(cases))
+	for i, c := range cases {
 		attempts := make([]report.Attempt, len(c.Decision.Attempts))
 		for j, attempt := range c.Decision.Attempts {
 			attempts[j] = report.Attempt{SCC: attempt.SCC, Usable: attempt.Usable, Errors: []string{}}
@@ -169,17 +175,18 @@ func (r *Result) publish(images []report.Image) *report.Report {
 				attempts[j].Errors = append(attempts[j].Errors, violation.Text)
 			}
 		}
-		r.Workloads[i] = report.Workload{
+		workloads[i] = report.Workload{
 			Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, ServiceAccount: c.ServiceAccount(), Location: c.Location,
 			Admitted: c.Decision.Admitted(), SCC: c.Decision.SCC, LeastSCC: c.Least, Attempts: attempts,
 			Refusal:  cmp.Or(c.Decision.Refusal, c.Decision.PodSecurity),
 			Findings: append([]report.Finding{}, c.Findings...), ImagesSkipped: c.ImagesSkipped,
 		}
 		for _, container := range scc.Containers(&c.Judged.Spec) {
-			r.Workloads[i].Containers = append(r.Workloads[i].Containers, container.Name)
+			workloads[i].Containers = append(workloads[i].Containers, container.Name)
+		}
+		if c.Unpatched != nil {
+			workloads[i].Changes = c.Unpatched.Patch.Steps
 		}
 	}
-	published := &report.Report{SchemaVersion: report.SchemaVersion, Images: images, Workloads: r.Workloads, Notices: r.Notices}
-	published.SetVerdicts()
-	return published
+	return workloads
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/rules"
+	"github.com/uidready/uidready/scanner/workload/internal/scc"
 )
 
 func (r *Result) readRepairs(fixed *report.Report) (patch.Repairs, error) {
@@ -40,8 +41,8 @@ func (r *Result) cure(c *rules.Case, repairs patch.Repairs, changeUID bool) {
 		c.Patch = nil
 		return
 	}
-	if c.ImagesSkipped && !c.Decision.Admitted() {
-		c.Patch.GuardCommands()
+	if !c.Decision.Admitted() {
+		guardUnread(c)
 	}
 	// A pod that keeps its privileges is judged with them. One that waits for a word on its data is judged as it may come to run.
 	if len(c.Patch.Risks) == 0 {
@@ -51,6 +52,17 @@ func (r *Result) cure(c *rules.Case, repairs patch.Repairs, changeUID bool) {
 		c.Patch.GuardClaims()
 	}
 	c.WithholdIfUnsafe()
+}
+
+// guardUnread looks at the containers whose images no scan is going to read.
+func guardUnread(c *rules.Case) {
+	for _, container := range scc.Containers(&c.Patch.Pod.Spec) {
+		if c.ImagesSkipped {
+			c.Patch.GuardCommand(container)
+		} else if imageOf(container) == "" {
+			c.Patch.GuardImage(container.Name, report.Image{Verdict: report.Failed})
+		}
+	}
 }
 
 // guardImages withholds the patch of a rejected workload if it would leave a container that must fail.
@@ -64,6 +76,7 @@ func guardImages(c *rules.Case) {
 	}
 	for _, result := range c.Images {
 		change.GuardImage(result.User.Container, *result.Image)
+		change.AwaitRepair(result.User.Container, *result.Image)
 	}
 	c.WithholdIfUnsafe()
 }

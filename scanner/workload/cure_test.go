@@ -79,6 +79,11 @@ func TestAnUnsafeCureIsWithheld(t *testing.T) {
 		{initContainer("runAsUser: 0", `echo 1 > "/proc/sys/vm/swappiness"`), "calls sysctl", report.ActionAdmin},
 		{initContainer("runAsUser: 0", "mkdir /b/c; chown 1 /b/c"), "makes directories", report.ActionDecide},
 		{withClaim("runAsUser: 999, fsGroup: 999"), "claim db may hold data", report.ActionDecide},
+		{strings.Replace(withClaim("runAsUser: 999"), mountsClaim, "volumeDevices: [{name: data, devicePath: /dev/d}]", 1), "claim db may hold data", report.ActionDecide},
+		{app{container: mountsClaim, pod: "securityContext: {runAsUser: 9}, volumes: [{name: data, ephemeral: {volumeClaimTemplate: {spec: {dataSource: {name: s}}}}}]"}.String(), "claim data may", report.ActionDecide},
+		{app{container: "securityContext: {runAsUser: 0}, command: [/usr/bin/env, bash, -ec, 'apk add curl']"}.String(), "calls apk", report.ActionAdmin},
+		{app{container: "securityContext: {runAsUser: 0}, lifecycle: {postStart: {exec: {command: [sh, -c, 'chown 33 /www']}}}"}.String(), "a hook or probe calls chown", report.ActionAdmin},
+		{app{container: "securityContext: {runAsUser: 0}, livenessProbe: {exec: {command: [gosu, db, ping]}}"}.String(), "a hook or probe calls gosu", report.ActionAdmin},
 		{withClaim("fsGroup: 999"), "claim db may hold data", report.ActionDecide},
 	} {
 		result := audit(t, test.manifest)
@@ -136,9 +141,10 @@ func TestTheImageDecidesWhetherRootCanGo(t *testing.T) {
 		action           report.Action
 	}{
 		{root, "echo hello", false, report.ActionPatch},
-		{root, "date > /data/x", false, report.ActionFixAndPatch},
+		{user, "date > /data/x", false, report.ActionFixAndPatch},
 		{root, "chown 7 /data", true, report.ActionDecide},
-		{root, "", true, report.ActionDecide}, // the image cannot be read
+		{root, "", true, report.ActionDecide},                                                 // the image cannot be read
+		{strings.Replace(root, `"app:1"`, `" "`, 1), "echo hello", true, report.ActionDecide}, // a trigger names the image
 		{user, "", false, report.ActionPatch},
 		{initContainer("runAsUser: 7", "apk add curl"), "", true, report.ActionAdmin},
 		{initContainer("runAsUser: 0", "chown 7 /data"), "echo hello", false, report.ActionPatch},
@@ -147,6 +153,42 @@ func TestTheImageDecidesWhetherRootCanGo(t *testing.T) {
 		if unchanged(t, result, test.manifest) != test.kept || got.Workloads[0].Action != test.action {
 			t.Errorf("%q in %s\ncalls for %q, and becomes\n%s", test.script, test.manifest, got.Workloads[0].Action, cured(t, result))
 		}
+	}
+}
+
+func TestRootStaysUntilTheImageIsRepaired(t *testing.T) {
+	for _, manifest := range []string{withPod("runAsUser: 0"), withContainer("capabilities: {add: [DAC_OVERRIDE]}")} {
+		result, got := scanned(t, "date > /data/x", manifest)
+		if cured(t, result) != manifest || got.Workloads[0].Action != report.ActionFixAndPatch {
+			t.Errorf("%s\ncalls for %q, and becomes\n%s", manifest, got.Workloads[0].Action, cured(t, result))
+		}
+		patch := emitted(t, result.Patch)
+		if wantNotice(t, patch.Notices, report.Warning, "deploy it only with"); patch.Workloads != 1 {
+			t.Errorf("the patch for kustomize is %s", patch.YAML)
+		}
+	}
+}
+
+func TestThePatchedReportIsOfWhatWasWritten(t *testing.T) {
+	const manifest = `apiVersion: v1
+kind: Pod
+metadata: {name: cured}
+spec:
+  securityContext: {runAsUser: 7}
+  initContainers:
+  - {name: gone, image: tools, command: [chown, "7", /data]}
+  - {name: stays, image: tools}
+  containers: [{name: c, image: app}]`
+	result, got := scanned(t, "echo hello", manifest, withClaim("runAsUser: 9"))
+	result.Patched(got)
+	if w := got.Workloads[0]; w.Verdict != report.WorkloadReady || w.Action != report.ActionNone || w.SCC != "restricted-v2" || len(w.Changes) != 2 || findings(w) != "" {
+		t.Errorf("the cured one is %+v", w)
+	}
+	if w := got.Workloads[1]; w.Verdict != report.WorkloadRejected || w.Action != report.ActionDecide || w.Changes != nil {
+		t.Errorf("the other is %+v", w)
+	}
+	if user := result.Targets[0].UsedBy[0]; user.Container != "stays" || user.Location.Line != 8 {
+		t.Errorf("container %s is at %+v", user.Container, user.Location)
 	}
 }
 

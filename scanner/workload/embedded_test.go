@@ -24,6 +24,7 @@ func TestPodsInsideOtherObjects(t *testing.T) {
 		{"keda.sh/v1alpha1", "ScaledJob", "spec: {jobTargetRef: {template: POD}}", "ScaledJob x", true},
 		{"v1", "PodTemplate", "template: POD", "PodTemplate x", true},
 		{"example.com/v1", "Bare", "spec: {podSpec: SPEC}", "Bare x", true},
+		{"example.com/v1", "BackupPolicy", "spec: {job: {template: POD}}", "BackupPolicy x", true},
 		{"example.com/v1", "ClusterAgent", "spec: SPEC", "ClusterAgent x", true},
 		{"example.com/v1", "Pair", "spec: {roles: {driver: {template: POD}, worker: {template: POD}}}", "Pair x/driver, Pair x/worker", true},
 		{"jobset.x-k8s.io/v1alpha2", "JobSet", "spec: {replicatedJobs: [{name: a, template: {spec: {template: POD}}}, {template: POD}]}", "JobSet a, JobSet x", false},
@@ -68,10 +69,40 @@ func TestNamesakesInTwoObjectsAreToldApart(t *testing.T) {
 }
 
 func TestACustomKindsClaimsKeepTheirUID(t *testing.T) {
-	const pod = "{spec: {securityContext: {runAsUser: 1001}, containers: [{name: c, image: db, volumeMounts: [{name: data, mountPath: /data}]}]}}"
-	result := audit(t, object("a.io/v1", "Set", "x", "spec: {nodes: [{template: "+pod+", volumeClaimTemplates: [{metadata: {name: data}}]}]}"))
-	if out := emitted(t, result.Manifests); len(result.Workloads) != 1 || out.Workloads != 0 {
-		t.Errorf("got %s", out.YAML)
+	const mounting = "{spec: {securityContext: {runAsUser: 1001}, containers: [{name: c, image: db, volumeMounts: [{name: data, mountPath: /data}]}]}}"
+	for spec, kept := range map[string]bool{
+		"{nodes: [{template: " + mounting + ", volumeClaimTemplates: [{metadata: {name: data}}]}]}": true,
+		"{template: " + mounting + "}": true,
+		"{nodes: [{podTemplate: POD, volumeClaimTemplates: [{metadata: {name: data}}]}]}":                                                          true,
+		"{persistence: {size: 1Gi}, server: {template: POD}}":                                                                                      true,
+		"{storage: {volumeClaimTemplate: {spec: {}}}, securityContext: {runAsUser: 1001}, containers: [{name: c, image: side}]}":                   true,
+		"{volumes: [{name: v, persistentVolumeClaim: {claimName: db}}], securityContext: {runAsUser: 1001}, containers: [{name: c, image: side}]}": true,
+		"{persistence: {enabled: false, size: 1Gi}, template: POD}":                                                                                false,
+		"{storage: {emptyDir: {}}, template: POD}":                                                                                                 false,
+		"{other: {storage: 1Gi}, server: {template: POD}}":                                                                                         false,
+	} {
+		result := audit(t, object("a.io/v1", "Set", "x", "spec: "+spelled(spec)))
+		if w := result.Workloads[0]; (emitted(t, result.Manifests).Workloads == 0) != kept || strings.Contains(findings(w), "claim-uid-change") != kept {
+			t.Errorf("%s has %s, and becomes\n%s", spec, findings(w), cured(t, result))
+		}
+	}
+}
+
+func TestAPodThatCanTakeNoAnnotationWaitsForADecision(t *testing.T) {
+	const spec = "{serviceAccountName: app, securityContext: {fsGroup: 7, runAsUser: 7, seLinuxOptions: {level: 's0:c1,c2'}}, containers: [{name: c, image: app}]}"
+	for rest, want := range map[string]report.Action{"spec: " + spec: report.ActionDecide, "spec: {template: {spec: " + spec + "}}": report.ActionPatch} {
+		manifest := object("a.io/v1", "Set", "x", rest)
+		result := audit(t, manifest, grant("anyuid"))
+		if got := result.Workloads[0].Action; got != want || unchanged(t, result, manifest) != (want == report.ActionDecide) {
+			t.Errorf("%s calls for %q, and becomes\n%s", rest, got, cured(t, result))
+		}
+	}
+}
+
+func TestAPodThatIsNotSpelledOutIsNamedBesideOneThatIs(t *testing.T) {
+	result := audit(t, object("a.io/v1", "Set", "x", spelled("spec: {nodes: [{template: POD}, {template: {spec: {initContainers: [{name: sysctl}]}}}]}")))
+	if notice := wantNotice(t, result.Notices, report.Warning, "does not spell out"); notice.Kind != report.NotChecked || len(result.Workloads) != 1 {
+		t.Errorf("got %+v, and %+v", result.Workloads, notice)
 	}
 }
 

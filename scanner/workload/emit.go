@@ -41,6 +41,10 @@ func (r *Result) Patch() (Emitted, error) {
 	written := map[string]bool{}
 	for _, c := range r.cases {
 		change := c.Patch
+		if c.AwaitsRepair() { // Unlike the output of Manifests, this file is made before the images are repaired, and deployed after.
+			change = c.Withheld
+			out.warn(c, "the patch takes the rights of root from %s, whose image then fails: deploy it only with the image that uidready fix writes", c.Workload)
+		}
 		if !c.Decision.Admitted() && change == nil {
 			out.warn(c, "the patch leaves out %s: no safe change to its pod gets it admitted; its finding names the choices", c.Workload)
 		}
@@ -67,8 +71,6 @@ func (r *Result) Patch() (Emitted, error) {
 // whyNotMerged says what keeps kustomize from applying a cure, if anything.
 func whyNotMerged(c *rules.Case) string {
 	switch {
-	case lacksAnnotations(c):
-		return noAnnotations
 	case c.Target == nil:
 		return "kustomize cannot merge into a pod that lies in a list of another object; uidready patch cures it"
 	case slices.ContainsFunc(c.Template.Spec.Containers, func(c corev1.Container) bool { return c.Name == "" }):

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
@@ -24,10 +26,10 @@ func (r *Result) collectTargets(readSecrets bool) {
 			continue
 		}
 		describer := podcontext.Describer{Inventory: inv, Namespace: c.Namespace, Pod: c.Judged, ReadSecrets: readSecrets}
+		judged := c.With(c.Judged)
 		for field, container := range scc.Containers(&describer.Pod.Spec) {
-			at, image := c.Locate(field+".image", field), strings.TrimSpace(container.Image)
-			// Istio's injector fills in "auto", and an image trigger an empty name.
-			if image == "" || image == "auto" {
+			at, image := judged.Locate(field+".image", field), imageOf(container)
+			if image == "" {
 				inv.Notice(report.Warning, at, "the image of container %s of %s was not checked: the manifest does not name it", container.Name, c.Workload)
 				continue
 			}
@@ -42,6 +44,14 @@ func (r *Result) collectTargets(readSecrets bool) {
 			target.UsedBy, r.users[user] = append(target.UsedBy, user), c
 		}
 	}
+}
+
+// imageOf returns "" where the manifest leaves the name to others: Istio's injector fills in "auto", and an image trigger a blank.
+func imageOf(container *corev1.Container) string {
+	if image := strings.TrimSpace(container.Image); image != "auto" {
+		return image
+	}
+	return ""
 }
 
 func profileOf(name string) report.Profile {

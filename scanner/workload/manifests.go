@@ -2,10 +2,6 @@ package workload
 
 import (
 	"errors"
-	"fmt"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
@@ -21,33 +17,26 @@ func (r *Result) Manifests() (Emitted, error) {
 	if r.cluster.Live || len(r.Unread()) > 0 {
 		return Emitted{}, errors.New("only manifests that were read whole can be patched")
 	}
-	var out Emitted
 	var changes []manifest.Change
 	for _, c := range r.cases {
-		if c.Patch == nil || equality.Semantic.DeepEqual(c.Patch.Template, &c.Template) {
-			if !c.Decision.Admitted() {
-				out.warn(c, "%s is unchanged, and still rejected", c.Workload)
-			}
-			continue
+		if c.Patch != nil {
+			changes = append(changes, manifest.Change{Workload: c.Workload, Template: c.Patch.Template})
 		}
-		if lacksAnnotations(c) {
-			out.warn(c, "%s is unchanged: %s", c.Workload, noAnnotations)
-			continue
-		}
-		changes = append(changes, manifest.Change{Workload: c.Workload, Template: c.Patch.Template})
-		out.Notices = append(out.Notices, report.Notice{
-			Severity: report.Info, Location: c.Location, Message: fmt.Sprintf("changed %s: %s", c.Workload, strings.Join(c.Patch.Steps, "; ")),
-		})
 	}
-	var err error
-	out.Workloads = len(changes)
-	out.YAML, err = r.cluster.Inventory.Write(changes)
-	return out, err
+	text, err := r.cluster.Inventory.Write(changes)
+	return Emitted{YAML: text, Workloads: len(changes)}, err
 }
 
-const noAnnotations = "its cure needs an annotation on the pod, and the object holds only the pod's spec; have its operator set that"
-
-func lacksAnnotations(c *rules.Case) bool { return c.SpecOnly && len(c.Patch.Template.Annotations) > 0 }
+// Patched turns the report of Scan into one on the workloads as Manifests writes them. Its places stay those of the input.
+func (r *Result) Patched(audited *report.Report) {
+	cases := make([]*rules.Case, len(r.cases))
+	for i, c := range r.cases {
+		cases[i] = c.Patched()
+	}
+	rules.Check(cases)
+	audited.Workloads = describe(cases)
+	audited.SetVerdicts()
+}
 
 // noteHooks warns of the cures that Helm 3 would not let through.
 func (r *Result) noteHooks() {

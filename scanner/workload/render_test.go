@@ -77,15 +77,40 @@ func TestFindingsInAChartNameFilesThatExist(t *testing.T) {
 	})
 	pack(t, "cache", "c/charts")
 	result := auditPaths(t, workload.Chart{}, "c")
-	if got := places(result); got != "cache@c/charts/cache-1.0.0.tgz:0 orders@c/charts/vendored/templates/pod.yaml:0 test@c/templates/test.yaml:0" {
+	if got := places(result); got != "cache@c/charts/cache-1.0.0.tgz:0 orders@c/charts/vendored/templates/pod.yaml:2 test@c/templates/test.yaml:2" {
 		t.Errorf("got %s", got)
 	}
-	if evidence := result.Workloads[1].Findings[0].Evidence[0]; evidence.Line != 0 {
+	if evidence := result.Workloads[1].Findings[0].Evidence[0]; evidence.Line != 2 {
 		t.Errorf("the evidence has a line of Helm's output: %+v", evidence)
 	}
 	result = auditPaths(t, workload.Chart{SkipTests: true}, pack(t, "c", "."))
 	if got := places(result); got != "cache@shop-1.0.0.tgz:0 orders@shop-1.0.0.tgz:0" || result.Workloads[1].Location.Template != "shop/charts/orders/templates/pod.yaml" {
 		t.Errorf("got %s, at %+v", got, result.Workloads[1].Location)
+	}
+}
+
+func TestARenderedObjectHasALineOnlyWhereThatIsSure(t *testing.T) {
+	const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: web\n---\n"
+	pod := func(name string) string {
+		return "apiVersion: v1\nkind: Pod\nmetadata:\n  name: " + name + "\nspec: {containers: [{name: c, image: i}]}\n---\n"
+	}
+	for _, test := range []struct{ file, text, want string }{
+		{"templates/a.yaml", account + pod("{{ .Chart.Name }}"), "c:7"},
+		{"templates/a.yaml", strings.ReplaceAll(account+pod("{{ .Chart.Name }}"), "\n", "\r\n"), "c:7"},
+		{"templates/a.yaml", "{{ range list 1 2 }}\n---\n" + pod("a{{ . }}") + "{{ end }}", "a1:4 a2:4"},
+		{"templates/a.yaml", pod("{{ .Chart.Name }}") + pod("x{{ .Chart.Name }}"), "c:0 xc:0"},
+		{"templates/a.yaml", pod("{{ .Chart.Name }}") + `{{ include "pod" . }}`, "c:0 lent:0"},
+		{"templates/a.yaml", account + strings.Replace(pod("a"), "Pod", `{{ "Pod" }}`, 1), "a:0"},
+		{"a.yaml", account + pod("web") + pod("db") + pod("web-2"), "p-web:7 p-db:13 p-web-2:0"},
+	} {
+		files := map[string]string{test.file: test.text, "kustomization.yaml": "{resources: [a.yaml], namePrefix: p-, sortOptions: {order: fifo}}"}
+		if test.file != "a.yaml" {
+			files = map[string]string{test.file: test.text, "Chart.yaml": chartFile("c"), "templates/_h.tpl": `{{ define "pod" }}` + pod("lent") + "{{ end }}"}
+		}
+		inTree(t, files)
+		if got := strings.ReplaceAll(places(auditPaths(t, workload.Chart{}, ".")), "@"+test.file, ""); got != test.want {
+			t.Errorf("got %s, want %s, for\n%s", got, test.want, test.text)
+		}
 	}
 }
 
@@ -204,7 +229,7 @@ func TestARepositoryIsReadAsItIsDeployed(t *testing.T) {
 		"umbrella/Chart.yaml": chartFile("umbrella") + "dependencies: [{name: db}]",
 	})
 	result := auditPaths(t, workload.Chart{}, ".")
-	if got := places(result); got != "dev-web@base/pod.yaml:0 prod-web@base/pod.yaml:0 stale@prod/stale.yaml:1 local@remote/pod.yaml:1 shop@shop/templates/pod.yaml:0" {
+	if got := places(result); got != "dev-web@base/pod.yaml:2 prod-web@base/pod.yaml:2 stale@prod/stale.yaml:1 local@remote/pod.yaml:1 shop@shop/templates/pod.yaml:2" {
 		t.Errorf("got %s", got)
 	}
 	for _, unseen := range []string{"kustomize cannot build remote", "Helm cannot render umbrella"} {
@@ -217,7 +242,7 @@ func TestARepositoryIsReadAsItIsDeployed(t *testing.T) {
 	}
 
 	result = auditPaths(t, workload.Chart{}, "prod/")
-	if notice := wantNotice(t, result.Notices, report.Warning, "does not use it"); places(result) != "prod-web@base/pod.yaml:0" || filepath.Base(notice.Location.File) != "stale.yaml" {
+	if notice := wantNotice(t, result.Notices, report.Warning, "does not use it"); places(result) != "prod-web@base/pod.yaml:2" || filepath.Base(notice.Location.File) != "stale.yaml" {
 		t.Errorf("got %s, and %+v", places(result), notice)
 	}
 }

@@ -22,7 +22,7 @@ func newPatchCommand() *cobra.Command {
 cures applied. An object that needs no change comes out as it went in.
 With - it also serves as a post-renderer for Helm, and a function for kustomize.
 
-The report describes the input. It goes to standard error, or to the file of -o.
+The report is on the manifests as written, and goes to standard error or to -o.
 The exit code is 0 whenever the manifests were written: the gate is audit.`,
 		Example: `  helm template shop ./chart -n shop | uidready patch - -n shop | oc apply -n shop -f -
   helm install shop ./chart --post-renderer uidready --post-renderer-args=patch --post-renderer-args=-
@@ -87,7 +87,7 @@ func (inv *invocation) finishPatch(result *workload.Result, audited *report.Repo
 	if err != nil {
 		return err
 	}
-	audited.Notices = append(audited.Notices, patched.Notices...)
+	result.Patched(audited)
 	out := inv.cmd.ErrOrStderr()
 	if len(inv.output.files) > 0 && !inv.cmd.Flags().Changed("format") {
 		out = io.Discard
@@ -99,7 +99,10 @@ func (inv *invocation) finishPatch(result *workload.Result, audited *report.Repo
 		return fmt.Errorf("writing the manifests: %w", err)
 	}
 	if inv.output.format == "text" {
-		fmt.Fprintf(out, "\nThat was the input. The manifests are written, with %d of %d workloads changed.\n", patched.Workloads, len(audited.Workloads))
+		fmt.Fprintf(out, "\nThe manifests are written, with %d of %d workloads changed.\n", patched.Workloads, len(audited.Workloads))
+		if audited.Gate.Outcome != report.GatePassed {
+			fmt.Fprintln(out, "As they are, they do not pass uidready audit. The report above says what is left.")
+		}
 	}
 	return nil
 }

@@ -46,7 +46,9 @@ func groupByAction(workloads []report.Workload, sections []section) (groups []gr
 		g := group{share: share{Tone: words.tone, Class: words.class, Label: words.label}}
 		for i, workload := range workloads {
 			if workload.Action == words.action {
-				sections[i].Needs = words.name
+				if sections[i].Needs = words.name; len(workload.Changes) > 0 {
+					g.Label = strings.Replace(g.Label, "unchanged", "as written out", 1)
+				}
 				g.Workloads = append(g.Workloads, sections[i])
 			}
 		}
@@ -81,6 +83,7 @@ func workloadSection(r *report.Report, workload report.Workload, use report.Use,
 	if workload.LeastSCC != workload.SCC {
 		s.About = addFact(addFact(s.About, "account", workload.ServiceAccount), "least SCC", workload.LeastSCC)
 	}
+	s.Remarks = addFact(s.Remarks, "changed", workload.Changes...)
 	if use.Unread && !workload.ImagesSkipped {
 		s.Remarks = addFact(addFact(s.Remarks, "unchecked", unreadText(use)), "waived", waiverText(workload.Waiver))
 	}

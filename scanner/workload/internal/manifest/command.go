@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
@@ -20,14 +21,19 @@ type command struct {
 	writes []string
 }
 
-func commandOf(container *corev1.Container) (c command) {
-	argv := slices.Concat(container.Command, container.Args)
-	if len(argv) == 0 {
+func argvOf(container *corev1.Container) []string {
+	return slices.Concat(container.Command, container.Args)
+}
+
+func commandOf(argv []string) (c command) {
+	shell := slices.IndexFunc(argv, parse.IsShell)
+	if shell != 0 && len(argv) > 0 { // before a shell, it is a wrapper such as env or tini
+		c.calls = [][]string{argv}
+	}
+	if shell < 0 {
 		return c
 	}
-	if !parse.IsShell(argv[0]) {
-		return command{calls: [][]string{argv}}
-	}
+	argv = argv[shell:]
 	flag := slices.IndexFunc(argv, func(arg string) bool {
 		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c")
 	})
@@ -83,10 +89,18 @@ var chownCompanions = strings.Fields("chown chgrp chmod mkdir find xargs id cut 
 
 // Chown reports whether a container's command runs chown, and whether preparing permissions is all that it does.
 func Chown(container *corev1.Container) (runs, only bool) {
-	if !slices.ContainsFunc(slices.Concat(container.Command, container.Args), func(arg string) bool { return strings.Contains(arg, "chown") }) {
+	if !slices.ContainsFunc(argvOf(container), func(arg string) bool { return strings.Contains(arg, "chown") }) {
 		return false, false
 	}
-	c := commandOf(container)
+	return commandOf(argvOf(container)).chown()
+}
+
+// MakesDirectories reports whether a container's command runs mkdir.
+func MakesDirectories(container *corev1.Container) bool {
+	return strings.Contains(strings.Join(argvOf(container), " "), "mkdir")
+}
+
+func (c command) chown() (runs, only bool) {
 	only = len(c.writes) == 0
 	for _, call := range c.calls {
 		program := path.Base(call[0])
@@ -102,8 +116,9 @@ func Chown(container *corev1.Container) (runs, only bool) {
 }
 
 // Sysctls names the kernel's settings that a container's command changes.
-func Sysctls(container *corev1.Container) (names []string) {
-	c := commandOf(container)
+func Sysctls(container *corev1.Container) []string { return commandOf(argvOf(container)).sysctls() }
+
+func (c command) sysctls() (names []string) {
 	for _, call := range c.calls {
 		if path.Base(call[0]) == "sysctl" {
 			names = append(names, programs.SysctlsOf(call)...)
@@ -119,15 +134,38 @@ func Sysctls(container *corev1.Container) (names []string) {
 
 // RootCommand names a program in a container's command that only root may run, or returns "".
 func RootCommand(container *corev1.Container) string {
-	for _, call := range commandOf(container).calls {
+	return commandOf(argvOf(container)).rootProgram()
+}
+
+// RootHook is RootCommand for what the kubelet runs in a container, and holds a failure against it: the probes and postStart.
+func RootHook(container *corev1.Container) string {
+	var actions []*corev1.ExecAction
+	if container.Lifecycle != nil && container.Lifecycle.PostStart != nil {
+		actions = append(actions, container.Lifecycle.PostStart.Exec)
+	}
+	for _, probe := range []*corev1.Probe{container.StartupProbe, container.LivenessProbe, container.ReadinessProbe} {
+		if probe != nil {
+			actions = append(actions, probe.Exec)
+		}
+	}
+	for _, action := range actions {
+		if program := commandOf(ptr.Deref(action, corev1.ExecAction{}).Command).rootProgram(); program != "" {
+			return program
+		}
+	}
+	return ""
+}
+
+func (c command) rootProgram() string {
+	for _, call := range c.calls {
 		if programs.TakesRoot(call) {
 			return path.Base(call[0])
 		}
 	}
-	if runs, _ := Chown(container); runs {
+	if runs, _ := c.chown(); runs {
 		return "chown"
 	}
-	if len(Sysctls(container)) > 0 {
+	if len(c.sysctls()) > 0 {
 		return "sysctl"
 	}
 	return ""

@@ -58,13 +58,13 @@ func (p *parser) custom(o object) {
 	switch next := pointers[group+" "+o.kind]; {
 	case builtIn && isMisspelled(o):
 		p.notice(report.Error, o.node.Line, "%s was not checked: the cluster has no kind %q in apiVersion %q; check the spelling of both", o, o.kind, o.apiVersion)
-	case o.kind == "CustomResourceDefinition", isPolicy(group, o.kind):
+	case o.kind == "CustomResourceDefinition", isPolicyEngine(group):
 	case group == "authorization.openshift.io" && strings.Contains(o.kind, "Role"):
 		p.notice(report.Warning, o.node.Line, "%s was not checked: what it grants does not count here; write it as rbac.authorization.k8s.io/v1", o)
 	case next != "":
 		p.notChecked(report.Warning, o, next)
 	case p.embedded(o) && !isOperated:
-	case builtIn:
+	case builtIn, strings.HasSuffix(o.kind, "Policy") && len(findPods(o.node, nil, "")) == 0:
 	case isOperated, holdsPods(o.node):
 		p.notChecked(report.Warning, o, "its operator makes pods that it does not spell out; "+auditItsPods)
 	case hasSize(o):
@@ -83,11 +83,10 @@ func (inv *Inventory) notChecked(severity report.Severity, at *report.Location, 
 	inv.Notices = append(inv.Notices, report.Notice{Severity: severity, Kind: report.NotChecked, Location: at, Message: fmt.Sprintf(format, args...)})
 }
 
-// isPolicy reports whether the pods in an object are patterns to match, or changes to other pods.
-// The policies of Open Cluster Management hold objects to create.
-func isPolicy(group, kind string) bool {
-	return strings.HasSuffix(group, "kyverno.io") || strings.HasSuffix(group, "gatekeeper.sh") || group == "admissionregistration.k8s.io" ||
-		strings.HasSuffix(kind, "Policy") && !strings.HasSuffix(group, "open-cluster-management.io")
+// isPolicyEngine reports whether the pods in a group's objects are patterns to match, or changes to other pods.
+func isPolicyEngine(group string) bool {
+	return slices.ContainsFunc([]string{"kyverno.io", "gatekeeper.sh", "kubewarden.io", "admissionregistration.k8s.io"},
+		func(engine string) bool { return strings.HasSuffix(group, engine) })
 }
 
 // hasSize reports whether an object says how many of something are to run.

@@ -21,8 +21,10 @@ type document struct {
 	file     string // empty for a cluster's answer
 	template string
 	line     int // of the first line of text; 0 if it was rendered, and so stands in no file
-	text     []byte
-	json     bool
+	// madeAt is, for a rendered one, the line of its file that makes the object, or 0 if that is not sure.
+	madeAt int
+	text   []byte
+	json   bool
 	// patchedAs is set for an object of an overlay: it is how a patch in that overlay names it.
 	patchedAs *Key
 	// objects counts those that parse found.
@@ -88,7 +90,7 @@ func (d *document) at(line int) *report.Location {
 
 func (d *document) fileLine(line int) int {
 	if d.line == 0 {
-		return 0
+		return d.madeAt
 	}
 	return d.line + max(line, 1) - 1
 }

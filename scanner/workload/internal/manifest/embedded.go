@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,8 @@ type site struct {
 	name string
 	// whole is set for a workload with its own kind, such as a Deployment that is to be sent to another cluster.
 	whole bool
+	// partial is set for containers without an image, which only add to those that an operator makes.
+	partial bool
 }
 
 // isPodSpec tells a pod from a schema, a pattern, or an overlay to the containers that an operator makes.
@@ -40,6 +43,8 @@ func findPods(n *yaml.Node, path []string, name string) (sites []site) {
 			return []site{{path: path, name: name, bare: true}}
 		case isPodSpec(child(n, "spec")):
 			return []site{{path: path, name: name}}
+		case len(entries(child(n, "containers")))+len(entries(child(n, "initContainers"))) > 0:
+			sites = []site{{partial: true}}
 		}
 	}
 	for key, value := range pairs(n) {
@@ -55,9 +60,10 @@ func findPods(n *yaml.Node, path []string, name string) (sites []site) {
 	return sites
 }
 
-// embedded reads the pods of an object that is no built-in workload, and reports whether it has any.
+// embedded reads the pods of an object that is no built-in workload, and reports whether it has any and spells out all.
 func (p *parser) embedded(o object) bool {
-	sites := findPods(o.node, nil, "")
+	all := findPods(o.node, nil, "")
+	sites := slices.DeleteFunc(slices.Clone(all), func(at site) bool { return at.partial })
 	for _, at := range sites {
 		if at.whole {
 			p.object(o.inner(at.path...))
@@ -78,7 +84,23 @@ func (p *parser) embedded(o object) bool {
 			p.notChecked(report.Warning, o, "what it has at "+strings.Join(at.path, ".")+" is no plain pod; "+auditItsPods)
 		}
 	}
-	return len(sites) > 0
+	return len(sites) > 0 && len(sites) == len(all)
+}
+
+var storageKey = regexp.MustCompile(`(?i)storage|persisten|volumeclaim|pvc`)
+
+// storageField names a setting for lasting storage on the way from an object to its pod, or returns "".
+func storageField(n *yaml.Node, path []string) string {
+	for depth, step := range append(slices.Clone(path), "") {
+		for key, value := range pairs(n) {
+			off := value.Value == "false" || text(value, "enabled") == "false" || child(value, "emptyDir") != nil
+			if storageKey.MatchString(key.Value) && !off && (len(value.Content) > 0 || text(value) != "") {
+				return strings.Join(append(slices.Clone(path[:depth]), key.Value), ".")
+			}
+		}
+		n = child(n, step)
+	}
+	return ""
 }
 
 // distinction names a site by the steps of its path that not all the others take.

@@ -78,6 +78,7 @@ func (inv *Inventory) open(ctx context.Context, input Input) ([]*source, error) 
 			// Below a directory, its files are still read one by one.
 			inv.notRendered(overlay.File(s.name), s.named, "kustomize cannot build "+s.name+": "+s.failure.Error())
 		}
+		traceLines(s.documents)
 		kept = append(kept, s)
 	}
 	return kept, nil

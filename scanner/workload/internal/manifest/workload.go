@@ -49,6 +49,8 @@ type Workload struct {
 	Hook bool
 	// ClaimTemplates are a StatefulSet's, or those of a kind like it.
 	ClaimTemplates []corev1.PersistentVolumeClaim
+	// Storage is the field from which an operator makes claims that the pod does not show, such as "spec.storage".
+	Storage string
 	// Ignored lists the security fields that stand where the API server drops them.
 	Ignored []IgnoredField
 	// Finished is set for a pod that has ended.
@@ -92,6 +94,23 @@ func (w *Workload) Locate(fields ...string) *report.Location {
 		}
 	}
 	return w.Location
+}
+
+// With returns the workload with another pod. Its places are still those of the input, although init containers may be gone.
+func (w *Workload) With(template *corev1.PodTemplateSpec) *Workload {
+	const list = "initContainers["
+	changed := *w
+	changed.Template = *template
+	changed.lines = slices.DeleteFunc(slices.Clone(w.lines), func(f Field) bool { return strings.HasPrefix(f.Path, list) })
+	for now, container := range template.Spec.InitContainers {
+		was := slices.IndexFunc(w.Template.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == container.Name })
+		for _, f := range w.lines {
+			if rest, ok := strings.CutPrefix(f.Path, list+strconv.Itoa(was)+"]"); ok {
+				changed.lines = append(changed.lines, Field{list + strconv.Itoa(now) + "]" + rest, f.Line})
+			}
+		}
+	}
+	return &changed
 }
 
 // At returns a line of the workload's file; nil if it came from a cluster.
@@ -157,6 +176,9 @@ func (p *parser) workload(o object, at site) error {
 		if _, err := decode(claims, &w.ClaimTemplates); err != nil {
 			return err
 		}
+	}
+	if w.IsCustom() {
+		w.Storage = storageField(o.node, at.path)
 	}
 	if references := child(o.node, "metadata", "ownerReferences"); references != nil {
 		var meta metav1.ObjectMeta

@@ -30,7 +30,11 @@ func (p *Patch) pin(name string) {
 		p.Template.Annotations = map[string]string{}
 	}
 	p.Template.Annotations[admission.RequiredSCC] = name
-	p.step(safe, "set the annotation %s: %s", admission.RequiredSCC, name)
+	risk := safe
+	if p.Workload.SpecOnly {
+		risk = forOwner("the object holds only the pod's spec, so have its operator set that")
+	}
+	p.step(risk, "set the annotation %s: %s", admission.RequiredSCC, name)
 }
 
 // dropChownContainers removes the init containers that could only fail without root.
@@ -39,7 +43,7 @@ func (p *Patch) dropChownContainers() {
 		_, only := manifest.Chown(&container)
 		if only {
 			risk := safe
-			if strings.Contains(strings.Join(slices.Concat(container.Command, container.Args), " "), "mkdir") {
+			if manifest.MakesDirectories(&container) {
 				risk = forOwner("it also makes directories; take out only its chown, or switch it off in the chart")
 			}
 			p.step(risk, "remove init container %s, whose chown the assigned fsGroup replaces", container.Name)

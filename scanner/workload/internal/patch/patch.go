@@ -86,6 +86,9 @@ func For(cluster *admission.Cluster, w *manifest.Workload) *Patch {
 	if !decision.Admitted() {
 		return nil
 	}
+	for _, container := range scc.Containers(&p.Pod.Spec) {
+		p.guardRoot(container, "a hook or probe", manifest.RootHook(container)) // no scan reads those
+	}
 	return p
 }
 

@@ -30,6 +30,8 @@ type Case struct {
 	// Patch is the change to make. It is nil if there is no need, or if no change is both enough and safe.
 	// Withheld is one that is enough and not safe.
 	Patch, Withheld *patch.Patch
+	// Unpatched is set on the result of Patched, and is the case that it was made of.
+	Unpatched *Case
 	// Judged is the pod whose images are judged, and JudgedUnder its SCC.
 	Judged      *corev1.PodTemplateSpec
 	JudgedUnder string
@@ -60,6 +62,16 @@ func NewCase(cluster *admission.Cluster, w *manifest.Workload) *Case {
 	return c
 }
 
+// Patched returns the case as its Patch leaves it. Its images were judged in that pod already.
+func (c *Case) Patched() *Case {
+	if c.Patch == nil {
+		return new(*c)
+	}
+	patched := NewCase(c.Cluster, c.With(c.Patch.Template))
+	patched.Unpatched, patched.Images, patched.Without, patched.ImagesSkipped = c, c.Images, c.Without, c.ImagesSkipped
+	return patched
+}
+
 // HasEmptyLabel reports whether Least counts on the removal of an empty seLinuxOptions.
 func (c *Case) HasEmptyLabel() bool { return c.Bare != &c.Template }
 
@@ -69,6 +81,9 @@ func (c *Case) WithholdIfUnsafe() {
 		c.Patch, c.Withheld = nil, c.Patch
 	}
 }
+
+// AwaitsRepair reports whether nothing but an image that has yet to be repaired keeps the patch from being made.
+func (c *Case) AwaitsRepair() bool { return c.Withheld != nil && c.cureOfRejection() == report.CurePod }
 
 // add records a finding, once.
 func (c *Case) add(f report.Finding) {

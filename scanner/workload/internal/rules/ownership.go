@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,10 +21,11 @@ var (
 )
 
 func (c *Case) claimOwners() {
+	input := cmp.Or(c.Unpatched, c)
 	if c.Cluster.Live && !c.Project.Assumed && c.Decision.Admitted() { // it has run under the assigned UID all along
 		return
 	}
-	for _, use := range patch.ClaimsChangingHands(c.Workload, c.Judged) {
+	for _, use := range patch.ClaimsChangingHands(input.Workload, c.Judged) {
 		old, keep := "the image's user", "Keep the UID: name it in runAsUser, and"
 		if use.Before != nil {
 			old, keep = fmt.Sprint("UID ", *use.Before), "Keep the UID:"
@@ -39,7 +41,7 @@ func (c *Case) claimOwners() {
 			reown += ", and patch with --change-uid. A new, empty claim needs only that flag"
 		}
 		c.add(report.Finding{
-			Rule: claimUIDChange.Name, Severity: c.warningIfRejected(), Cure: report.CurePerson, Path: use.Path,
+			Rule: claimUIDChange.Name, Severity: input.warningIfRejected(), Cure: report.CurePerson, Path: use.Path,
 			Location: c.Locate(c.VolumeField(use.Volume), "securityContext.runAsUser"),
 			Message:  fmt.Sprintf("claim %s may hold data of %s, but under %s container %s gets another UID", use.Claim, old, c.JudgedUnder, use.Container),
 			Advice:   fmt.Sprintf("fsGroup does not change the owner of files, and programs such as PostgreSQL check it.\n1. %s %s\n2. %s.", keep, c.grantCommand(keeping), reown),
@@ -52,7 +54,7 @@ func (c *Case) reownAdvice(use patch.ClaimUse) string {
 	if !c.Project.Assumed {
 		uid = fmt.Sprint(c.Project.Allocation.UIDs.Min)
 	}
-	advice := "re-own the data: stop the pods, run " + shellquote.Join("chown", "-R", uid, use.Path) + " on the claim in a pod that is root"
+	advice := "re-own the data: stop the pods, run " + shellquote.Join("chown", "-R", uid, cmp.Or(use.Path, "PATH")) + " on the claim in a pod that is root"
 	if c.Project.Assumed {
 		advice += " (UID is the first of the namespace's range)"
 	}

@@ -70,13 +70,15 @@ func (c *Case) rejection() {
 
 // cureOfRejection is the hardest that stands in the way of the patch.
 func (c *Case) cureOfRejection() report.Cure {
-	switch {
-	case c.Patch != nil:
+	if c.Patch != nil {
 		return report.CurePod
-	case c.Withheld == nil || slices.ContainsFunc(c.Withheld.Risks, func(risk patch.Risk) bool { return risk.Cure == report.CureAdmin }):
-		return report.CureAdmin
 	}
-	return report.CurePerson
+	for _, cure := range []report.Cure{report.CureAdmin, report.CurePerson} {
+		if c.Withheld == nil || slices.ContainsFunc(c.Withheld.Risks, func(risk patch.Risk) bool { return risk.Cure == cure }) {
+			return cure
+		}
+	}
+	return report.CurePod // it only waits for a repaired image
 }
 
 // closestAttempt is the usable SCC with the fewest objections, the default one among equals.
