@@ -110,6 +110,17 @@ func TestASafeCureIsApplied(t *testing.T) {
 	}
 }
 
+func TestAnInitContainerGoesWithItsAppArmorProfile(t *testing.T) {
+	const profile = "container.apparmor.security.beta.kubernetes.io/"
+	after := cured(t, audit(t, app{
+		meta: "annotations: {" + profile + "setup: runtime/default, " + profile + "main: runtime/default}",
+		pod:  "initContainers: [{name: setup, image: tools, securityContext: {runAsUser: 0}, command: [chown, app, /data]}]",
+	}.String()))
+	if strings.Contains(after, "setup") || !strings.Contains(after, profile+"main") {
+		t.Errorf("it becomes\n%s", after)
+	}
+}
+
 func TestTheUIDChangesOverAClaimOnlyWhenAsked(t *testing.T) {
 	asked := shop
 	asked.ChangeUID = true

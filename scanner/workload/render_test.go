@@ -172,6 +172,28 @@ func TestAChartThatFailsSaysWhy(t *testing.T) {
 	}
 }
 
+func TestAFailureToRenderQuotesNoValue(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  a: "
+	for _, test := range []struct{ kustomization, template, set, want string }{
+		{"resources: [templates/a.yaml]", secret + "*hush", "", "names no anchor"},
+		{"patches: [{patch: 'stringData: {a: hush}'}]", "", "", "unable to parse"},
+		{"secretGenerator: [{name: s, literals: [hush]}]", "", "", "NAME=VALUE"},
+		{"", secret + "{{ .Values.a }}", "a=*hush", "names no anchor"},
+		{"", secret + "{{ `{{hush}}` }}", "a=b", "invalid map key"},
+		{"", "{{ range .Values.a }}{{ end }}", "a=hush", "at <.Values.a>: range can't iterate"},
+		{"", "", "a=b,hush", "has no value"},
+	} {
+		files, chart := map[string]string{"templates/a.yaml": test.template, "kustomization.yaml": test.kustomization}, workload.Chart{}
+		if test.set != "" {
+			files["Chart.yaml"], chart.Set = chartFile("c"), []string{test.set}
+		}
+		inTree(t, files)
+		if notice := wantNotice(t, auditPaths(t, chart, ".").Notices, report.Error, test.want); strings.Contains(notice.Message, "hush") {
+			t.Error(notice.Message)
+		}
+	}
+}
+
 func TestRenderingFetchesAndRunsNothing(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was fetched", r.URL) }))
 	defer server.Close()

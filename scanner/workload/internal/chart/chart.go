@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -55,9 +54,6 @@ type Manifest struct {
 
 // ErrLibrary is for a chart that only lends templates to others.
 var ErrLibrary = errors.New("library charts are not installable")
-
-// refusedValue matches where the check against a schema quotes a value, which may be a password.
-var refusedValue = regexp.MustCompile(`(- at '[^']*': )'.*?'( does not match pattern| is not valid)`)
 
 // IsDirectory reports whether dir is a chart.
 func IsDirectory(dir string) bool {
@@ -109,7 +105,7 @@ func Render(ctx context.Context, path, namespace string, release scc.Release, op
 	}
 	top, err := util.ToRenderValues(chart, values, common.ReleaseOptions{Name: name, Namespace: namespace, Revision: 1, IsInstall: true}, cluster)
 	if err != nil {
-		return nil, errors.New(refusedValue.ReplaceAllString(err.Error(), "${1}the value$2"))
+		return nil, err
 	}
 	// The zero Engine has no cluster to look objects up in, and asks no name server.
 	files, err := engine.Engine{}.RenderWithContext(ctx, chart, top)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -159,10 +158,7 @@ func (d *document) syntax(err error) *problem {
 		line, _ = strconv.Atoi(cmp.Or(match[1], "0"))
 		text = match[2]
 	}
-	if strings.HasPrefix(text, "unknown anchor") { // the parser quotes what may be a password
-		text = "a value that begins with * names no anchor; put it in quotes"
-	}
-	return &problem{line, "broken YAML: " + text + textfile.YAMLHint(string(d.text))}
+	return &problem{line, "broken YAML: " + withoutValues(text) + textfile.YAMLHint(string(d.text))}
 }
 
 func lineAt(text []byte, offset int) int {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/uidready/uidready/layers/textfile"
 	"github.com/uidready/uidready/scanner/report"
@@ -109,7 +108,7 @@ func (inv *Inventory) render(ctx context.Context, s *source, options chart.Optio
 		return
 	} else if err != nil {
 		// One without templates only points to others, as Argo CD's repositories have them.
-		inv.notRendered(file, s.named || chart.HasTemplates(s.name), "Helm cannot render "+s.name+": "+strings.TrimSpace(err.Error()))
+		inv.notRendered(file, s.named || chart.HasTemplates(s.name), "Helm cannot render "+s.name+": "+err.Error())
 		return
 	}
 	for _, warning := range rendered.Warnings {
@@ -126,7 +125,7 @@ func (inv *Inventory) render(ctx context.Context, s *source, options chart.Optio
 }
 
 func (inv *Inventory) notRendered(file string, fatal bool, message string) {
-	notice := report.Notice{Severity: report.Error, Location: &report.Location{File: file}, Message: message}
+	notice := report.Notice{Severity: report.Error, Location: &report.Location{File: file}, Message: withoutValues(message)}
 	if !fatal {
 		notice.Severity, notice.Kind = report.Warning, report.NotChecked
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -128,11 +127,8 @@ func trace(disk *localFiles, dir string) map[resid.ResId]Manifest {
 	return traced
 }
 
-// literals matches where kustomize quotes a generator's values, which may be passwords.
-var literals = regexp.MustCompile(`(?s)literal sources \[.*`)
-
 func explain(err error, remote, dir string) error {
-	text, flags := literals.ReplaceAllString(err.Error(), "a literal is not of the form NAME=VALUE"), ""
+	text, flags := err.Error(), ""
 	switch {
 	case remote != "":
 		text = "it refers to " + remote + ", and nothing is fetched here"
@@ -141,7 +137,7 @@ func explain(err error, remote, dir string) error {
 	case strings.Contains(text, "external plugins disabled"):
 		text, flags = "it uses a plugin or function, and none is run here", "--enable-alpha-plugins --enable-exec "
 	default:
-		return errors.New(text)
+		return err
 	}
 	return errors.New(text + "; if you trust it, run: kustomize build " + flags + shellquote.Join(dir) + " | uidready audit -")
 }

@@ -47,6 +47,10 @@ func (p *Patch) dropChownContainers() {
 				risk = forOwner("it also makes directories; take out only its chown, or switch it off in the chart")
 			}
 			p.step(risk, "remove init container %s, whose chown the assigned fsGroup replaces", container.Name)
+			// The API server refuses a profile for a container that is not there.
+			if profile := corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix + container.Name; p.Template.Annotations[profile] != "" {
+				p.dropAnnotation(profile, safe)
+			}
 		}
 		return only
 	})
