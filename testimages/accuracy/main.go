@@ -42,6 +42,11 @@ func main() {
 	strict := flag.Bool("strict", false, "exit 1 unless every case comes out right")
 	flag.Parse()
 	s.steps, s.only = strings.Split(*steps, ","), strings.FieldsFunc(*only, func(r rune) bool { return r == ',' })
+	// The patch step runs the tool in another directory.
+	tool, err := filepath.Abs(s.tool)
+	if s.tool = tool; err != nil {
+		log.Fatal(err)
+	}
 	if builders[s.builder] == nil {
 		log.Fatalf("unknown builder %q", s.builder)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,11 +60,12 @@ func (s settings) patchOne(c testCase, total *score) (outcome string, err error)
 		return "cured by the diff", err
 	}
 	// The diff is to do what the layer does, so a fault that both have is not the diff's.
-	if _, layerFault, err := s.repair(c); layerFault == fault || err != nil {
+	_, layerFault, err := s.repair(c)
+	if layerFault == fault || err != nil {
 		return "cured by neither the diff nor a layer: " + fault, err
 	}
 	total.patchable, total.wrong = total.patchable+1, total.wrong+1
-	return "NOT CURED BY THE DIFF: " + fault, nil
+	return "NOT CURED BY THE DIFF: " + fault + "; with a layer, " + cmp.Or(layerFault, "it works"), nil
 }
 
 func (s settings) buildWith(context, tag string) error {
@@ -85,12 +87,8 @@ type diffReport struct {
 
 // diff runs fix --containerfile in the build context.
 func (s settings) diff(context, image string) (diff string, report diffReport, err error) {
-	tool, err := filepath.Abs(s.tool)
-	if err != nil {
-		return "", report, err
-	}
 	var stderr strings.Builder
-	cmd := exec.Command(tool, "fix", image, "--containerfile", "Containerfile", "--fail-on", "never", "--format", "json", fmt.Sprint("--verify=", s.verify))
+	cmd := exec.Command(s.tool, "fix", image, "--containerfile", "Containerfile", "--fail-on", "never", "--format", "json", fmt.Sprint("--verify=", s.verify))
 	cmd.Dir, cmd.Stderr = context, &stderr
 	out, err := cmd.Output()
 	if err := errors.Join(err, json.NewDecoder(strings.NewReader(stderr.String())).Decode(&report)); err != nil {
