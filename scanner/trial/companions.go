@@ -50,6 +50,9 @@ func (t *trial) loadCompanions(ctx context.Context) error {
 	return nil
 }
 
+// companionEnded is the one failure of runBeside that is not the engine's.
+type companionEnded struct{ error }
+
 // runBeside runs a container on a loopback that it shares with fresh companions and nothing else.
 func (t *trial) runBeside(ctx context.Context, plan watch.Plan) (_ *watch.Record, err error) {
 	var started []*watch.Companion
@@ -67,7 +70,7 @@ func (t *trial) runBeside(ctx context.Context, plan watch.Plan) (_ *watch.Record
 			return nil, err
 		}
 		if started = append(started, companion); companion.Record.Ending != nil {
-			return nil, fmt.Errorf("the companion %s %s; give it the variables that it needs", s.name, t.endOf(companion))
+			return nil, companionEnded{fmt.Errorf("the companion %s %s; give it the variables that it needs", s.name, t.withLastLine(companion.Outcome(), companion.Tail))}
 		}
 		plan.Spec.Network, plan.Others = started[0].Name, append(slices.Clip(plan.Others), companion.Sockets...)
 	}
@@ -81,14 +84,9 @@ func (t *trial) runBeside(ctx context.Context, plan watch.Plan) (_ *watch.Record
 			return nil, err
 		}
 		if companion.Record.Ending != nil && !companion.Completed() {
-			return nil, fmt.Errorf("during a run, the companion %s %s; see that it keeps running by itself", t.companions[i].name, t.endOf(companion))
+			return nil, companionEnded{fmt.Errorf("during a run, the companion %s %s; see that it keeps running by itself",
+				t.companions[i].name, t.withLastLine(companion.Outcome(), companion.Tail))}
 		}
 	}
 	return record, nil
-}
-
-// endOf says how a companion ended, with the last line of its log.
-func (t *trial) endOf(companion *watch.Companion) string {
-	last := append([]string{""}, t.lastLines(companion.Tail)...)
-	return companion.Outcome() + ": " + last[len(last)-1]
 }

@@ -35,39 +35,47 @@ func runnable(all []report.InitContainer) []report.InitContainer {
 func (t *trial) runInit(ctx context.Context, pod report.Pod, own bool) (volumeFiles, error) {
 	files := volumeFiles{}
 	for _, container := range runnable(pod.Init) {
-		image, err := t.open(ctx, container.Image)
-		if err != nil {
+		if err := t.runInitContainer(ctx, container, pod, own, files); err != nil {
 			return nil, fmt.Errorf("init container %s: %w", container.Name, err)
-		}
-		initPod := container.Pod
-		if uid := initPod.UID; ptr.Equal(uid, t.scan.Pod.UID) || uid != nil && *uid >= t.options.engine.IDs {
-			initPod.UID = pod.UID // which may be a stand-in
-		}
-		initPod.FSGroup, initPod.Groups = pod.FSGroup, pod.Groups
-		s, err := t.stage(ctx, image, initPod, own, files)
-		if err != nil {
-			return nil, fmt.Errorf("init container %s: %w", container.Name, err)
-		}
-		user := s.name
-		s.name, s.plan.Baseline, s.plan.Writes, s.plan.ToTheEnd = "init container "+container.Name, nil, watch.NotAtAll, true
-		// Read-only places take volumes of the engine, which cannot be copied with their owners. The result for its image covers them.
-		s.plan.Spec.ReadOnly, s.plan.Spec.ReadOnlyDirs, s.plan.Spec.Image.Config.Volumes = false, nil, nil
-		mounts := slices.DeleteFunc(slices.Clone(initPod.Mounts), func(m report.Mount) bool { return m.Volume == "" || m.ReadOnly })
-		for _, mount := range mounts {
-			s.plan.Keep = append(s.plan.Keep, s.container.Tree.Resolve(mount.Path).Path)
-		}
-		runs, err := t.run(ctx, s)
-		if err != nil {
-			return nil, fmt.Errorf("init container %s: %w", container.Name, err)
-		}
-		if run := runs[0]; !run.Completed() {
-			return nil, &initFailed{container.Name, user, t.masker.Mask(run.Outcome())}
-		}
-		for i, mount := range mounts {
-			files.replace(placeOf(mount), s.container, s.plan.Keep[i], runs[0].Kept)
 		}
 	}
 	return files, nil
+}
+
+// runInitContainer starts from the files in the volumes, and updates them.
+func (t *trial) runInitContainer(ctx context.Context, container report.InitContainer, pod report.Pod, own bool, files volumeFiles) error {
+	image, err := t.open(ctx, container.Image)
+	if err != nil {
+		return err
+	}
+	initPod := container.Pod
+	if uid := initPod.UID; ptr.Equal(uid, t.scan.Pod.UID) || uid != nil && *uid >= t.options.engine.IDs {
+		initPod.UID = pod.UID // which may be a stand-in
+	}
+	initPod.FSGroup, initPod.Groups = pod.FSGroup, pod.Groups
+	s, err := t.stage(ctx, image, initPod, own, files)
+	if err != nil {
+		return err
+	}
+	user := s.name
+	s.name, s.plan.Baseline, s.plan.Writes, s.plan.ToTheEnd = "init container "+container.Name, nil, watch.NotAtAll, true
+	// Read-only places take volumes of the engine, which cannot be copied with their owners. The result for its image covers them.
+	s.plan.Spec.ReadOnly, s.plan.Spec.ReadOnlyDirs, s.plan.Spec.Image.Config.Volumes = false, nil, nil
+	mounts := slices.DeleteFunc(slices.Clone(initPod.Mounts), func(m report.Mount) bool { return m.Volume == "" || m.ReadOnly })
+	for _, mount := range mounts {
+		s.plan.Keep = append(s.plan.Keep, s.container.Tree.Resolve(mount.Path).Path)
+	}
+	runs, err := t.run(ctx, s)
+	if err != nil {
+		return err
+	}
+	if run := runs[0]; !run.Completed() {
+		return &initFailed{container.Name, user, t.masker.Mask(run.Outcome())}
+	}
+	for i, mount := range mounts {
+		files.replace(placeOf(mount), s.container, s.plan.Keep[i], runs[0].Kept)
+	}
+	return nil
 }
 
 // inMount reports whether a path belongs to the mount at top, and not to one inside that.

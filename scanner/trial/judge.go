@@ -89,9 +89,5 @@ func subjectOf(need startup.Record) string {
 
 // lastWords says how a run failed, with the last line of its log.
 func (t *trial) lastWords(run *compare.Result) string {
-	words := t.masker.Mask(strings.Join(run.Faults, "; "))
-	if tail := t.lastLines(run.Tail); len(tail) > 0 {
-		words += ": " + tail[len(tail)-1]
-	}
-	return words
+	return t.withLastLine(strings.Join(run.Faults, "; "), run.Tail)
 }

@@ -113,6 +113,12 @@ const (
 	shownWidth = 400
 )
 
+// withLastLine adds the last line of a log to the words for how its run ended.
+func (t *trial) withLastLine(words string, tail []string) string {
+	lines := t.lastLines(tail)
+	return strings.Join(append([]string{t.masker.Mask(words)}, lines[max(0, len(lines)-1):]...), ": ")
+}
+
 // lastLines masks before it cuts, since half a secret is no longer recognised.
 func (t *trial) lastLines(tail []string) []string {
 	var lines []string

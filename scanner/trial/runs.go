@@ -125,7 +125,7 @@ func scratchDirs(c *platform.Container) []string {
 	})
 	slices.SortStableFunc(owned, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	var dirs []string
-	for _, name := range slices.Concat([]string{"/tmp", "/var/tmp", c.WorkDir}, c.Image.Config.Volumes, owned[:min(len(owned), 32)]) {
+	for _, name := range slices.Concat(pathkind.Temp.Dirs(), []string{c.WorkDir}, c.Image.Config.Volumes, owned[:min(len(owned), 32)]) {
 		if at := c.Tree.Resolve(name); at.Node != nil && at.Node.Type == rootfs.Dir && !slices.Contains(dirs, at.Path) {
 			dirs = append(dirs, at.Path)
 		}
@@ -166,8 +166,8 @@ func (t *trial) run(ctx context.Context, all ...*staged) ([]compare.Run, error) 
 		t.options.Progress(t.image.Image.Reference + ": " + s.name)
 		group.Go(func() error {
 			record, err := t.runBeside(ctx, s.plan)
-			// A failure is the engine's. It may pass, so it gets a second try, and one more for each setting that it changed.
-			for first := true; err != nil && ctx.Err() == nil && (first || errors.Is(err, sandbox.ErrAdjusted)); first = false {
+			// The engine's failure may pass, so it gets a second try, and one more for each setting that it changed.
+			for first := true; err != nil && !errors.As(err, new(companionEnded)) && ctx.Err() == nil && (first || errors.Is(err, sandbox.ErrAdjusted)); first = false {
 				record, err = t.runBeside(ctx, s.plan)
 			}
 			runs[i] = compare.Run{Record: record, Container: s.container, Name: s.name}

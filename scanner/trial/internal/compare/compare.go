@@ -37,6 +37,8 @@ type Result struct {
 	// trace is the same container's run under the tracer, if there was one, and denials what it was denied.
 	trace   *watch.Record
 	denials []denial
+	// closed is nil until closedWrites has worked it out.
+	closed []startup.Record
 }
 
 // Worked reports whether the run did what the own user's did.

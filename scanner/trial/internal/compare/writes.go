@@ -17,7 +17,10 @@ const writeLimit = 2000
 
 // closedWrites returns the writes of the own user's run that this container would be denied.
 func (r *Result) closedWrites() []startup.Record {
-	var closed []startup.Record
+	if r.closed != nil {
+		return slices.Clone(r.closed)
+	}
+	r.closed = []startup.Record{}
 	for _, write := range r.own.Writes[:min(len(r.own.Writes), writeLimit)] {
 		need := startup.Need{Op: startup.Write, Path: write.Path, Dir: write.Dir, Fresh: write.Action == watch.Made && pathkind.IsExclusive(write.Path)}
 		need.Evidence = report.Evidence{Source: r.own.Name, Text: "wrote " + write.Path}
@@ -25,10 +28,10 @@ func (r *Result) closedWrites() []startup.Record {
 			need.Op = startup.Replace
 		}
 		if record, denied := r.ask(need); denied && !pathkind.IsOptional(write.Path) {
-			closed = append(closed, record)
+			r.closed = append(r.closed, record)
 		}
 	}
-	return closed
+	return slices.Clone(r.closed)
 }
 
 // ownWrote returns what the own user's run left at or below a path, or in its place: a temporary file stands for

@@ -61,7 +61,7 @@ func mountPoint(c *platform.Container, w Written) (dir string, ok bool) {
 	if c.MountAt(w.Path) != nil {
 		return "", false
 	}
-	for _, temp := range []string{"/tmp", "/var/tmp"} {
+	for _, temp := range pathkind.Temp.Dirs() {
 		if rootfs.Within(w.Path, temp) && c.Tree.Resolve(w.Path).Parent.Path == temp && c.Tree.Lookup(w.Path) == nil || w.Path == temp {
 			return temp, true
 		}
