@@ -122,7 +122,7 @@ func (o Options) step(base *layers.Image, targets []scanner.Target) string {
 	}
 	add("--writable", writablePaths(targets)...)
 	slices.Sort(flags)
-	return strings.Join(slices.Concat([]string{"uidready fix", base.Digest}, slices.Compact(flags)), " ")
+	return strings.Join(append([]string{stepPrefix + base.Digest}, slices.Compact(flags)...), " ")
 }
 
 // writablePaths returns the declared paths of all pods, a directory before what lies in it.

@@ -25,26 +25,20 @@ const (
 	neighbourSize, neighbourTotal = 64 << 10, 1 << 20
 )
 
-// location is where a file's content is stored.
-type location struct {
-	layer int
-	index int32
-}
-
 // contents holds the files that were read after the layers had been indexed.
 type contents struct {
 	keeper Keeper
 
 	mu sync.Mutex
 	// asked holds the files that were asked for, which are cached unless they hold a secret; spare holds their neighbours, which are not.
-	asked, spare map[location][]byte
+	asked, spare map[rootfs.Location][]byte
 	// whole holds what WholeContents has read.
-	whole   map[location][]byte
+	whole   map[rootfs.Location][]byte
 	rereads int
 }
 
 func newContents(keeper Keeper) *contents {
-	return &contents{keeper: keeper, asked: map[location][]byte{}, spare: map[location][]byte{}, whole: map[location][]byte{}}
+	return &contents{keeper: keeper, asked: map[rootfs.Location][]byte{}, spare: map[rootfs.Location][]byte{}, whole: map[rootfs.Location][]byte{}}
 }
 
 // Content returns what the Keeper makes of a regular file. If it kept nothing, the file's layer is read again.
@@ -70,13 +64,13 @@ func (s *Snapshot) Content(ctx context.Context, n *rootfs.Node) ([]byte, error) 
 		return data, nil
 	}
 	disk := s.Image.indexer.disk
-	key := cacheKey(s.Image.Layers[at.layer], c.keeper, strconv.Itoa(int(at.index)))
+	key := cacheKey(s.Image.Layers[at.Layer], c.keeper, strconv.Itoa(int(at.Index)))
 	data, cached := disk.Get(key)
 	if !cached {
 		if data, err = s.distill(ctx, at); err != nil {
 			return nil, err
 		}
-		if bytes.Equal(c.keeper.Mask(&s.entries[at.layer][at.index], data), data) {
+		if bytes.Equal(c.keeper.Mask(&s.entries[at.Layer][at.Index], data), data) {
 			disk.Put(key, data)
 		}
 	}
@@ -85,7 +79,7 @@ func (s *Snapshot) Content(ctx context.Context, n *rootfs.Node) ([]byte, error) 
 }
 
 // distill reads a file and its neighbours, unless it came as a neighbour itself.
-func (s *Snapshot) distill(ctx context.Context, at location) ([]byte, error) {
+func (s *Snapshot) distill(ctx context.Context, at rootfs.Location) ([]byte, error) {
 	c := s.contents
 	if data, found := c.spare[at]; found {
 		return data, nil
@@ -93,19 +87,19 @@ func (s *Snapshot) distill(ctx context.Context, at location) ([]byte, error) {
 	if c.rereads++; c.rereads > maxRereads {
 		return nil, limits.Exceeded("the image's start needs files from more than %d further passes over its layers", maxRereads)
 	}
-	dir := path.Dir(s.entries[at.layer][at.index].Name)
-	found := map[location][]byte{}
+	dir := path.Dir(s.entries[at.Layer][at.Index].Name)
+	found := map[rootfs.Location][]byte{}
 	room := int64(neighbourTotal)
-	err := s.Image.indexer.begin(s.Image, []int{at.layer}).walk(ctx, at.layer, func(e *rootfs.Entry, content io.Reader) error {
+	err := s.Image.indexer.begin(s.Image, []int{at.Layer}).walk(ctx, at.Layer, func(e *rootfs.Entry, content io.Reader) error {
 		// A start that reads one file with a secret often reads more, and none of them is cached.
-		isSensitive := int(e.Index) < len(s.entries[at.layer]) && s.entries[at.layer][e.Index].Sensitive != nil
-		if e.Index != at.index && !isSensitive {
+		isSensitive := int(e.Index) < len(s.entries[at.Layer]) && s.entries[at.Layer][e.Index].Sensitive != nil
+		if e.Index != at.Index && !isSensitive {
 			if e.Size == 0 || e.Size > min(neighbourSize, room) || path.Dir(e.Name) != dir {
 				return nil
 			}
 			room -= max(e.Size, 256)
 		}
-		found[location{at.layer, e.Index}] = c.keeper.Distill(e, content)
+		found[rootfs.Location{Layer: at.Layer, Index: e.Index}] = c.keeper.Distill(e, content)
 		return nil
 	})
 	if err != nil {
@@ -121,10 +115,10 @@ func (s *Snapshot) WholeContents(ctx context.Context, nodes []*rootfs.Node) (map
 	c := s.contents
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	unread := slices.DeleteFunc(slices.Clone(nodes), func(n *rootfs.Node) bool { return c.whole[location{n.Layer, n.Index}] != nil })
-	read := map[location][]byte{}
+	unread := slices.DeleteFunc(slices.Clone(nodes), func(n *rootfs.Node) bool { return c.whole[n.Location()] != nil })
+	read := map[rootfs.Location][]byte{}
 	err := s.ReadFiles(ctx, unread, func(n *rootfs.Node, content io.Reader) (err error) {
-		read[location{n.Layer, n.Index}], err = io.ReadAll(content)
+		read[n.Location()], err = io.ReadAll(content)
 		return err
 	})
 	if err != nil {
@@ -133,7 +127,7 @@ func (s *Snapshot) WholeContents(ctx context.Context, nodes []*rootfs.Node) (map
 	maps.Copy(c.whole, read)
 	found := map[*rootfs.Node][]byte{}
 	for _, n := range nodes {
-		found[n] = c.whole[location{n.Layer, n.Index}]
+		found[n] = c.whole[n.Location()]
 	}
 	return found, nil
 }
@@ -143,7 +137,7 @@ func (s *Snapshot) WholeContents(ctx context.Context, nodes []*rootfs.Node) (map
 // It reads only the layers that hold the files, each once. What each has seen may be trusted only if ReadFiles returns nil,
 // and each must not read layers itself.
 func (s *Snapshot) ReadFiles(ctx context.Context, nodes []*rootfs.Node, each func(*rootfs.Node, io.Reader) error) error {
-	wanted := map[location]*rootfs.Node{}
+	wanted := map[rootfs.Location]*rootfs.Node{}
 	var positions []int
 	for _, n := range slices.Backward(nodes) {
 		at, err := s.locate(n)
@@ -151,15 +145,15 @@ func (s *Snapshot) ReadFiles(ctx context.Context, nodes []*rootfs.Node, each fun
 			return err
 		}
 		wanted[at] = n
-		if !slices.Contains(positions, at.layer) {
-			positions = append(positions, at.layer)
+		if !slices.Contains(positions, at.Layer) {
+			positions = append(positions, at.Layer)
 		}
 	}
 	slices.Sort(positions)
 	read := s.Image.indexer.begin(s.Image, positions)
 	for _, position := range positions {
 		err := read.walk(ctx, position, func(e *rootfs.Entry, content io.Reader) error {
-			if n := wanted[location{position, e.Index}]; n != nil {
+			if n := wanted[rootfs.Location{Layer: position, Index: e.Index}]; n != nil {
 				return each(n, content)
 			}
 			return nil
@@ -171,12 +165,12 @@ func (s *Snapshot) ReadFiles(ctx context.Context, nodes []*rootfs.Node, each fun
 	return nil
 }
 
-func (s *Snapshot) locate(n *rootfs.Node) (location, error) {
+func (s *Snapshot) locate(n *rootfs.Node) (rootfs.Location, error) {
 	if n.Layer < 0 || n.Layer >= len(s.entries) || n.Index < 0 || int(n.Index) >= len(s.entries[n.Layer]) ||
 		n.Type != rootfs.File || s.entries[n.Layer][n.Index].Type != rootfs.File {
-		return location{}, fmt.Errorf("%q is not a regular file of the image", n.Name)
+		return rootfs.Location{}, fmt.Errorf("%q is not a regular file of the image", n.Name)
 	}
-	return location{n.Layer, n.Index}, nil
+	return n.Location(), nil
 }
 
 // walk visits the entries of a layer that has been indexed before.

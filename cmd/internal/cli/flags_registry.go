@@ -11,6 +11,7 @@ import (
 
 	"github.com/uidready/uidready/cmd/internal/imagelist"
 	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/textfile"
 )
 
 const cacheDirVariable = "UIDREADY_CACHE_DIR"
@@ -99,7 +100,7 @@ func adviseFlag(obstacle layers.Obstacle, pushing bool) string {
 // checkExists fails if a flag names a file or directory that is not there.
 func checkExists(flag, name string) error {
 	if _, err := os.Stat(name); name != "" && err != nil {
-		return fileError(flag, name, errors.Unwrap(err))
+		return fileError(flag, name, textfile.Cause(err))
 	}
 	return nil
 }

@@ -32,16 +32,11 @@ func NewSpool(snapshot *layers.Snapshot, dir string) (*Spool, error) {
 // Close releases the spool's file.
 func (s *Spool) Close() error { return s.file.Close() }
 
-// HasContent reports whether a node is a file whose content lies in a layer of the image.
-func HasContent(n *rootfs.Node) bool {
-	return n != nil && n.Type == rootfs.File && n.Size > 0 && n.Layer != rootfs.NoLayer
-}
-
 // Fetch reads the content of those nodes that have one and are not yet held.
 func (s *Spool) Fetch(ctx context.Context, nodes []*rootfs.Node) error {
 	var missing []*rootfs.Node
 	for _, n := range nodes {
-		if HasContent(n) {
+		if n != nil && n.Type == rootfs.File && n.Size > 0 && n.Layer != rootfs.NoLayer {
 			if _, held := s.offsets[n.Location()]; !held {
 				missing = append(missing, n)
 			}

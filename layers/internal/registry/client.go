@@ -21,7 +21,7 @@ type Options struct {
 	// Advise and Waiting are those of layers.Options. Each may be nil.
 	Advise  func(obstacle Obstacle, pushing bool) string
 	Waiting func(host string, limit time.Duration)
-	// Patience is DefaultPatience if it is zero.
+	// Patience is defaultPatience if it is zero.
 	Patience Patience
 	// Dial, unless it is nil, replaces the network and its proxies.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
@@ -41,7 +41,7 @@ type Client struct {
 // NewClient reads no file and asks no server yet.
 func NewClient(options Options) *Client {
 	if options.Patience == (Patience{}) {
-		options.Patience = DefaultPatience
+		options.Patience = defaultPatience
 	}
 	return &Client{
 		options:  options,

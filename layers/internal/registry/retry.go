@@ -26,8 +26,8 @@ type Patience struct {
 	FirstByte time.Duration
 }
 
-// DefaultPatience gives up on a failing server after about 8 seconds, and on a silent one after about 45.
-var DefaultPatience = Patience{Attempts: 6, FirstWait: 250 * time.Millisecond, LongestWait: 90 * time.Second, Stall: 15 * time.Second, FirstByte: 3 * time.Minute}
+// defaultPatience gives up on a failing server after about 8 seconds, and on a silent one after about 45.
+var defaultPatience = Patience{Attempts: 6, FirstWait: 250 * time.Millisecond, LongestWait: 90 * time.Second, Stall: 15 * time.Second, FirstByte: 3 * time.Minute}
 
 // permanent marks a failure that another try cannot cure.
 type permanent struct{ error }
