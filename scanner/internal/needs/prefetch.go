@@ -9,6 +9,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/buildpack"
 	"github.com/uidready/uidready/scanner/internal/needs/heuristics"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 // Applications lie near the top of the tree, as /usr/src/app/server.js does.
@@ -34,7 +35,7 @@ func isLikelyText(name string, e *rootfs.Entry) bool {
 	base, extension, depth := path.Base(name), path.Ext(name), strings.Count(name, "/")
 	var likely bool
 	switch {
-	case name == "/etc/passwd" || name == "/etc/group" || strings.HasPrefix(name, "/etc/apache2/mods-available/"):
+	case name == platform.PasswdFile || name == platform.GroupFile || strings.HasPrefix(name, "/etc/apache2/mods-available/"):
 		return true
 	case pathkind.OfExtension(name) == pathkind.Config && !slices.Contains(dataExtensions, extension), strings.HasSuffix(extension, "sh"), slices.Contains(configNames, base):
 		likely = depth <= maxConfigDepth

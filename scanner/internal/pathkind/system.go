@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/uidready/uidready/layers/rootfs"
 )
 
 // Scope says whose a directory is.
@@ -72,5 +74,5 @@ func (s Scope) Enclosing(name string) string {
 
 // InSystem reports whether a path lies among the system's programs and settings.
 func InSystem(name string) bool {
-	return Programs.Enclosing(name) != "" || OfPlace(path.Join(name, "any")) == Config || strings.HasPrefix(name+"/", "/usr/share/")
+	return Programs.Enclosing(name) != "" || OfPlace(path.Join(name, "any")) == Config || rootfs.Within(name, "/usr/share")
 }

@@ -20,7 +20,8 @@ import (
 // UnknownValue stands for text that cannot be known, such as a variable that comes from a Secret.
 const UnknownValue = "\uE000"
 
-const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+// DefaultPath is PATH where nothing sets it.
+const DefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // Container is an image as one pod starts it.
 type Container struct {
@@ -123,7 +124,7 @@ func (c *Container) setArgv() {
 }
 
 func (c *Container) setEnv() {
-	c.Env = map[string]string{"PATH": defaultPath}
+	c.Env = map[string]string{"PATH": DefaultPath}
 	var hidden []string
 	for _, pair := range c.Image.Config.Env {
 		name, value, _ := strings.Cut(pair, "=")

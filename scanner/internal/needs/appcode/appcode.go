@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -208,12 +207,6 @@ func (a *application) finish() {
 	}
 }
 
-func (a *application) exists(name string) bool {
-	_, presence := a.run.Stat(a.cmd.Abs(name))
-	return presence == startup.Present
-}
+func (a *application) exists(name string) bool { return a.run.Exists(a.cmd.Abs(name)) }
 
-func (a *application) isDir(name string) bool {
-	e, presence := a.run.Stat(a.cmd.Abs(name))
-	return presence == startup.Present && e.Type == rootfs.Dir
-}
+func (a *application) isDir(name string) bool { return a.run.IsDir(a.cmd.Abs(name)) }

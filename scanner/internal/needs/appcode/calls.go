@@ -312,6 +312,7 @@ func (r *reader) database(file string, at int) {
 }
 
 func (r *reader) listen(c call) {
+	portOf := func(v value) (int, error) { return strconv.Atoi(v.text[strings.LastIndexByte(v.text, ':')+1:]) }
 	port, found := c.get(-1, "port", "Port", "LocalPort")
 	if c.name == "set" {
 		if key, _ := c.get(0); key.text != "port" {
@@ -319,7 +320,7 @@ func (r *reader) listen(c call) {
 		}
 	}
 	for _, v := range c.listed {
-		if _, err := strconv.Atoi(v.text[strings.LastIndexByte(v.text, ':')+1:]); !found && err == nil {
+		if _, err := portOf(v); !found && err == nil {
 			port, found = v, true
 		}
 	}
@@ -329,7 +330,7 @@ func (r *reader) listen(c call) {
 		c.name == "bind" && !strings.Contains(port.text, ":") {
 		return
 	}
-	if number, err := strconv.Atoi(port.text[strings.LastIndexByte(port.text, ':')+1:]); found && err == nil {
+	if number, err := portOf(port); found && err == nil {
 		r.need(c, startup.Need{Op: startup.Listen, Port: number})
 	} else if c.name != "set" {
 		r.result.ListensUnknown = true

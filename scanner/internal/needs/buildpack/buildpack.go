@@ -14,6 +14,7 @@ import (
 
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 )
 
 const launcher = "/cnb/lifecycle/launcher"
@@ -129,8 +130,8 @@ func (m metadata) choose(cmd startup.Command) process {
 func throughShell(run *startup.Run, profiles, args []string) []string {
 	var script strings.Builder
 	for _, profile := range profiles {
-		if _, presence := run.Stat(profile); presence == startup.Present {
-			script.WriteString(". '" + strings.ReplaceAll(profile, "'", `'"'"'`) + "'\n")
+		if run.Exists(profile) {
+			script.WriteString(shellquote.Join(".", profile) + "\n")
 		}
 	}
 	if len(args) > 1 {

@@ -11,7 +11,7 @@ import (
 // addLayers gives env what the layers of one buildpack set: each bin goes on PATH, and then each file of env is a variable.
 func addLayers(run *startup.Run, env map[string]string, layers []string, processType string) {
 	for _, layer := range layers {
-		if _, presence := run.Stat(layer + "/bin"); presence == startup.Present {
+		if run.Exists(layer + "/bin") {
 			env["PATH"] = layer + "/bin:" + env["PATH"]
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/appcode"
 	"github.com/uidready/uidready/scanner/internal/needs/conffile"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
@@ -44,12 +43,7 @@ func (p *program) readDefaultConfig() {
 	}
 }
 
-func (p *program) isDropInDir(name string) bool { return path.Ext(name) == ".d" && p.isDir(name) }
-
-func (p *program) isDir(name string) bool {
-	e, presence := p.run.Stat(name)
-	return presence == startup.Present && e.Type == rootfs.Dir
-}
+func (p *program) isDropInDir(name string) bool { return path.Ext(name) == ".d" && p.run.IsDir(name) }
 
 // includes follows a setting that names config files, and reports whether it is one.
 func (p *program) includes(s setting) bool {
@@ -57,7 +51,7 @@ func (p *program) includes(s setting) bool {
 	for _, value := range s.values {
 		value, _, _ = strings.Cut(value, ",") // a filter may follow a directory
 		name, isPath := p.asPath(s, value)
-		byLooks := len(s.key) <= 1 && isConfigName(name) && roleOfPath(name) == noRole && (!p.isDir(name) || s.key == "c" || s.key == "f")
+		byLooks := len(s.key) <= 1 && isConfigName(name) && roleOfPath(name) == noRole && (!p.run.IsDir(name) || s.key == "c" || s.key == "f")
 		if s.isOwn && isPath && (configKey.MatchString(s.key) || byLooks) {
 			p.readConfigs(name, s)
 			found = true
@@ -68,7 +62,7 @@ func (p *program) includes(s setting) bool {
 
 // readConfigs reads a config file, or all that a pattern or a directory holds.
 func (p *program) readConfigs(pattern string, from setting) {
-	if p.isDir(pattern) {
+	if p.run.IsDir(pattern) {
 		p.needs(from, startup.Need{Op: startup.Read, Path: pattern, Dir: true, Tree: p.isDropInDir(pattern)})
 		pattern += "/*.conf"
 	}

@@ -57,7 +57,7 @@ func (p *program) readHint(h hint, placed map[role]bool) {
 	}
 	p.suggest(basis, h.dir, true, h.evidence)
 	// A file that came with the package is as often read as written.
-	if mention != "" && (p.isDir(mention) || !p.holdsFiles(mention)) {
+	if mention != "" && (p.run.IsDir(mention) || !p.holdsFiles(mention)) {
 		p.suggest(startup.Default, h.dir, true, report.Evidence{Source: p.cmd.Path, Text: "has the default " + mention})
 	}
 	if h.evidence.Line > 0 && !p.isNative() {

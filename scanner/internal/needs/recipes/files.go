@@ -24,7 +24,7 @@ func (e *reading) existing(args [][]result) []result {
 			found = append(found, r)
 		case isPattern(r.text):
 			for _, r.text = range e.run.Glob(full) {
-				if _, presence := e.run.Stat(r.text); presence == startup.Present {
+				if e.run.Exists(r.text) {
 					found = append(found, r)
 				}
 			}

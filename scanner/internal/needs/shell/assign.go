@@ -42,6 +42,14 @@ func (sh *shell) assign(a *syntax.Assign) {
 	sh.store(name, v)
 }
 
+// assignUnchecked is assign as a part of a command, whose status hides that of a substitution.
+func (sh *shell) assignUnchecked(a *syntax.Assign) {
+	sh.Within(min(sh.Handling, process.Ignored), func() status {
+		sh.assign(a)
+		return success
+	})
+}
+
 // extend gives the value that a variable gets when more is added to old.
 func (v variable) extend(old, more string) string {
 	switch v.attribute {
@@ -112,8 +120,7 @@ func (sh *shell) declare(variant string, args []*syntax.Assign) status {
 		}
 	}
 	if variant != "export" && strings.ContainsAny(flags, "fFp") {
-		sh.Print(unknown)
-		return undecided
+		return sh.OpaqueAnswer()
 	}
 	return success
 }
@@ -150,10 +157,7 @@ func (sh *shell) declareOne(variant, flags string, a *syntax.Assign) {
 	}
 	sh.vars[name] = v
 	if !a.Naked {
-		sh.Within(min(sh.Handling, process.Ignored), func() status {
-			sh.assign(a)
-			return success
-		})
+		sh.assignUnchecked(a)
 	}
 	if v = sh.vars[name]; variant == "export" {
 		v.exported = !strings.Contains(flags, "n")

@@ -101,10 +101,7 @@ func (sh *shell) simple(assigns []*syntax.Assign, args []string) status {
 	hidden := map[string]variable{}
 	for _, a := range assigns {
 		hidden[a.Name.Value] = sh.vars[a.Name.Value]
-		sh.Within(min(sh.Handling, process.Ignored), func() status {
-			sh.assign(a)
-			return success
-		})
+		sh.assignUnchecked(a)
 		sh.export(a.Name.Value, sh.Value(a.Name.Value))
 	}
 	defer func() { maps.Copy(sh.vars, hidden) }()

@@ -52,8 +52,7 @@ func (sh *shell) setBuiltin(args []string) status {
 func (sh *shell) shopt(args []string) status {
 	o := options.Leading(args[1:], "")
 	if !o.Has("s u") {
-		sh.Print(unknown)
-		return undecided
+		return sh.OpaqueAnswer()
 	}
 	for _, name := range o.Operands {
 		sh.options[name] = o.Has("s")
@@ -164,8 +163,7 @@ func (sh *shell) compgen(args []string) status {
 	o := options.Leading(args[1:], "A")
 	exported := o.Has("e") || o.Value("A") == "export"
 	if sh.OpenEnv || !o.Only("e v A") || !exported && !o.Has("v") && o.Value("A") != "variable" {
-		sh.Print(unknown)
-		return undecided
+		return sh.OpaqueAnswer()
 	}
 	names := slices.DeleteFunc(sh.names(o.Operand(0)), func(name string) bool { return exported && !sh.vars[name].exported })
 	sh.Print(text.Join(names))

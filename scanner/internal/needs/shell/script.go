@@ -34,7 +34,7 @@ type script struct {
 	vague bool
 }
 
-// readScript is read for a file that is to be evaluated.
+// readScript is Read for a file that is to be evaluated.
 func (sh *shell) readScript(name string) (string, status) {
 	content, result := sh.Read(name)
 	if content == unknown && sh.Run.IsOfImage(sh.Abs(name)) {

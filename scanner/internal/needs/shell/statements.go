@@ -116,11 +116,7 @@ func (sh *shell) checked(stmt *syntax.Stmt) status {
 	}
 	if at >= process.Checked && sh.ParentHandling >= process.Checked {
 		// A test that fails under a handler is blamed only once the handler is seen to exit.
-		if result.HasNeed() && (at == process.Fatal || result.Causes[0].Kind == process.Denied) {
-			sh.Blame(result.Causes)
-			return success
-		}
-		if errexit {
+		if errexit || result.HasNeed() && (at == process.Fatal || result.Causes[0].Kind == process.Denied) {
 			sh.Blame(result.Causes)
 			return success
 		}

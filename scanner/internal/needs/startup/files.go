@@ -47,6 +47,18 @@ func (r *Run) presence(name string, at rootfs.Resolution) (*rootfs.Entry, Presen
 	return at.Node.Entry, Present
 }
 
+// Exists reports whether a path is known to be there.
+func (r *Run) Exists(name string) bool {
+	_, presence := r.Stat(name)
+	return presence == Present
+}
+
+// IsDir reports whether a path is known to be a directory.
+func (r *Run) IsDir(name string) bool {
+	e, presence := r.Stat(name)
+	return presence == Present && e.Type == rootfs.Dir
+}
+
 // Resolve returns an absolute path with its links resolved. It need not exist.
 func (r *Run) Resolve(name string) string { return r.tree.Resolve(name).Path }
 

@@ -54,7 +54,7 @@ const (
 type Cause struct {
 	Kind   CauseKind
 	Record startup.Record
-	// Ceiling is the highest level that the record may get, and path is the path as the script has it.
+	// ceiling is the highest level that the record may get, and path is the path as the script has it.
 	ceiling startup.Level
 	path    string
 	// effect does what the operation would have done.

@@ -10,14 +10,15 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
+	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/internal/platform"
 )
 
 const (
 	// NotFound is the exit code for a missing program.
 	NotFound = 127
 	// MaxScript bounds the text of one script.
-	MaxScript   = 400 << 10
-	defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	MaxScript = 400 << 10
 )
 
 // FindProgram searches PATH. It prefers a file that the process may run; "" means that there is none.
@@ -26,11 +27,11 @@ func (p *Process) FindProgram(name string) string {
 	return file
 }
 
-// Search is findProgram that also gives an earlier file of that name, which was passed over.
+// Search is FindProgram that also gives an earlier file of that name, which was passed over.
 func (p *Process) Search(name string) (file, passedOver string) {
 	dirs := []string{""}
 	if !strings.Contains(name, "/") {
-		dirs = strings.Split(cmp.Or(p.Getenv("PATH"), defaultPath), ":")
+		dirs = strings.Split(cmp.Or(p.Getenv("PATH"), platform.DefaultPath), ":")
 	}
 	fallback := ""
 	for _, dir := range dirs {
@@ -77,7 +78,7 @@ func (p *Process) Opaque(args []string) Status {
 func (p *Process) markArgumentsUnseen(args []string) {
 	for _, arg := range args {
 		name := arg[strings.LastIndexByte(arg, '=')+1:]
-		if !strings.HasPrefix(name, "/") || text.Among(name, "/tmp /var/tmp") || len(p.WhyMissing(name)) > 0 {
+		if !strings.HasPrefix(name, "/") || pathkind.ScopeOf(name) == pathkind.Temp || len(p.WhyMissing(name)) > 0 {
 			continue
 		}
 		if _, exists := p.Stat(name); exists == text.No && p.Run.Can(path.Dir(name), rootfs.Write) || p.IsDir(name) && p.Run.Can(name, rootfs.Write) {
@@ -86,7 +87,7 @@ func (p *Process) markArgumentsUnseen(args []string) {
 	}
 }
 
-// ScriptText is content for a file that may be a script. Of a long one, parse takes the start, as an archive often follows it.
+// ScriptText is Content for a file that may be a script. Of a long one, parse takes the start, as an archive often follows it.
 func (p *Process) ScriptText(name string) string {
 	content, ok := p.Run.ReadFile(p.Abs(name))
 	if !ok || !p.Spend(len(content)/8) || text.Binary(content) {

@@ -54,12 +54,12 @@ type shared struct {
 	// Absent holds the paths that a test found missing, and unseen those that a program may have filled.
 	Absent map[string]bool
 	unseen []string
-	// FirstRun holds the absent paths on which a setup depends, and lastAbsent is the one that the latest test found.
+	// FirstRun holds the absent paths on which a setup depends, and LastAbsent is the one that the latest test found.
 	FirstRun   map[string]bool
 	LastAbsent string
 	// Pipes holds the output of each process substitution by its name.
 	Pipes map[string]string
-	// LastName and lastStat are the latest answers about the user and about an owner, to recognise tests of them.
+	// LastName and LastStat are the latest answers about the user and about an owner, to recognise tests of them.
 	LastName                       string
 	LastStat                       StatAnswer
 	Budget, Temps, Sleeps, Fetches int
@@ -89,7 +89,7 @@ type Process struct {
 	Here                     report.Evidence
 	Stdin                    *Input
 	Stdout                   *Output
-	// Silenced is set while errors go to /dev/null, and serving inside a loop that never ends.
+	// Silenced is set while errors go to /dev/null, and Serving inside a loop that never ends.
 	Silenced, Serving bool
 	// Started counts the programs that this process started and that are not followed to their end.
 	Started int

@@ -48,6 +48,12 @@ func (p *Process) Println(s string) Status {
 	return Success
 }
 
+// OpaqueAnswer ends a command that prints unknown text, and whose status answers a question.
+func (p *Process) OpaqueAnswer() Status {
+	p.Print(unknown)
+	return Undecided
+}
+
 // OpaqueOutput ends a command that prints unknown text, and normally succeeds.
 func (p *Process) OpaqueOutput() Status {
 	p.Print(unknown)

@@ -79,8 +79,7 @@ func (p proc) getent(args []string) status {
 	find := map[string]func(string) (process.AccountLine, text.Truth){"passwd": p.FindUser, "group": p.FindGroup}[o.Operand(0)]
 	switch key := o.Operand(1); {
 	case find == nil || key == "":
-		p.Print(unknown)
-		return undecided
+		return p.OpaqueAnswer()
 	case key == p.User.UID && o.Operand(0) == "passwd":
 		line, result := p.ownLine()
 		return result.Then(func() status { return p.Println(line.Line) })

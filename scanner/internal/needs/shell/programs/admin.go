@@ -61,8 +61,7 @@ func onlyAsks(args []string) bool {
 
 func (t rootTask) run(p proc, args []string) status {
 	if !t.changes(args) {
-		p.Print(unknown)
-		return undecided
+		return p.OpaqueAnswer()
 	}
 	// usermod leaves before it locks anything if there is nothing to change.
 	if o := options.Parse(args[1:], "u uid"); args[0] == "usermod" && o.Only("o non-unique u uid") {

@@ -136,7 +136,7 @@ func (p proc) listMatches(tops []string, list *text.Listing) status {
 	return result.And(status{OK: text.Is(found)})
 }
 
-// readToEdit is read for sed -i. Fetching a file may take a pass over its layer, so of a whole tree only the first are.
+// readToEdit is Read for sed -i. Fetching a file may take a pass over its layer, so of a whole tree only the first are.
 func (p proc) readToEdit(name string) (string, status) {
 	const maxFetches, maxSize = 24, 256 << 10
 	if entry, _ := p.Stat(name); entry != nil && entry.Kept == nil && entry.Size > 0 {

@@ -202,12 +202,7 @@ func (p proc) sleep([]string) status {
 
 func (p proc) printsWord([]string) status { return p.Println(process.SomeWord) }
 
-func (p proc) printsUnknown([]string) status { return p.OpaqueOutput() }
-
-// answersUnknown is a program whose status answers a question.
-func (p proc) answersUnknown([]string) status {
-	p.Print(unknown)
-	return undecided
-}
+func (p proc) printsUnknown([]string) status  { return p.OpaqueOutput() }
+func (p proc) answersUnknown([]string) status { return p.OpaqueAnswer() }
 
 func fails(proc, []string) status { return failure }

@@ -154,8 +154,7 @@ func (p proc) runParts(args []string) status {
 
 func (p proc) service(args []string) status {
 	if len(args) < 3 || !text.Among(args[2], "start restart") {
-		p.Print(unknown)
-		return undecided
+		return p.OpaqueAnswer()
 	}
 	// The init script gets neither the environment nor the directory of its caller.
 	child := p.child()
