@@ -52,7 +52,7 @@ func (id Identity) Access(e *Entry) Access {
 	case id.OverridesModes:
 		return Read | Write
 	case id.UID == e.UID:
-		return Access(e.Mode >> 6 & 7)
+		return e.OwnerAccess()
 	}
 	if granted, ok := id.aclAccess(e); ok {
 		return granted

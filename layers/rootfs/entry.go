@@ -56,10 +56,13 @@ type Sensitive struct {
 	Whole []byte
 }
 
+// OwnerAccess is what the mode gives to the owner.
+func (e *Entry) OwnerAccess() Access { return Access(e.Mode >> 6 & 7) }
+
 // ModeString spells the type and mode as ls does, such as "drwxr-xr-x".
 func (e *Entry) ModeString() string {
 	text := []byte(string("-dl-cbp"[e.Type]) +
-		Access(e.Mode>>6&7).String() + Access(e.Mode>>3&7).String() + Access(e.Mode&7).String())
+		e.OwnerAccess().String() + Access(e.Mode>>3&7).String() + Access(e.Mode&7).String())
 	for i, bit := range []uint32{Setuid, Setgid, Sticky} {
 		if at := 3 + 3*i; e.Mode&bit != 0 && text[at] == 'x' {
 			text[at] = "sst"[i]

@@ -17,7 +17,7 @@ func join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" +
 // missingDirs returns the directories to be made above a missing path, from the top.
 func missingDirs(r rootfs.Resolution) []string {
 	var dirs []string
-	for dir := parentOf(r.Path); dir != r.Parent.Path && dir != "/"; dir = parentOf(dir) {
+	for dir := path.Dir(r.Path); dir != r.Parent.Path && dir != "/"; dir = path.Dir(dir) {
 		dirs = append(dirs, dir)
 	}
 	slices.Reverse(dirs)
@@ -57,7 +57,7 @@ func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, c cause) {
 		return
 	}
 	// What the program makes itself it owns, which suits even one that checks modes.
-	parent := parentOf(r.Path)
+	parent := path.Dir(r.Path)
 	if refusal != nil && p.policy.Write(parent, p.Tree.Lookup(parent), c.intent) != nil {
 		p.refused(r.Path, "created", refusal)
 	}
@@ -71,7 +71,7 @@ func (p *Plan) provide(r rootfs.Resolution, kind rootfs.Type, c cause) {
 // prefersOpenDir reports whether a missing file is better left to the program. An empty stand-in suits a pid or
 // a log, and spares a directory of the system or of code. Any other file it may turn into a broken one.
 func (p *Plan) prefersOpenDir(r rootfs.Resolution, c cause) bool {
-	parent := parentOf(r.Path)
+	parent := path.Dir(r.Path)
 	dir := p.Tree.Lookup(parent)
 	switch {
 	case !pathkind.IsPidOrLog(r.Path) && parent != "/var/log":
@@ -100,7 +100,7 @@ func (p *Plan) create(r rootfs.Resolution, kind rootfs.Type, c cause) *touch {
 		p.refused(r.Path, "created", refusal)
 		return nil
 	}
-	if p.policy.IsSearched(parentOf(r.Path)) && kind == rootfs.File && path.Ext(r.Path) == "" {
+	if p.policy.IsSearched(path.Dir(r.Path)) && kind == rootfs.File && path.Ext(r.Path) == "" {
 		p.leave(r.Path, "not created: it would be a writable name on the search path")
 		return nil
 	}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"path"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
@@ -20,10 +19,6 @@ type cause struct {
 	namesDirOnly bool
 }
 
-func parentOf(name string) string { return path.Dir(name) }
-
-func ownerAccess(n *rootfs.Node) rootfs.Access { return rootfs.Access(n.Mode >> 6 & 7) }
-
 // withWrite completes a request for write access to g=u, and to what makes write usable on a directory.
 func withWrite(n *rootfs.Node, want rootfs.Access) rootfs.Access {
 	if !want.Has(rootfs.Write) {
@@ -32,7 +27,7 @@ func withWrite(n *rootfs.Node, want rootfs.Access) rootfs.Access {
 	if n.Type == rootfs.Dir {
 		return rootfs.Read | rootfs.Write | rootfs.Execute
 	}
-	return want | ownerAccess(n)
+	return want | n.OwnerAccess()
 }
 
 // check judges a file under each of its names, since a hard link may lead into a protected place.

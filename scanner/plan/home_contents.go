@@ -43,7 +43,7 @@ func (s *sweeper) visitInHome(home, name string, n *rootfs.Node) {
 			return
 		}
 	}
-	if want := withWrite(n, rootfs.Write); ownerAccess(n).Has(rootfs.Write) && !policy.RootGroupAccess(n.Entry).Has(want) {
+	if want := withWrite(n, rootfs.Write); n.OwnerAccess().Has(rootfs.Write) && !policy.RootGroupAccess(n.Entry).Has(want) {
 		s.wishes = append(s.wishes, wish{name, n, want, c})
 	}
 	for _, child := range n.Names() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/uidready/uidready/scanner/plan/internal/policy"
 )
@@ -46,10 +47,7 @@ func (p *Plan) Notes() []string {
 	var lines []string
 	for _, remark := range p.notes.remarks {
 		paths := slices.Sorted(slices.Values(p.notes.paths[remark]))
-		subject := paths[0]
-		for _, name := range paths[1:min(shown, len(paths))] {
-			subject += ", " + name
-		}
+		subject := strings.Join(paths[:min(shown, len(paths))], ", ")
 		if len(paths) > shown {
 			subject += fmt.Sprintf(" and %d more", len(paths)-shown)
 		}

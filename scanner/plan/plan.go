@@ -5,6 +5,7 @@ package plan
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -99,7 +100,7 @@ func (p *Plan) Edits() []Edit {
 	for _, name := range slices.Sorted(maps.Keys(p.touched)) {
 		t := p.touched[name]
 		edit := Edit{Path: name, Before: p.image.Tree.Lookup(name), After: p.Tree.Lookup(name), File: t.file, Text: t.text, Reason: t.reason}
-		if edit.After == nil && (edit.Before == nil || !p.isDir(parentOf(name))) || edit.After != nil && edit.changesNothing() {
+		if edit.After == nil && (edit.Before == nil || !p.isDir(path.Dir(name))) || edit.After != nil && edit.changesNothing() {
 			continue
 		}
 		edits = append(edits, edit)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -103,7 +104,7 @@ func (p *Plan) apply(finding report.Finding, remedy report.Remedy) {
 		if finding.Basis == report.Literal {
 			c.intent = policy.Known // the start may go on without the new file, but it spells the step out
 		}
-		p.allowReplacing(parentOf(remedy.Path), c)
+		p.allowReplacing(path.Dir(remedy.Path), c)
 	}
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path"
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
@@ -19,7 +20,7 @@ type History struct {
 	secrets   map[rootfs.Location]policy.Secret
 }
 
-// NewHistory returns an empty set.
+// NewHistory returns one with no earlier plan.
 func NewHistory() *History {
 	return &History{noStandIn: map[string]bool{}, secrets: map[rootfs.Location]policy.Secret{}}
 }
@@ -68,7 +69,7 @@ func (p *Plan) Review(first, remaining []report.Finding) bool {
 		}
 	}
 	for name, t := range p.touched {
-		if t.stoodIn && p.isWritable(parentOf(name)) && !p.isNew(parentOf(name)) {
+		if t.stoodIn && p.isWritable(path.Dir(name)) && !p.isNew(path.Dir(name)) {
 			learn(name)
 		}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path"
 	"slices"
 
 	"github.com/uidready/uidready/layers/rootfs"
@@ -38,7 +39,7 @@ func (p *Plan) Writable(name string) {
 		return
 	}
 	p.walk(r.Path, func(name string, n *rootfs.Node) bool {
-		want := ownerAccess(n)
+		want := n.OwnerAccess()
 		if name == r.Path {
 			want = withWrite(n, rootfs.Write)
 		}
@@ -48,7 +49,7 @@ func (p *Plan) Writable(name string) {
 		}
 		// An account that became the owner may hold bits that the old owner lacked.
 		if now := p.Tree.Lookup(name); now.UID != n.UID {
-			p.grant(name, ownerAccess(now), c)
+			p.grant(name, now.OwnerAccess(), c)
 		}
 		return true
 	})
@@ -122,7 +123,7 @@ func (s *sweeper) visit(name string, n *rootfs.Node, recursive, inState bool) {
 	inState = inState || n.Type == rootfs.Dir && s.plan.policy.IsState(name)
 	want := withWrite(n, s.want)
 	if name != s.top || recursive && s.cause.intent == policy.Guessed {
-		want = ownerAccess(n) & (s.want | rootfs.Read | rootfs.Execute)
+		want = n.OwnerAccess() & (s.want | rootfs.Read | rootfs.Execute)
 	}
 	held := policy.RootGroupAccess(n.Entry)
 	c := s.cause
@@ -186,7 +187,7 @@ func (s *sweeper) kindOf(name string, n *rootfs.Node) policy.Kind {
 	if s.plan.policy.IsState(name) {
 		return kind
 	}
-	for dir := parentOf(name); dir != s.top && rootfs.Within(dir, s.top) && !s.plan.policy.IsState(dir); dir = parentOf(dir) {
+	for dir := path.Dir(name); dir != s.top && rootfs.Within(dir, s.top) && !s.plan.policy.IsState(dir); dir = path.Dir(dir) {
 		kind = max(kind, policy.KindOf(dir, s.plan.Tree.Lookup(dir)))
 	}
 	return kind

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/protect"
 )
 
@@ -37,15 +38,10 @@ func (p *Plan) restoreTemp(name string, c cause) {
 	}
 }
 
-// isAccountFile reports whether a resolved path is the passwd or the group file.
-func (p *Plan) isAccountFile(name string) bool {
-	return name == p.Tree.Resolve("/etc/passwd").Path || name == p.Tree.Resolve("/etc/group").Path
-}
-
 // closeAccounts takes write on an account file from all but its owner and, if keep says so, group 0.
 func (p *Plan) closeAccounts(name string, keep rootfs.Access, c cause) {
 	n := p.Tree.Lookup(name)
-	if n == nil || n.Type != rootfs.File || n.Mode&0o022 == 0 || !p.isAccountFile(name) {
+	if n == nil || n.Type != rootfs.File || n.Mode&0o022 == 0 || !platform.IsAccountFile(p.Tree, name) {
 		return
 	}
 	entry := *n.Entry
@@ -66,12 +62,12 @@ func (p *Plan) closeAccounts(name string, keep rootfs.Access, c cause) {
 const rootLine = "root:x:0:0:root:/:/sbin/nologin\n"
 
 func (p *Plan) createPasswd(c cause) {
-	r := p.resolve("/etc/passwd")
+	r := p.resolve(platform.PasswdFile)
 	if r.Broken || r.Node != nil && (r.Node.Type != rootfs.File || r.Node.Size > 0) {
 		return
 	}
-	if r.Path != "/etc/passwd" {
-		p.leave("/etc/passwd", "not created: it is a link to "+r.Path)
+	if r.Path != platform.PasswdFile {
+		p.leave(platform.PasswdFile, "not created: it is a link to "+r.Path)
 		return
 	}
 	p.makeParents(r, c.reason)

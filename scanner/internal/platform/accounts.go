@@ -21,6 +21,11 @@ const (
 	GroupFile  = "/etc/group"
 )
 
+// IsAccountFile reports whether a resolved path is one of them.
+func IsAccountFile(tree *rootfs.Tree, name string) bool {
+	return name == tree.Resolve(PasswdFile).Path || name == tree.Resolve(GroupFile).Path
+}
+
 // User is an account of the image, or a bare UID.
 type User struct {
 	rootfs.Identity

@@ -78,7 +78,7 @@ func (p *pass) lostTrees(hasFault func(*rootfs.Entry) bool) []*lostTree {
 		var had rootfs.Access
 		switch {
 		case declaredTop != "":
-			had = rootfs.Access(node.Mode >> 6 & 7)
+			had = node.OwnerAccess()
 		case p.Own.UID != 0 && name != "/":
 			had = p.Own.Access(node.Entry)
 		}

@@ -63,7 +63,7 @@ func (p *pass) unwritable(f *report.Finding, need startup.Record, obstacle start
 		p.retarget(f, need.Path)
 		f.Message = fmt.Sprintf("%s holds paths that are not writable, such as %s (%s)", need.Path, obstacle.Path, state)
 		p.grant(f, "rwx", true)
-	case obstacle.Path == p.Tree.Resolve(platform.PasswdFile).Path || obstacle.Path == p.Tree.Resolve(platform.GroupFile).Path:
+	case platform.IsAccountFile(p.Tree, obstacle.Path):
 		f.Advice = "write there only when the UID has no entry (getent passwd \"$(id -u)\"); CRI-O adds one"
 	case obstacle.Node.Type == rootfs.Dir:
 		p.grant(f, "rwx", need.Tree)

@@ -143,7 +143,7 @@ func namesPath(word, name string) bool {
 	}
 	word, _, _ = strings.Cut(word, "*")
 	if word = path.Clean(word); path.IsAbs(word) {
-		return strings.HasPrefix(name+"/", word+"/") || strings.HasPrefix(word, name+"/") || word == name
+		return strings.HasPrefix(name+"/", word+"/") || strings.HasPrefix(word, name+"/")
 	}
 	return strings.Contains(name+"/", "/"+word+"/")
 }

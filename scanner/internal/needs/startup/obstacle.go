@@ -115,7 +115,7 @@ func (r *Run) closedInside(tree *rootfs.Tree, id rootfs.Identity, need Need, top
 		want := withSearch(access, node)
 		placeholder := node.Type == rootfs.File && node.Size == 0 && strings.HasPrefix(path.Base(name), ".") // such as .gitkeep
 		counts := found == nil && node.Type <= rootfs.Dir && !placeholder
-		if counts && rootfs.Access(node.Mode>>6).Has(want) && !id.Access(node.Entry).Has(want) && !r.isExempt(need, name, node) {
+		if counts && node.OwnerAccess().Has(want) && !id.Access(node.Entry).Has(want) && !r.isExempt(need, name, node) {
 			found = []Obstacle{{kind, name, node}}
 		}
 		return found == nil
