@@ -101,6 +101,19 @@ func TestMaskerInPaths(t *testing.T) {
 	}
 }
 
+func TestMaskerSparesPiecesOfNames(t *testing.T) {
+	masker := (Masker{}).With("ROOT_", "_HOST", "HUNTER", "K3Y9_")
+	for text, want := range map[string]string{
+		"set DB_RANDOM_ROOT_PASSWORD or DB_HOST_NAME": "set DB_RANDOM_ROOT_PASSWORD or DB_HOST_NAME",
+		"got ROOT_ and x_ROOT_ and _HOST":             "got *** and x_*** and ***",
+		"A_HUNTER_B A_K3Y9_B":                         "A_***_B A_***B",
+	} {
+		if got := masker.Mask(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func FuzzMask(f *testing.F) {
 	f.Add("A_TOKEN=\"x\\\"y\" ${B_PASS:-z} --secret 'q'\npassword: w\n")
 	for _, text := range marked {

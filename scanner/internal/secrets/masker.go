@@ -28,7 +28,11 @@ type Masker struct {
 // knownValue is hidden where it follows lead.
 type knownValue struct{ lead, text string }
 
-var pathInText = regexp.MustCompile(`/[\w./-]+`)
+var (
+	pathInText = regexp.MustCompile(`/[\w./-]+`)
+	// pieceOfName matches one short word and its underscore, with the bytes on either side.
+	pieceOfName = regexp.MustCompile(`^(?:_[A-Z]{3,10}_[A-Z]|[A-Z]_[A-Z]{3,10}_)$`)
+)
 
 // With returns a Masker that also hides values such as those given with --env.
 func (m Masker) With(values ...string) Masker {
@@ -101,8 +105,12 @@ func (m Masker) publicBytes(text string) []bool {
 	return public
 }
 
-// isChance spots a plain word inside a longer one, such as the password "mysql" in /run/mysqld.
+// isChance spots a plain word inside a longer one, such as the password "mysql" in /run/mysqld,
+// and a piece of a variable's name inside a whole one, such as "ROOT_" in DB_ROOT_PASSWORD.
 func isChance(text string, start, end int) bool {
+	if start > 0 && end < len(text) && pieceOfName.MatchString(text[start-1:end+1]) {
+		return true
+	}
 	isLetterAt := func(at int) bool { return at >= 0 && at < len(text) && isLower(text[at]) }
 	isPlain := end-start <= maxPlainWord && lengthOf(text[start:end], isLower) == end-start
 	return isPlain && (isLetterAt(start-1) || isLetterAt(end))
