@@ -18,8 +18,8 @@ import (
 	"github.com/uidready/uidready/scanner/suggest"
 )
 
-// Version is the newest format that this release reads. A file that states none has version 1.
-const Version = 1
+// newestVersion is the newest format that this release reads. A file that states none has version 1.
+const newestVersion = 1
 
 // File is a parsed configuration.
 type File struct {
@@ -99,9 +99,9 @@ func (p parser) parseTop(node *yaml.Node) error {
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
 		if key, value := node.Content[i], node.Content[i+1]; key.Value == "version" {
 			if version, err := strconv.Atoi(value.Value); err != nil || version < 1 {
-				return p.errorAt(value, "version must be a whole number; write version: %d", Version)
-			} else if version > Version {
-				return p.errorAt(value, "version %d takes a newer release of uidready; this one reads up to version %d", version, Version)
+				return p.errorAt(value, "version must be a whole number; write version: %d", newestVersion)
+			} else if version > newestVersion {
+				return p.errorAt(value, "version %d takes a newer release of uidready; this one reads up to version %d", version, newestVersion)
 			}
 		} else if flag := suggest.Closest(key.Value, p.words.Flags); flag != "" && suggest.Closest(key.Value, topKeys) == "" {
 			return p.errorAt(key, `unknown key %q at the top; move %q under "defaults:"`, key.Value, flag)

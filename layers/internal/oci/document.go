@@ -41,8 +41,8 @@ func NewDocument(mediaType types.MediaType, raw []byte) Document {
 // IsManifest tells whether a registry keeps this type among its manifests, and not its blobs.
 func IsManifest(t types.MediaType) bool { return t.IsImage() || t.IsIndex() || t.IsSchema1() }
 
-// Fetch reads and verifies the document that d names.
-func Fetch(ctx context.Context, store Store, d v1.Descriptor) (Document, error) {
+// fetchDocument reads and verifies the document that d names.
+func fetchDocument(ctx context.Context, store Store, d v1.Descriptor) (Document, error) {
 	kind, limit := "config", int64(MaxConfigSize)
 	if IsManifest(d.MediaType) {
 		kind, limit = "manifest", MaxManifestSize

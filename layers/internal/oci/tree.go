@@ -80,7 +80,7 @@ func (l *Loader) fetch(ctx context.Context, d v1.Descriptor) (Document, error) {
 	if l.bytes += min(max(d.Size, 0), MaxConfigSize); l.bytes > maxLoaded {
 		return Document{}, fmt.Errorf("the image's manifests and configs together are %w", tooLarge(maxLoaded))
 	}
-	return Fetch(ctx, l.Store, d)
+	return fetchDocument(ctx, l.Store, d)
 }
 
 // Loaded is the number of bytes read so far.
