@@ -55,7 +55,7 @@ func TestTheReadmeShowsRealOutput(t *testing.T) {
 	for _, block := range blocks {
 		command, want, _ := strings.Cut(block, "\n")
 		want, cut := strings.CutSuffix(loosely(want), "…\n")
-		if _, got := run(strings.TrimPrefix(command, "$ ")); loosely(got) != want && !(cut && strings.HasPrefix(loosely(got), want)) {
+		if _, got := run(strings.TrimPrefix(command, "$ ")); loosely(got) != want && (!cut || !strings.HasPrefix(loosely(got), want)) {
 			t.Errorf("%s prints:\n%s", command, got)
 		}
 	}
