@@ -22,11 +22,16 @@ type record struct {
 	keyword, text string
 }
 
-var noOperation = regexp.MustCompile(`^[^#|]{0,200}#\(nop\) +`)
+var (
+	noOperation = regexp.MustCompile(`^[^#|]{0,200}#\(nop\) +`)
+	// buildOptions matches what buildah appends for its flags, such as --timestamp, to key its cache.
+	buildOptions = regexp.MustCompile(`\|((unset|inherit)(Label|Annotation)s?|\w+-mtime)=.*$`)
+	annotations  = regexp.MustCompile(`^\w[\w./-]*=`)
+)
 
 func newRecord(r layers.Record) record {
 	text := noOperation.ReplaceAllString(strings.TrimSuffix(r.CreatedBy, " # buildkit"), "")
-	text = strings.TrimSpace(text)
+	text = strings.TrimSpace(buildOptions.ReplaceAllString(text, ""))
 	first := text[:strings.IndexFunc(text+" ", unicode.IsSpace)]
 	_, isKeyword := command.Commands[strings.ToLower(first)]
 	switch {
@@ -45,6 +50,18 @@ func (r record) isAdded() bool {
 
 // copied matches what buildah and the classic builder write for a COPY: a kind and a digest in place of the sources.
 var copied = regexp.MustCompile(`(?:(file|dir|multi):)?[0-9a-f]{64} in (.*)$`)
+
+// withoutAnnotations returns the record as that of an instruction, if it is that with buildah's --annotation run on to its end.
+func (r record) withoutAnnotations(in Instruction) record {
+	const longest = 4 << 10
+	for end := 1; end < min(len(r.text), longest); end++ {
+		cut := record{r.Record, r.keyword, r.text[:end]}
+		if (r.text[end-1] != ' ' || copied.MatchString(cut.text)) && annotations.MatchString(r.text[end:]) && cut.shows(in) {
+			return cut
+		}
+	}
+	return r
+}
 
 // shows reports whether a record is that of an instruction.
 func (r record) shows(in Instruction) bool {

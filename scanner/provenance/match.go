@@ -139,6 +139,9 @@ func (b *Build) steps() (steps []*Step) {
 // match pairs steps and records from the end, since nothing tells where the base image's history stops.
 func (b *Build) match(history []record) *mismatch {
 	steps := b.steps()
+	if last := len(history) - 1; len(steps) > 0 && !history[last].shows(steps[len(steps)-1].Instruction) {
+		history = append(history[:last:last], history[last].withoutAnnotations(steps[len(steps)-1].Instruction))
+	}
 	at, matched, layer := len(history), 0, rootfs.NoLayer
 	endOfFirstStage := at
 	take := func() record {
