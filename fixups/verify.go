@@ -90,7 +90,7 @@ func (v *verifier) runAll(snapshot *layers.Snapshot) ([]report.Image, error) {
 func cureInPod(pod *report.Pod, finding report.Finding) (cured bool) {
 	for _, remedy := range finding.Remedies {
 		switch {
-		case remedy.Kind == report.PodSysctl && remedy.Name == "net.ipv4.ip_unprivileged_port_start":
+		case remedy.Kind == report.PodSysctl && remedy.Name == report.PortSysctl:
 			pod.FirstUnprivilegedPort, cured = new(0), true
 		case remedy.Kind == report.PodSetting && remedy.Name == "runAsGroup":
 			pod.GID, cured = new(int64(0)), true

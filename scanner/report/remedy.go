@@ -53,6 +53,9 @@ const (
 	RemovePath RemedyKind = "remove"
 )
 
+// PortSysctl sets the lowest port that needs no capability.
+const PortSysctl = "net.ipv4.ip_unprivileged_port_start"
+
 // Remedies that only the pod can apply.
 const (
 	// PodSysctl sets the sysctl Name to Value.

@@ -3,15 +3,14 @@ package platform
 import (
 	"slices"
 	"strings"
-)
 
-// PortSysctl names the lowest port that needs no capability.
-const PortSysctl = "net.ipv4.ip_unprivileged_port_start"
+	"github.com/uidready/uidready/scanner/report"
+)
 
 // safeSysctls are allowed to every pod. The last three depend on the kernel, and every supported one has them.
 var safeSysctls = []string{
 	"kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range", "net.ipv4.tcp_syncookies", "net.ipv4.ping_group_range",
-	PortSysctl, "net.ipv4.tcp_keepalive_time", "net.ipv4.tcp_keepalive_intvl",
+	report.PortSysctl, "net.ipv4.tcp_keepalive_time", "net.ipv4.tcp_keepalive_intvl",
 	"net.ipv4.tcp_keepalive_probes", "net.ipv4.tcp_fin_timeout",
 	"net.ipv4.ip_local_reserved_ports", "net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem",
 }

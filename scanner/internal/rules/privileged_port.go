@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -18,8 +17,8 @@ var privilegedPort = rule{
 			if f.Severity == report.Info {
 				f.Message = fmt.Sprintf("port %d could not be bound, but nothing seems to depend on it", need.Port)
 			}
-			f.Advice = fmt.Sprintf("listen on %d or above and map the port in the Service, or set the pod sysctl %s", p.FirstOpenPort, platform.PortSysctl)
-			f.Remedies = []report.Remedy{{Kind: report.PodSysctl, Name: platform.PortSysctl, Value: "0"}}
+			f.Advice = fmt.Sprintf("listen on %d or above and map the port in the Service, or set the pod sysctl %s", p.FirstOpenPort, report.PortSysctl)
+			f.Remedies = []report.Remedy{{Kind: report.PodSysctl, Name: report.PortSysctl, Value: "0"}}
 		})
 	},
 }

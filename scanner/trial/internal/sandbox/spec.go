@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/engine"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 // Hostname is that of every container. As in a pod, it resolves, and is not "localhost".
@@ -77,7 +78,7 @@ func (e *Engine) runArgs(c *Container, spec Spec, vetted []string) []string {
 func (e *Engine) networkArgs(spec Spec) []string {
 	args := []string{"--network", "container:" + spec.Network}
 	if spec.Network == "" {
-		args = []string{"--network", "none", "--sysctl", fmt.Sprintf("net.ipv4.ip_unprivileged_port_start=%d", spec.FirstUnprivilegedPort)}
+		args = []string{"--network", "none", "--sysctl", fmt.Sprintf("%s=%d", report.PortSysctl, spec.FirstUnprivilegedPort)}
 	}
 	switch {
 	case e.Name == engine.Podman:

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
@@ -51,7 +50,7 @@ func (d Describer) describeAlone(container *corev1.Container, env *environment) 
 	}
 	SetRights(&pod, &d.Pod.Spec, container)
 	for _, sysctl := range podContext.Sysctls {
-		if strings.ReplaceAll(sysctl.Name, "/", ".") == platform.PortSysctl {
+		if strings.ReplaceAll(sysctl.Name, "/", ".") == report.PortSysctl {
 			if port, err := strconv.Atoi(sysctl.Value); err == nil {
 				pod.FirstUnprivilegedPort = &port
 			}
