@@ -18,7 +18,8 @@ func rulesPage() string {
 	var page strings.Builder
 	page.WriteString("# Rules\n\n<!-- Generated from the rules by: go test ./cmd/internal/cli -run TestRulesPage -update -->\n\n" +
 		"An `error` means that it will fail to start or to do its normal work. A `warning` means that it may, or that it\n" +
-		"departs from the guideline. `info` is worth knowing. `uidready explain RULE` prints a rule's section of this page.\n")
+		"departs from the guideline, which is OpenShift's advice for creating images. `info` is worth knowing.\n" +
+		"A path is *closed* if the arbitrary UID is denied. `uidready explain RULE` prints a rule's section of this page.\n")
 	for _, set := range ruleSets() {
 		fmt.Fprintf(&page, "\n## %s\n\n| Rule | Up to | Summary |\n|---|---|---|\n", set.Title)
 		for _, rule := range set.Rules {
