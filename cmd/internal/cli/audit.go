@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uidready/uidready/scanner/report"
+	"github.com/uidready/uidready/scanner/shellquote"
 	"github.com/uidready/uidready/scanner/workload"
 )
 
@@ -65,11 +66,11 @@ func (f *auditFlags) scan(inv *invocation, result *workload.Result) *report.Repo
 }
 
 func (f *auditFlags) define(flags *pflag.FlagSet) {
-	flags.StringVar(&f.options.OpenShift, "openshift", "", "judge with the stock SCCs of this `VERSION` (default: the cluster's, or 4.22)")
+	flags.StringVar(&f.options.OpenShift, "openshift", "", "judge with the stock SCCs of this `VERSION` (default 4.22)")
 	flags.StringVar(&f.options.UIDRange, "uid-range", "", "give namespaces without SCC annotations the UIDs `START/SIZE`, or START-END")
-	flags.StringVarP(&f.options.Namespace, "namespace", "n", "", "put objects that name no `NAMESPACE` in this one; with --cluster, read this one")
+	flags.StringVarP(&f.options.Namespace, "namespace", "n", "", "put objects that name no `NAMESPACE` in this one")
 	flags.BoolVar(&f.options.SkipImages, "skip-images", false, "check admission only, and fetch no image")
-	flags.BoolVar(&f.options.ChangeUID, "change-uid", false, "also cure pods whose UID changes over a claim: say so only if the claims are new, or their data is re-owned")
+	flags.BoolVar(&f.options.ChangeUID, "change-uid", false, "also cure pods that would use a PersistentVolumeClaim under another UID; only if it is new, or its data is re-owned")
 	flags.StringVar(&f.emit.patch, "emit-patch", "", "write to `FILE` the safe cures of the rejected workloads, as a kustomize patch")
 	flags.StringVar(&f.emit.scc, "emit-scc", "", "write to `FILE` a minimal SCC, Role and RoleBinding for each account with rejected workloads")
 	for _, name := range []string{"emit-patch", "emit-scc"} {
@@ -79,6 +80,8 @@ func (f *auditFlags) define(flags *pflag.FlagSet) {
 }
 
 func (f *auditFlags) defineCluster(flags *pflag.FlagSet) {
+	flags.Lookup("namespace").Usage += "; with --cluster, read this one"
+	flags.Lookup("openshift").Usage += "; with --cluster, the default is the cluster's"
 	flags.BoolVar(&f.live, "cluster", false, "read the objects from the cluster of the kubeconfig; nothing is changed there")
 	flags.BoolVarP(&f.cluster.AllNamespaces, "all-namespaces", "A", false, "with --cluster, read every namespace")
 	flags.StringVar(&f.cluster.Context, "context", "", "with --cluster, use the kubeconfig's context `NAME`")
@@ -100,6 +103,8 @@ func (f *auditFlags) prepare(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, "-A, --context and --kubeconfig need --cluster")
 	case !f.live && len(args) == 0:
 		return usageError(cmd, "name manifest files or directories, - for standard input, or --cluster")
+	case len(args) == 1 && isImageName(args[0]):
+		return usageError(cmd, "%q is no file, and looks like an image; for an image, run: uidready scan %s", args[0], shellquote.Join(args[0]))
 	case f.live:
 		f.options.Cluster = &f.cluster
 	}

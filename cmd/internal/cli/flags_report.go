@@ -13,6 +13,7 @@ import (
 
 	"github.com/uidready/uidready/cmd/internal/output"
 	"github.com/uidready/uidready/cmd/internal/render"
+	"github.com/uidready/uidready/layers/imageref"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/shellquote"
 	"github.com/uidready/uidready/scanner/suggest"
@@ -72,8 +73,10 @@ func parseOutput(spec string) (outputFile, error) {
 		return outputFile{format: format, name: name}, nil
 	case explicit:
 		return outputFile{}, fmt.Errorf("unknown format %q; %s", format, suggest.Hint(format, formats))
-	case strings.Contains(filepath.Base(spec), ":"):
+	case strings.Contains(filepath.Base(spec), ":") || imageref.TrimArchiveSuffix(spec) != spec:
 		return outputFile{}, errors.New("this flag takes a file for the report; fix writes an image with --to")
+	case filepath.Ext(spec) == ".yaml" || filepath.Ext(spec) == ".yml":
+		return outputFile{}, fmt.Errorf("this flag takes a file for the report, which is never YAML; save the manifests of patch with > %s", shellquote.Join(spec))
 	case slices.Contains(formats, spec):
 		return outputFile{}, fmt.Errorf("this flag takes a file; for %s on standard output, write --format %s", spec, spec)
 	}
@@ -117,5 +120,5 @@ func readReport(name string, stdin io.Reader) (*report.Report, error) {
 			return stored, nil
 		}
 	}
-	return nil, fmt.Errorf("cannot read the report %q: %w\nA report is written by 'uidready scan IMAGE -o FILE.json'", name, err)
+	return nil, fmt.Errorf("cannot read the report %q: %w\nscan, audit, fix and verify write one with -o FILE.json", name, err)
 }

@@ -20,12 +20,13 @@ func newPatchCommand() *cobra.Command {
 		Short: "Apply the safe cures to manifests, so that OpenShift admits their pods",
 		Long: `Read manifests as audit does, and write them to standard output with the safe
 cures applied. An object that needs no change comes out as it went in.
-With - it also serves as a post-renderer for Helm, and a function for kustomize.
+With - it also serves as a post-renderer for Helm, and a function for kustomize;
+docs/manifests.md has the commands.
 
 The report is on the manifests as written, and goes to standard error or to -o.
 The exit code is 0 whenever the manifests were written: the gate is audit.`,
-		Example: `  helm template shop ./chart -n shop | uidready patch - -n shop | oc apply -n shop -f -
-  helm install shop ./chart --post-renderer uidready --post-renderer-args=patch --post-renderer-args=-
+		Example: `  uidready patch ./chart -n shop --fixed fixed.json > openshift.yaml
+  helm template shop ./chart -n shop | uidready patch - -n shop | oc apply -n shop -f -
   uidready patch overlays/prod --skip-images -o patch.html > openshift.yaml`,
 	}
 	var f auditFlags
@@ -99,7 +100,7 @@ func (inv *invocation) finishPatch(result *workload.Result, audited *report.Repo
 		return fmt.Errorf("writing the manifests: %w", err)
 	}
 	if inv.output.format == "text" {
-		fmt.Fprintf(out, "\nThe manifests are written, with %d of %d workloads changed.\n", patched.Workloads, len(audited.Workloads))
+		fmt.Fprintf(out, "\nThe manifests went to standard output, with %d of %d workloads changed. The input is as it was.\n", patched.Workloads, len(audited.Workloads))
 		if audited.Gate.Outcome != report.GatePassed {
 			fmt.Fprintln(out, "As they are, they do not pass uidready audit. The report above says what is left.")
 		}

@@ -54,8 +54,10 @@ func newRootCommand() *cobra.Command {
 capabilities. uidready tells whether an image will run that way, says why not,
 and repairs it with one small layer.
 
-Exit codes: 0 passed the gate, 1 findings at or above the gate,
-2 could not finish, 3 verify could not tell.`,
+Start with scan for an image, or with audit for a chart or manifests.
+
+The gate decides the exit code. It fails on any error, unless --fail-on says otherwise.
+Exit codes: 0 passed the gate, 1 failed it, 2 could not finish, 3 verify could not tell.`,
 		Example: `  uidready scan quay.io/shop/web:1.4
   uidready fix quay.io/shop/web:1.4 --to quay.io/shop/web:1.4-uid
   uidready audit ./chart`,

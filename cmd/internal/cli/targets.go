@@ -61,7 +61,7 @@ func (inv *invocation) namedImages(args []string) ([]string, error) {
 	names, _ := splitAtDash(inv.cmd, args)
 	names = slices.Clone(names)
 	for _, name := range names {
-		if mistake := notAnImage(name); mistake != "" {
+		if mistake := notAnImage(inv.cmd, name); mistake != "" {
 			return nil, usageError(inv.cmd, "%q is not an image; %s", name, mistake)
 		}
 	}

@@ -84,7 +84,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	}
 	var owners []string
 	for _, other := range cmd.Root().Commands() {
-		if other != cmd && other.Flags().Lookup(typed) != nil {
+		if other != cmd && (other.Flags().Lookup(typed) != nil || len(typed) == 1 && other.Flags().ShorthandLookup(typed) != nil) {
 			owners = append(owners, other.Name())
 		}
 	}

@@ -17,7 +17,7 @@ var privilegedPort = rule{
 			if f.Severity == report.Info {
 				f.Message = fmt.Sprintf("port %d could not be bound, but nothing seems to depend on it", need.Port)
 			}
-			f.Advice = fmt.Sprintf("listen on %d or above and map the port in the Service, or set the pod sysctl %s", p.FirstOpenPort, report.PortSysctl)
+			f.Advice = fmt.Sprintf("listen on %d or above and map the port in the Service, or set the pod sysctl %s to 0", p.FirstOpenPort, report.PortSysctl)
 			f.Remedies = []report.Remedy{{Kind: report.PodSysctl, Name: report.PortSysctl, Value: "0"}}
 		})
 	},

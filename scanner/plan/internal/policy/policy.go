@@ -131,7 +131,7 @@ func (p *Policy) Read(name string, n *rootfs.Node, intent Intent) *Refusal {
 	}
 	if n.Type == rootfs.File && n.Size > 0 && !RootGroupAccess(n.Entry).Has(rootfs.Read) {
 		// Whatever its name: no list of the names of secrets is complete.
-		return refuse("its mode closes it to others, and the process is not known to use it")
+		return refuse("its mode closes it to others, and this finding does not show that the process uses it")
 	}
 	if intent < p.shared[name] {
 		return refuseTree("the whole system shares this directory, and the process is not known to need it")

@@ -104,7 +104,7 @@ func (p *parser) kindless(n *yaml.Node) {
 		return
 	}
 	if holdsPods(n) {
-		p.mayMakePods("(none given)")
+		p.mayMakePods("objects without a kind")
 	}
 	p.notice(report.Info, n.Line, "skipped: this is not a Kubernetes object, as it has no apiVersion and kind")
 }

@@ -162,6 +162,9 @@ func numbered(cures ...string) []string {
 	for i := range cures {
 		cures[i] = fmt.Sprintf("%d. %s", i+1, cures[i])
 	}
+	if len(cures) > 1 {
+		return slices.Insert(cures, 0, "Do one of these:")
+	}
 	return cures
 }
 
