@@ -166,8 +166,12 @@ func (r record) showsPorts(in Instruction) bool {
 	if strings.ContainsAny(written, "$:") || strings.HasPrefix(r.text, "&{") { // one BuildKit release wrote a pointer
 		return true
 	}
-	recorded := number.FindAllString(r.text, -1)
-	return !slices.ContainsFunc(number.FindAllString(written, -1), func(port string) bool { return !slices.Contains(recorded, port) })
+	lacksPortOf := func(text, other string) bool {
+		ports := number.FindAllString(text, -1)
+		return slices.ContainsFunc(number.FindAllString(other, -1), func(port string) bool { return !slices.Contains(ports, port) })
+	}
+	// Some builders list each port of a range.
+	return !lacksPortOf(r.text, written) && (strings.Contains(written, "-") || !lacksPortOf(written, r.text))
 }
 
 // squeeze drops what builders add and drop freely: spaces, quotes, and the punctuation of lists and pairs.

@@ -97,3 +97,95 @@ func TestFindingsPointAtTheirCause(t *testing.T) {
 		}
 	}
 }
+
+// built returns the build of steps on debian:12. The files of each step are in a layer of its own, or all in one.
+func built(t *testing.T, lines string, files ...[]ti.Entry) (*Build, error) {
+	t.Helper()
+	steps := []ti.Layer{ti.Base()}
+	all := strings.Split(lines, "\n")
+	for i, line := range all {
+		step := ti.Layer{Step: "/bin/sh -c #(nop) " + line, Empty: true}
+		if command, isRun := strings.CutPrefix(line, "RUN "); isRun {
+			step.Step = "/bin/sh -c " + command
+		} else if strings.HasPrefix(line, "COPY ") {
+			step.Step = "/bin/sh -c #(nop) COPY multi:" + strings.Repeat("a", 64) + " in " + line[strings.LastIndex(line, " ")+1:]
+		}
+		if at := i - len(all) + len(files); at >= 0 {
+			step.Entries, step.Empty = files[at], files[at] == nil
+		}
+		steps = append(steps, step)
+	}
+	steps[1].Comment = "FROM docker.io/library/debian:12"
+	return match("FROM debian:12\n"+lines, load(t, ti.Image{Layers: steps}))
+}
+
+func lineOf(build *Build, name string) int {
+	return build.Locate([]report.Finding{{Path: name, SetBy: &report.Origin{}}})[0].Location.Line
+}
+
+func TestStepsThatShareALayerGetNoWrongLine(t *testing.T) {
+	dir, file := func(name string) ti.Entry { return ti.Dir(name, 0o755) }, func(name string) ti.Entry { return ti.File(name, 0o644, "") }
+	for _, c := range []struct {
+		steps string
+		entry ti.Entry
+		line  int
+	}{
+		{"RUN useradd -m app\nUSER app\nWORKDIR /home/app\nRUN true", dir("home/app").Owned(1000, 1000), 2},
+		{"RUN useradd app\nWORKDIR /app\nRUN true", dir("app"), 3},
+		{"RUN apt-get install -y nginx\nRUN mkdir -p /var/log/nginx", dir("var/log/nginx"), 0},
+		{"RUN apt-get install -y curl && useradd app\nRUN mkdir -p /opt/app", dir("opt/app"), 3},
+		{"RUN chown -R app /app\nCOPY package*.json /app/\nCOPY . /app", file("app/app.db"), 4},
+		{"RUN chown -R app /app\nCOPY package*.json /app/\nCOPY . /app", dir("app/logs").Owned(1000, 0), 2},
+		{"RUN chmod -R g+w /app\nCOPY . /app", file("app/app.db"), 0},
+		{"COPY conf/*.ini /app/\nCOPY secrets/*.key /app/", file("app/a.ini"), 2},
+		{"RUN mkdir /data\nRUN if true; then LANG=C chmod 755 /data; fi", dir("data"), 3},
+		{"RUN mkdir /srv/spool\nRUN (cd /srv && chmod 755 spool)", dir("srv/spool"), 3},
+		{"RUN mkdir /data\nRUN for d in /logs /data; do chmod 755 \"$d\"; done", dir("data"), 3},
+		{"RUN mkdir /data\nRUN d=/logs; chmod -R 755 $d", dir("data"), 2},
+		{"RUN mkdir /data\nRUN chmod -R 755 $UNKNOWN", dir("data"), 0},
+		{"RUN mkdir /data\nRUN find /data -type d -exec chmod 755 {} +", dir("data"), 0},
+		{"RUN mkdir /data\nRUN fix-permissions /data", dir("data"), 0},
+	} {
+		build, err := built(t, c.steps, []ti.Entry{c.entry})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := lineOf(build, "/"+strings.TrimSuffix(c.entry.Header.Name, "/")); got != c.line {
+			t.Errorf("%q: %s is at line %d, want %d", c.steps, c.entry.Header.Name, got, c.line)
+		}
+	}
+}
+
+func TestTheLastCopyOfADirectoryAndAnUnmadeWorkdirGetTheLine(t *testing.T) {
+	tree := []ti.Entry{ti.Dir("app", 0o755), ti.Dir("app/data", 0o755), ti.File("app/data/seed", 0o644, "")}
+	build, err := built(t, "COPY data/ /app/data/\nCOPY . /app\nWORKDIR /work\nUSER 1000", tree, tree, nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]int{"/app": 2, "/app/data": 3, "/work": 4, "/work/out": 4} {
+		if got := lineOf(build, name); got != want {
+			t.Errorf("%s is at line %d, want %d", name, got, want)
+		}
+	}
+}
+
+func TestFlagsOfACopyMustShowInItsLayer(t *testing.T) {
+	for flags, fits := range map[string]bool{
+		"--chown=1000:1000 --chmod=0600": true, "--chown=app:$GROUP --chmod=u+r": true, "--chown=${UID:-5}": true,
+		"--chown=app:0": false, "--chown=1001": false, "--chmod=640": false,
+	} {
+		_, err := built(t, "COPY "+flags+" a b /app/", []ti.Entry{ti.File("app/a", 0o600, "").Owned(1000, 1000)})
+		if (err == nil) != fits {
+			t.Errorf("%s: %v", flags, err)
+		}
+	}
+}
+
+func TestAnExposeMustNameTheRecordedPorts(t *testing.T) {
+	image := load(t, ti.Image{Layers: []ti.Layer{ti.Base(), {Step: "EXPOSE map[80/tcp:{} 81/tcp:{} 82/tcp:{}]", Comment: "buildkit.dockerfile.v0", Empty: true}}})
+	for ports, fits := range map[string]bool{"82 81 80": true, "80-82": true, "81 82": false, "80 81 82 83": false} {
+		if _, err := match("FROM debian:12\nEXPOSE "+ports, image); (err == nil) != fits {
+			t.Errorf("%s: %v", ports, err)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/uidready/uidready/layers"
@@ -187,6 +188,9 @@ func (b *Build) match(history []record) *mismatch {
 		if !b.hasSource(step) {
 			return &mismatch{fmt.Sprintf("the image did not get the file that line %d copies", step.Line), matched}
 		}
+		if !b.hasFlags(step) {
+			return &mismatch{fmt.Sprintf("the files that line %d copies have another owner or mode in the image", step.Line), matched}
+		}
 	}
 	return nil
 }
@@ -298,4 +302,29 @@ func (b *Build) hasSource(step *Step) bool {
 	// A file that changes nothing may be left out of the layer, and a link at the destination gives it another name.
 	destination := b.Image.Tree.Resolve(step.Paths[0]).Node
 	return !holdsFiles || destination != nil && destination.Type != rootfs.Dir
+}
+
+// hasFlags checks the numbers of a --chown and a --chmod, which few histories hold, against the layer of the COPY.
+func (b *Build) hasFlags(step *Step) bool {
+	if step.Keyword != "COPY" || step.Layer == rootfs.NoLayer || b.SharesLayer(step) {
+		return true
+	}
+	owner, _ := step.Flag("chown")
+	user, group, _ := strings.Cut(owner, ":")
+	mode, _ := step.Flag("chmod")
+	agrees := func(written string, base int, has uint64) bool {
+		wanted, err := strconv.ParseUint(written, base, 32)
+		return err != nil || wanted == has || base == 8 && wanted&0o777 == has&0o777
+	}
+	holdsFiles := false
+	for _, entry := range b.Headers(step.Layer) {
+		if entry.Type != rootfs.File {
+			continue
+		}
+		if agrees(user, 10, uint64(entry.UID)) && agrees(group, 10, uint64(entry.GID)) && agrees(mode, 8, uint64(entry.Mode)) {
+			return true
+		}
+		holdsFiles = true
+	}
+	return !holdsFiles
 }

@@ -2,6 +2,7 @@ package provenance
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (b *Build) OriginOf(name string) Origin {
 		if old == nil {
 			continue
 		}
-		if step := b.originIn(layer, name, node, true).Step; node.Type != rootfs.Dir && step != nil && step.copies() {
+		if step := b.originIn(layer, name, node, true).Step; step != nil && step.copies() && (node.Type != rootfs.Dir || b.brings(step, name)) {
 			return Origin{Step: step}
 		}
 		if existed = !sameAccess(old, node.Entry); !existed {
@@ -58,6 +59,14 @@ func (b *Build) OriginOf(name string) Origin {
 	}
 	return b.originIn(layer, name, node, existed)
 }
+
+// brings reports whether a directory in the layer of a COPY is one of its sources, and not only on the way to them.
+func (b *Build) brings(step *Step, dir string) bool {
+	return step.Keyword == "COPY" && !b.SharesLayer(step) && rootfs.Within(path.Dir(dir), b.Destination(step))
+}
+
+// Destination returns the place that a COPY or a WORKDIR names, with its links resolved.
+func (b *Build) Destination(step *Step) string { return b.Image.Tree.Resolve(step.Paths[0]).Path }
 
 func sameAccess(a, b *rootfs.Entry) bool {
 	return a.UID == b.UID && a.GID == b.GID && a.Mode == b.Mode && a.Xattrs[rootfs.CapabilityXattr] == b.Xattrs[rootfs.CapabilityXattr]
@@ -74,23 +83,27 @@ func (b *Build) originIn(layer int, name string, node *rootfs.Node, existed bool
 	}
 	var maker *Step
 	var suspects []*Step
+	var isSet, inDoubt bool
 	for _, step := range steps {
-		switch b.effect(step, name, node) {
-		case sets:
-			maker, suspects = step, nil
-		case makes:
-			if maker == nil && !existed {
-				maker = step
-			}
-		case mayWrite:
-			suspects = append(suspects, step)
+		switch does := b.effect(step, name, node); {
+		case does == sets:
+			maker, suspects, isSet, inDoubt = step, nil, true, false
+		case does == spares || does == makes && (maker != nil || existed):
+		case does == makes:
+			maker, inDoubt = step, inDoubt || slices.ContainsFunc(suspects, func(earlier *Step) bool { return b.installsFor(earlier, name) })
+		default:
+			overrules := does == maySet || isSet && step.copies() && b.hintsAt(step, name)
+			suspects, inDoubt = append(suspects, step), inDoubt || overrules && maker != nil
 		}
+	}
+	if inDoubt {
+		return Origin{}
 	}
 	if maker != nil || b.squashed {
 		return Origin{Step: maker}
 	}
 	if len(suspects) > 1 {
-		suspects = slices.DeleteFunc(suspects, func(step *Step) bool { return !step.hintsAt(name) })
+		suspects = slices.DeleteFunc(suspects, func(step *Step) bool { return !b.hintsAt(step, name) })
 	}
 	if writers := slices.DeleteFunc(steps, func(step *Step) bool { return !step.WritesFiles() }); len(writers) == 1 {
 		suspects = writers
@@ -108,6 +121,7 @@ const (
 	spares   effect = iota
 	mayWrite        // it runs a program, or copies a tree, of which we know nothing
 	makes           // it makes the path if that is missing
+	maySet          // it gives an owner or a mode to paths that it does not list
 	sets            // it gives the path its owner or mode
 )
 
@@ -115,9 +129,9 @@ func (b *Build) effect(step *Step, name string, node *rootfs.Node) effect {
 	// In a squashed image, a directory on the way to a new one may as well be the base image's.
 	leadsTo := func(target string) bool { return target == name || !b.squashed && rootfs.Within(target, name) }
 	if step.Keyword == "RUN" {
-		return b.effectOfRun(step, name, leadsTo)
+		return b.effectOfRun(step, name, node, leadsTo)
 	}
-	target := b.Image.Tree.Resolve(step.Paths[0]).Path
+	target := b.Destination(step)
 	files, allFiles := b.CopiedFiles(step)
 	switch {
 	case slices.Contains(files, name):
@@ -127,6 +141,7 @@ func (b *Build) effect(step *Step, name string, node *rootfs.Node) effect {
 			return spares
 		}
 		return makes
+	case step.Keyword == "COPY" && len(step.Flags) == 0 && node.UID != 0: // all that it brings is root's
 	case step.copies() && !allFiles && rootfs.Within(name, target):
 		return mayWrite
 	}
@@ -158,18 +173,28 @@ func (b *Build) CopiedFiles(step *Step) (files []string, all bool) {
 	return files, all
 }
 
-// hintsAt reports whether a step that may have written a path speaks of it: "apt-get install nginx" of /var/lib/nginx.
-func (s *Step) hintsAt(name string) bool {
-	if s.copies() {
-		return true
+// hintsAt reports whether the text of a step that may have written a path points to it.
+func (b *Build) hintsAt(step *Step, name string) bool {
+	if !step.copies() {
+		return speaksOf(step.Script(), name) || rootfs.Within(name, step.scope.dir) && step.scope.dir != "/"
 	}
-	words := strings.FieldsFunc(s.Script(), func(r rune) bool { return strings.ContainsRune(" \t\n;&|\"'=:/-", r) })
+	// A pattern such as package*.json stands for files, where any other source may be a whole tree.
+	return step.Keyword == "ADD" || slices.ContainsFunc(step.Sources(), func(source string) bool {
+		pattern := path.Base(step.scope.expand(source))
+		return !patternOfFiles.MatchString(pattern) || name == b.Destination(step) || covers(path.Join(b.Destination(step), pattern), name, false)
+	})
+}
+
+var patternOfFiles = regexp.MustCompile(`\*.*\.[a-z]{2,}$`)
+
+// speaksOf reports whether a command has a word of a path, as "apt-get install nginx" has of /var/lib/nginx.
+func speaksOf(command, name string) bool {
+	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|\"'=:/-", r) })
 	parts := strings.Split(name, "/")[1:]
 	if len(parts) > 1 {
 		parts = parts[1:]
 	}
-	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) && !slices.Contains(commonNames, part) }) ||
-		rootfs.Within(name, s.scope.dir) && s.scope.dir != "/"
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) && !slices.Contains(commonNames, part) })
 }
 
 var commonNames = []string{"bin", "sbin", "lib", "local", "share", "log", "cache", "run"}

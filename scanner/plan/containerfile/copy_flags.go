@@ -47,7 +47,7 @@ func (p *Patch) copiedBy(step *provenance.Step) map[string]bool {
 		}
 		return copied
 	}
-	destination := p.build.Image.Tree.Resolve(step.Paths[0]).Path
+	destination := p.build.Destination(step)
 	for name, entry := range p.build.Headers(step.Layer) {
 		switch inside := rootfs.Within(name, destination); {
 		case entry.Type != rootfs.Dir && !inside:
@@ -72,7 +72,7 @@ func (p *Patch) mayUndo(later, step *provenance.Step, copied map[string]bool) bo
 	case later.Keyword == "RUN":
 		tops, all := p.build.CopiedFiles(step)
 		if !all {
-			tops = []string{p.build.Image.Tree.Resolve(step.Paths[0]).Path}
+			tops = []string{p.build.Destination(step)}
 		}
 		return slices.ContainsFunc(tops, func(name string) bool {
 			return later.Layer == step.Layer && p.build.MayTouch(later, name) || movesOrSets.MatchString(later.Script()) && p.build.Names(later, name)
