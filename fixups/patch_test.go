@@ -58,7 +58,7 @@ func (c patchCase) build(text string) ti.Image {
 			image.Layers = []ti.Layer{base}
 			continue
 		case "USER":
-			image.User = rest
+			image.User = os.Expand(rest, func(string) string { return "1500" })
 		case "VOLUME":
 			image.Volumes = append(image.Volumes, rest)
 		}
@@ -120,6 +120,41 @@ var patchCases = map[string]patchCase{
 -USER app
 +USER 1500
 `, script: "date > /data/x", files: map[string][]ti.Entry{"RUN useradd app && install -d -o app /data": {appsDir("data")}}},
+
+	"the USER takes the arguments that hold its numbers": {change: `
+ FROM base
+ ARG PORT=1500 APP_UID=1500
+ ARG GID=1500
+ RUN useradd -u $APP_UID -g $GID app -c $PORT
+ ARG OTHER_UID=1500
+-USER app:app
++USER $APP_UID:$GID
+`, script: "true"},
+
+	"the way back from root keeps the variables of the USER": {change: `
+ FROM base
+ ENV RUN_AS=1500
+ USER ${RUN_AS}
+ COPY data /data
++# OpenShift runs the image as an arbitrary UID in group 0.
++USER 0
++RUN chmod 0775 /data
++USER ${RUN_AS}
+`, script: "date > /data/x", files: map[string][]ti.Entry{"COPY data /data": {ti.Dir("data", 0o755)}}},
+
+	"a SHELL of another language gets no RUN": {change: `
++# Prepares the paths that OpenShift's arbitrary UID, which is in group 0, needs in the next stage.
++FROM base AS uidready
++USER 0
++RUN mkdir -p /uidready/data \
++ && chmod 0775 /uidready/data
++
+ FROM base
+ SHELL ["pwsh", "-Command"]
+ COPY data /data
++COPY --from=uidready /uidready/ /
+ USER 1500
+`, script: "date > /data/x", base: []ti.Entry{ti.Program("bin/chmod")}, files: map[string][]ti.Entry{"COPY data /data": {ti.Dir("data", 0o755)}}},
 
 	"a RUN is root's and gives the base image's user back": {change: `
  FROM base

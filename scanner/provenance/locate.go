@@ -36,7 +36,7 @@ func (b *Build) Locate(findings []report.Finding) []report.Finding {
 func (b *Build) cause(f report.Finding) Origin {
 	if f.SetBy != nil {
 		// buildah makes no WORKDIR until a step needs it.
-		if step := b.last("WORKDIR"); step != nil && rootfs.Within(f.Path, step.Paths[0]) && b.Image.Tree.Resolve(step.Paths[0]).Node == nil {
+		if step := b.Last("WORKDIR"); step != nil && rootfs.Within(f.Path, step.Paths[0]) && b.Image.Tree.Resolve(step.Paths[0]).Node == nil {
 			return Origin{Step: step}
 		}
 		if name := b.NearestExisting(cmp.Or(f.SetBy.Path, f.Path)); name != "/" && b.Image.Tree.Lookup(name).Layer != rootfs.NoLayer {
@@ -79,7 +79,7 @@ func (b *Build) originOfEvidence(e report.Evidence) (origin Origin, found bool) 
 	case "EXPOSE":
 		port := number.FindString(e.Text)
 		return b.setBy(func(step *Step) bool {
-			return step.Keyword == "EXPOSE" && slices.Contains(number.FindAllString(step.record.text+" "+step.scope.expand(step.raw()), -1), port)
+			return step.Keyword == "EXPOSE" && slices.Contains(number.FindAllString(step.record.text+" "+step.Expand(step.raw()), -1), port)
 		}), true
 	}
 	file := b.Image.Tree.Resolve(e.Source)
@@ -117,6 +117,7 @@ func (b *Build) setBy(makes func(*Step) bool) Origin {
 	return Origin{Base: true}
 }
 
-func (b *Build) last(keyword string) *Step {
+// Last returns the last step with a keyword, or nil.
+func (b *Build) Last(keyword string) *Step {
 	return b.setBy(func(step *Step) bool { return step.Keyword == keyword }).Step
 }

@@ -77,6 +77,9 @@ type Step struct {
 // WritesFiles reports whether the step is a RUN, COPY or ADD.
 func (s *Step) WritesFiles() bool { return s.Keyword == "RUN" || s.copies() }
 
+// Expand gives the variables of a word the values that they have at the step.
+func (s *Step) Expand(word string) string { return s.scope.expand(word) }
+
 func (s *Step) copies() bool { return s.Keyword == "COPY" || s.Keyword == "ADD" }
 
 // Target returns the stage that was built.
@@ -291,7 +294,7 @@ func (b *Build) hasSource(step *Step) bool {
 		strings.ContainsAny(step.Args[0]+step.Args[1], "$*?[<") || b.SharesLayer(step) {
 		return true
 	}
-	names := []string{path.Base(step.scope.expand(step.Args[0])), path.Base(step.Paths[0])}
+	names := []string{path.Base(step.Expand(step.Args[0])), path.Base(step.Paths[0])}
 	holdsFiles := false
 	for name, entry := range b.Headers(step.Layer) {
 		if entry.Type != rootfs.Dir && slices.Contains(names, path.Base(name)) {

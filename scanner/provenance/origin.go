@@ -162,7 +162,7 @@ func (b *Build) CopiedFiles(step *Step) (files []string, all bool) {
 	for _, source := range step.Sources() {
 		at := b.Image.Tree.Resolve(step.Paths[0])
 		if at.Node != nil && at.Node.Type == rootfs.Dir {
-			at = b.Image.Tree.ResolveParent(path.Join(at.Path, path.Base(step.scope.expand(source))))
+			at = b.Image.Tree.ResolveParent(path.Join(at.Path, path.Base(step.Expand(strings.TrimLeft(source, "<-")))))
 		}
 		if at.Node != nil && at.Node.Type == rootfs.File && !strings.HasSuffix(source, "/") {
 			files = append(files, at.Path)
@@ -180,7 +180,7 @@ func (b *Build) hintsAt(step *Step, name string) bool {
 	}
 	// A pattern such as package*.json stands for files, where any other source may be a whole tree.
 	return step.Keyword == "ADD" || slices.ContainsFunc(step.Sources(), func(source string) bool {
-		pattern := path.Base(step.scope.expand(source))
+		pattern := path.Base(step.Expand(source))
 		return !patternOfFiles.MatchString(pattern) || name == b.Destination(step) || covers(path.Join(b.Destination(step), pattern), name, false)
 	})
 }

@@ -93,8 +93,8 @@ func (b *Build) expand(own []record) {
 		case "ENV":
 			s.values = maps.Clone(s.values)
 			for pair := range slices.Chunk(step.Args, 2) {
-				name := step.scope.expand(pair[0])
-				s.values[name], fromEnv[name] = step.scope.expand(pair[len(pair)-1]), true
+				name := step.Expand(pair[0])
+				s.values[name], fromEnv[name] = step.Expand(pair[len(pair)-1]), true
 			}
 		case "WORKDIR":
 			dir := s.expand(step.Args[0])
@@ -120,7 +120,7 @@ func (b *Build) baseScope() scope {
 		name, value, _ := strings.Cut(pair, "=")
 		s.values[name] = value
 	}
-	if b.last("WORKDIR") != nil {
+	if b.Last("WORKDIR") != nil {
 		s.dir = "/"
 		for _, r := range b.base {
 			if r.keyword == "WORKDIR" {

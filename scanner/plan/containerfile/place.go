@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/plan"
 	"github.com/uidready/uidready/scanner/provenance"
 )
@@ -24,7 +25,7 @@ type placedRun struct {
 // place chooses where the RUN goes. It returns the edits that no RUN can make: in an image without a shell,
 // or after a VOLUME that cannot come later.
 func (p *Patch) place(edits []plan.Edit) (run placedRun, copied []plan.Edit) {
-	if !newScript(p.plan.Tree, edits, p.escape).runsIn(p.build.Image.Tree, p.searchPath()) {
+	if !newScript(p.plan.Tree, edits, p.escape).runsIn(p.build.Image.Tree, p.searchPath()) || p.hasOtherShell() {
 		return run, edits
 	}
 	run.edits, copied = p.splitAt(p.build.BaseVolumes(), edits)
@@ -60,8 +61,16 @@ func (p *Patch) place(edits []plan.Edit) (run placedRun, copied []plan.Edit) {
 	return run, copied
 }
 
+var posixShell = regexp.MustCompile(`(^|[/ ])(a|ba|da|k|z)?sh( |$)`)
+
+// hasOtherShell reports whether the last SHELL hands a RUN to a program of another language.
+func (p *Patch) hasOtherShell() bool {
+	shell := p.build.Last("SHELL")
+	return shell != nil && !posixShell.MatchString(strings.Join(shell.Args, " "))
+}
+
 func (p *Patch) searchPath() []string {
-	value := "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	value := platform.DefaultPath
 	for _, pair := range p.build.Image.Config.Env {
 		if set, found := strings.CutPrefix(pair, "PATH="); found {
 			value = set
@@ -157,34 +166,17 @@ func (p *Patch) canMove(from, to int) bool {
 
 var variableName = regexp.MustCompile(`\$\{?(\w+)`)
 
-// userAt returns the user before a step, as a USER line spells it. The image does not tell a base image's user that the file changes.
-func (p *Patch) userAt(at int) (user string, known bool) {
-	isUser := func(step *provenance.Step) bool { return step.Keyword == "USER" }
-	if !slices.ContainsFunc(p.build.Steps[at:], isUser) {
-		return p.build.Image.Config.User, true
+// stageAt returns the stage in which a line before a step stands.
+func (p *Patch) stageAt(at int) *provenance.Stage {
+	if at < len(p.build.Steps) {
+		return p.build.Steps[at].Stage
 	}
-	for _, step := range slices.Backward(p.build.Steps[:at]) {
-		switch {
-		case isUser(step):
-			return step.Args[0], !strings.Contains(step.Args[0], "$") || step.Stage == p.build.Steps[at].Stage
-		case step.Keyword == "RUN" && p.build.TookRoot(step):
-			return "", true
-		}
-	}
-	return "", p.build.Stages[0].Base == "scratch"
-}
-
-func (p *Patch) isRootAt(at int) bool {
-	user, known := p.userAt(at)
-	return known && isRoot(user)
+	return p.build.Target()
 }
 
 // lineBefore returns the line after which something goes to stand before a step, above that step's comments.
 func (p *Patch) lineBefore(at int) int {
-	stage := p.build.Target()
-	if at < len(p.build.Steps) {
-		stage = p.build.Steps[at].Stage
-	}
+	stage := p.stageAt(at)
 	if at == 0 {
 		return stage.From.EndLine
 	}
@@ -225,32 +217,7 @@ func (p *Patch) addRunAndSettings(run placedRun) {
 		p.insert(p.lineBefore(run.at), slices.Insert(lines, 0, runComment)...)
 	}
 	if user != "" {
-		variables = append(variables, p.escape.instruction("USER", "", user))
+		variables = append(variables, p.userLine(end))
 	}
 	p.insert(p.lineBefore(end), variables...)
-}
-
-// wayBack returns the USER line for the steps after the RUN, if they need one. isLast is set if the patch adds no other.
-func (p *Patch) wayBack(at int, isLast bool) []string {
-	user, known := p.userAt(at)
-	later := p.build.Steps[at:]
-	switch next := slices.IndexFunc(later, func(step *provenance.Step) bool { return step.Keyword == "USER" }); {
-	case next < 0 && isLast:
-		return []string{p.escape.instruction("USER", "", p.plan.Config.User)}
-	case next < 0:
-		return []string{p.escape.instruction("USER", "", user)}
-	case !known || !slices.ContainsFunc(later[:next], func(step *provenance.Step) bool { return step.WritesFiles() || step.Keyword == "WORKDIR" }):
-		return nil
-	}
-	return []string{"USER " + user}
-}
-
-// spellInNumbers changes the target's last USER line, if the setting is the same user in numbers.
-func (p *Patch) spellInNumbers(setting plan.Setting) bool {
-	at := p.afterLast(func(step *provenance.Step) bool { return step.Keyword == "USER" })
-	if at == 0 || setting.Reason != "numeric-user" {
-		return false
-	}
-	step := p.build.Steps[at-1]
-	return step.Keyword == "USER" && step.Line > p.build.Target().From.Line && p.replaceLast(step.Instruction, step.Args[0], setting.After)
 }
