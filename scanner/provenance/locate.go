@@ -34,11 +34,11 @@ func (b *Build) Locate(findings []report.Finding) []report.Finding {
 // cause blames what made a path as it is, or the directory in which a missing one cannot be made.
 // For a finding on anything else, it blames what brought the evidence.
 func (b *Build) cause(f report.Finding) Origin {
+	// buildah makes no WORKDIR until a step needs it.
+	if step := b.Last("WORKDIR"); step != nil && rootfs.Within(f.Path, step.Paths[0]) && b.Image.Tree.Resolve(step.Paths[0]).Node == nil {
+		return Origin{Step: step}
+	}
 	if f.SetBy != nil {
-		// buildah makes no WORKDIR until a step needs it.
-		if step := b.Last("WORKDIR"); step != nil && rootfs.Within(f.Path, step.Paths[0]) && b.Image.Tree.Resolve(step.Paths[0]).Node == nil {
-			return Origin{Step: step}
-		}
 		if name := b.NearestExisting(cmp.Or(f.SetBy.Path, f.Path)); name != "/" && b.Image.Tree.Lookup(name).Layer != rootfs.NoLayer {
 			return b.OriginOf(name)
 		}

@@ -137,7 +137,7 @@ func TestStepsThatShareALayerGetNoWrongLine(t *testing.T) {
 		{"RUN chown -R app /app\nCOPY package*.json /app/\nCOPY . /app", file("app/app.db"), 4},
 		{"RUN chown -R app /app\nCOPY package*.json /app/\nCOPY . /app", dir("app/logs").Owned(1000, 0), 2},
 		{"RUN chmod -R g+w /app\nCOPY . /app", file("app/app.db"), 0},
-		{"COPY conf/*.ini /app/\nCOPY secrets/*.key /app/", file("app/a.ini"), 2},
+		{"RUN useradd app\nCOPY conf/*.ini /app/\nCOPY secrets/*.key /app/", file("app/a.ini"), 3},
 		{"RUN mkdir /data\nRUN if true; then LANG=C chmod 755 /data; fi", dir("data"), 3},
 		{"RUN mkdir /srv/spool\nRUN (cd /srv && chmod 755 spool)", dir("srv/spool"), 3},
 		{"RUN mkdir /data\nRUN for d in /logs /data; do chmod 755 \"$d\"; done", dir("data"), 3},
@@ -162,10 +162,13 @@ func TestTheLastCopyOfADirectoryAndAnUnmadeWorkdirGetTheLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]int{"/app": 2, "/app/data": 3, "/work": 4, "/work/out": 4} {
+	for name, want := range map[string]int{"/app": 2, "/app/data": 3, "/work": 4} {
 		if got := lineOf(build, name); got != want {
 			t.Errorf("%s is at line %d, want %d", name, got, want)
 		}
+	}
+	if got := build.Locate([]report.Finding{{Path: "/work/out"}})[0].Location.Line; got != 4 {
+		t.Errorf("a path in the missing WORKDIR is at line %d, want 4", got)
 	}
 }
 

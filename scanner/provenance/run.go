@@ -119,14 +119,24 @@ func (b *Build) effectOfRun(step *Step, name string, node *rootfs.Node, leadsTo 
 			most = max(most, maySet)
 		case slices.Contains(makers, c.program) && slices.ContainsFunc(c.paths, leadsTo) || slices.Contains(c.outputs, name):
 			most = max(most, makes)
-		case (c.program == "useradd" || c.program == "adduser") && node.UID != 0 &&
-			(slices.Contains(c.arguments, name) || slices.Contains(c.arguments, strings.TrimPrefix(name, "/home/"))):
-			most = max(most, makes)
+		case c.program == "useradd" || c.program == "adduser":
+			most = max(most, c.effectOfAccount(name, node))
 		case c.isOpaque():
 			most = max(most, mayWrite)
 		}
 	}
 	return most
+}
+
+// effectOfAccount is that of a useradd, which makes a home and writes the system's files about it.
+func (c call) effectOfAccount(name string, node *rootfs.Node) effect {
+	switch {
+	case node.UID != 0 && (slices.Contains(c.arguments, name) || slices.Contains(c.arguments, strings.TrimPrefix(name, "/home/"))):
+		return makes
+	case slices.ContainsFunc(append([]string{"/etc", "/home", "/var"}, c.arguments...), func(dir string) bool { return path.IsAbs(dir) && rootfs.Within(name, dir) }):
+		return mayWrite
+	}
+	return spares
 }
 
 // installsFor reports whether a RUN installs a package that has the name of a part of a path, as nginx has of /var/log/nginx.
