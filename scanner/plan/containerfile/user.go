@@ -74,7 +74,9 @@ func (p *Patch) spellUser(at int) string {
 	ids := strings.SplitN(user, ":", len(idNames))
 	says := func(word, value string) bool { return steps[min(at, len(steps)-1)].Expand(word) == value }
 	isUsed := func(name string) bool {
-		return slices.ContainsFunc(steps[:at], func(step *provenance.Step) bool { return step.Keyword == "RUN" && strings.Contains(step.Script(), name) })
+		return slices.ContainsFunc(steps[:at], func(step *provenance.Step) bool {
+			return step.Keyword == "RUN" && strings.Contains(step.Script(), name)
+		})
 	}
 	for _, step := range slices.Backward(steps[:at]) {
 		if step.Stage != p.stageAt(at) {
