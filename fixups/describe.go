@@ -22,7 +22,7 @@ func (p *platform) describe(ctx context.Context) ([]report.Image, error) {
 		}
 	}
 	shared := report.Fix{
-		LayerBytes:    p.addition.Size,
+		LayerBytes:    p.addition.Layer.Size,
 		Changes:       changes(edits, settings),
 		Notes:         slices.Concat(p.current.Notes(), p.notes),
 		Containerfile: containerfile.Lines(p.current, edits, settings, p.base.Config.User),

@@ -69,14 +69,11 @@ func (p *platform) build(ctx context.Context) (err error) {
 	if len(edits) == 0 {
 		return nil
 	}
-	blob, err := layer.Write(ctx, p.scratch, p.current.Tree, edits, p.spool)
-	p.addition.Layer, p.addition.Digest, p.addition.DiffID, p.addition.Size = blob.Path, blob.Digest, blob.DiffID, blob.Size
+	p.addition.Layer, p.addition.DiffID, err = layer.Write(ctx, p.scratch, p.current.Tree, edits, p.spool)
 	return err
 }
 
-func (p *platform) changes() bool {
-	return p.addition.Layer != "" || p.addition.User != nil || len(p.addition.Env) > 0
-}
+func (p *platform) changes() bool { return !p.addition.IsEmpty() }
 
 // load reads the repaired image back, so that a report rests on the bytes that will be written and not on the plan.
 func (p *platform) load(ctx context.Context) (*layers.Snapshot, error) {

@@ -160,7 +160,7 @@ func (v *verifier) learn(ctx context.Context) (again bool, err error) {
 	}
 	tried, newCure := v.addition, v.grantPodCures()
 	err = v.build(ctx)
-	same := v.addition.Digest == tried.Digest && slices.Equal(v.addition.Env, tried.Env) && (v.addition.User == nil) == (tried.User == nil)
+	same := v.addition.DiffID == tried.DiffID && slices.Equal(v.addition.Env, tried.Env) && (v.addition.User == nil) == (tried.User == nil)
 	if err != nil || newCure || !same || !v.changes() || v.history.NoGuesses || !slices.ContainsFunc(v.reports, failsUnderUID) {
 		return newCure || !same, err
 	}

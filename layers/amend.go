@@ -9,16 +9,15 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/uidready/uidready/layers/internal/oci"
+	"github.com/uidready/uidready/layers/tarlayer"
 )
 
 // Addition is what Amend adds to one image.
 type Addition struct {
-	// Layer is the host's path of a gzipped tar, which must stay there until the image is written.
-	// It is empty where only the config changes.
-	Layer string
-	// Digest, DiffID and Size describe Layer.
-	Digest, DiffID string
-	Size           int64
+	// Layer must stay on the host until the image is written. It is zero where only the config changes.
+	Layer tarlayer.Blob
+	// DiffID is the digest of Layer's plain tar.
+	DiffID v1.Hash
 	// Step goes into the image's history.
 	Step string
 	// User replaces USER unless it is nil.
@@ -26,6 +25,9 @@ type Addition struct {
 	// Env holds NAME=VALUE pairs to set.
 	Env []string
 }
+
+// IsEmpty reports whether the addition leaves an image as it is.
+func (a Addition) IsEmpty() bool { return a.Layer.Path == "" && a.User == nil && len(a.Env) == 0 }
 
 // Amend returns src with additions made to some of its Images, which keep their order.
 // The base's name and digest are recorded, the attestations of changed images are dropped, and all else survives.
@@ -48,7 +50,7 @@ func amend(src *Source, additions map[*Image]Addition) (*Source, error) {
 	replacements := map[*oci.Node]*oci.Node{}
 	for _, img := range src.Images {
 		stored := img.stored
-		if addition, ok := additions[img]; ok && (addition.Layer != "" || addition.User != nil || len(addition.Env) > 0) {
+		if addition := additions[img]; !addition.IsEmpty() {
 			var err error
 			if stored, err = addition.apply(stored, store, src.origin.baseName); err != nil {
 				return nil, fmt.Errorf("%s: %w", img.Platform, err)
@@ -70,16 +72,9 @@ func amend(src *Source, additions map[*Image]Addition) (*Source, error) {
 // apply makes the changed image, and puts its new blobs into store.
 func (a Addition) apply(base *oci.Image, store *oci.Overlay, baseName string) (*oci.Image, error) {
 	change := oci.Change{Step: a.Step, User: a.User, Env: a.Env, BaseName: baseName}
-	if a.Layer != "" {
-		digest, err := v1.NewHash(a.Digest)
-		if err != nil {
-			return nil, fmt.Errorf("the added layer's digest: %w", err)
-		}
-		if change.DiffID, err = v1.NewHash(a.DiffID); err != nil {
-			return nil, fmt.Errorf("the added layer's diff ID: %w", err)
-		}
-		change.Layer = &v1.Descriptor{Digest: digest, Size: a.Size}
-		store.AddFile(digest, a.Layer)
+	if a.Layer.Path != "" {
+		change.Layer, change.DiffID = &v1.Descriptor{Digest: a.Layer.Digest, Size: a.Layer.Size}, a.DiffID
+		store.AddFile(a.Layer.Digest, a.Layer.Path)
 	}
 	manifest, config, err := oci.Amend(base, change)
 	if err != nil {

@@ -13,7 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
 	"github.com/uidready/uidready/layers"
+	"github.com/uidready/uidready/layers/tarlayer"
 	"github.com/uidready/uidready/testimages"
 )
 
@@ -200,8 +203,9 @@ func amended(t testing.TB, src *layers.Source) *layers.Source {
 	additions := map[*layers.Image]layers.Addition{}
 	for _, img := range src.Images {
 		additions[img] = layers.Addition{
-			Layer: tempFile(t, "layer", stored), Digest: digestOf(stored), DiffID: digestOf(plain), Size: int64(len(stored)),
-			Step: "repair", User: new("1001"), Env: []string{"HOME=/home/app", "B=2"},
+			Layer:  tarlayer.Blob{Path: tempFile(t, "layer", stored), Digest: v1.Hash{Algorithm: "sha256", Hex: hexOf(stored)}, Size: int64(len(stored))},
+			DiffID: v1.Hash{Algorithm: "sha256", Hex: hexOf(plain)},
+			Step:   "repair", User: new("1001"), Env: []string{"HOME=/home/app", "B=2"},
 		}
 	}
 	result, err := layers.Amend(src, additions)

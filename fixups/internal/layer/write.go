@@ -3,46 +3,30 @@ package layer
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/klauspost/compress/gzip"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/layers/tarlayer"
 	"github.com/uidready/uidready/scanner/plan"
 )
 
-// Blob is a gzipped layer on the host.
-type Blob struct {
-	Path, Digest, DiffID string
-	Size                 int64
-}
-
 // Write stores the edits to tree as a layer in dir. The spool must hold the content of the changed files.
-func Write(ctx context.Context, dir string, tree *rootfs.Tree, edits []plan.Edit, spool *Spool) (blob Blob, err error) {
-	file, err := os.CreateTemp(dir, "layer")
-	if err != nil {
-		return Blob{}, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-
-	digest, diffID := sha256.New(), sha256.New()
-	compressed := gzip.NewWriter(io.MultiWriter(file, digest))
+func Write(ctx context.Context, dir string, tree *rootfs.Tree, edits []plan.Edit, spool *Spool) (blob tarlayer.Blob, diffID v1.Hash, err error) {
 	changes := map[string]tarlayer.Change{}
 	for _, edit := range edits {
 		changes[edit.Path] = changeOf(edit, spool)
 	}
-	if err := errors.Join(tarlayer.Write(ctx, io.MultiWriter(compressed, diffID), tree, changes), compressed.Close()); err != nil {
-		return Blob{}, fmt.Errorf("write the new layer: %w", err)
+	sum := sha256.New()
+	blob, err = tarlayer.Gzip(dir, func(w io.Writer) error { return tarlayer.Write(ctx, io.MultiWriter(w, sum), tree, changes) })
+	if err != nil {
+		return tarlayer.Blob{}, v1.Hash{}, fmt.Errorf("write the new layer: %w", err)
 	}
-	size, err := file.Seek(0, io.SeekCurrent)
-	return Blob{
-		Path: file.Name(), Size: size,
-		Digest: fmt.Sprintf("sha256:%x", digest.Sum(nil)), DiffID: fmt.Sprintf("sha256:%x", diffID.Sum(nil)),
-	}, err
+	return blob, v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(sum.Sum(nil))}, nil
 }
 
 func changeOf(edit plan.Edit, spool *Spool) (change tarlayer.Change) {

@@ -3,19 +3,16 @@ package oci
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uidready/uidready/layers/internal/compression"
+	"github.com/uidready/uidready/layers/tarlayer"
 )
 
 var ociTypes = map[types.MediaType]types.MediaType{
@@ -72,7 +69,7 @@ func Gzip(ctx context.Context, store *Overlay, node *Node, dir string, from ...t
 	if err != nil {
 		return nil, err
 	}
-	recoded := make([]*gzipped, len(manifest.Layers))
+	recoded := make([]tarlayer.Blob, len(manifest.Layers))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	changed := false
@@ -101,9 +98,9 @@ func Gzip(ctx context.Context, store *Overlay, node *Node, dir string, from ...t
 			return nil, errAmbiguous
 		}
 		for i, g := range recoded {
-			if g != nil {
-				store.AddFile(g.digest, g.path)
-				layers[i] = object{}.pointedAt(v1.Descriptor{MediaType: layerType, Digest: g.digest, Size: g.size})
+			if g.Path != "" {
+				store.AddFile(g.Digest, g.Path)
+				layers[i] = object{}.pointedAt(v1.Descriptor{MediaType: layerType, Digest: g.Digest, Size: g.Size})
 			}
 		}
 		return layers, nil
@@ -111,32 +108,19 @@ func Gzip(ctx context.Context, store *Overlay, node *Node, dir string, from ...t
 	return node.replaced(node.MediaType, o), err
 }
 
-type gzipped struct {
-	path   string
-	digest v1.Hash
-	size   int64
-}
-
-func gzipLayer(ctx context.Context, store Store, layer v1.Descriptor, dir string) (*gzipped, error) {
+func gzipLayer(ctx context.Context, store Store, layer v1.Descriptor, dir string) (tarlayer.Blob, error) {
 	blob, err := store.Open(ctx, layer)
 	if err != nil {
-		return nil, err
+		return tarlayer.Blob{}, err
 	}
 	defer blob.Close()
 	plain, err := compression.NewReader(Verified(ctx, blob, layer))
 	if err != nil {
-		return nil, err
+		return tarlayer.Blob{}, err
 	}
 	defer plain.Close()
-	file, err := os.CreateTemp(dir, "layer")
-	if err != nil {
-		return nil, err
-	}
-	sum := sha256.New()
-	compressor := gzip.NewWriter(io.MultiWriter(file, sum))
-	_, copyErr := io.Copy(compressor, plain)
-	flushErr := compressor.Close()
-	size, seekErr := file.Seek(0, io.SeekCurrent)
-	digest := v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(sum.Sum(nil))}
-	return &gzipped{file.Name(), digest, size}, cmp.Or(copyErr, flushErr, seekErr, file.Close())
+	return tarlayer.Gzip(dir, func(w io.Writer) error {
+		_, err := io.Copy(w, plain)
+		return err
+	})
 }
