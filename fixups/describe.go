@@ -35,13 +35,9 @@ func (p *platform) describe(ctx context.Context) ([]report.Image, error) {
 	}
 	images := slices.Clone(p.reports)
 	for i, target := range p.targets {
-		before, err := scanner.Judge(ctx, p.base, target.Options)
-		if err != nil {
-			return nil, err
-		}
 		fix := shared
 		fix.Notes = slices.Clone(fix.Notes)
-		fix.Cured = cured(append(before.Findings, p.observed...), images[i].Findings)
+		fix.Cured = cured(slices.Concat(p.before[i].Findings, p.observed), images[i].Findings)
 		fix.PodSettings = podSettings(images[i].Findings)
 		images[i].Fix = &fix
 		if err := target.RecordPod(ctx, p.base, &images[i]); err != nil {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/imageref"
-	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -77,34 +76,23 @@ func (r repairer) openEarlier(ctx context.Context, job Job) (*layers.Source, err
 	return earlier, nil
 }
 
-// readyAsItIs returns the source, unchanged, if nothing was asked for and each of its platforms is ready in every pod. Otherwise it returns nil.
-func (r repairer) readyAsItIs(ctx context.Context, job Job, source *layers.Source) (*repaired, error) {
-	if r.options.Verify != nil || len(stepFlags(r.options.step(source.Images[0], job.Targets))) > 0 {
-		return nil, nil
-	}
+// wantsRepair reports whether anything was asked for the platform, or a scan finds it less than ready in some pod.
+func (p *platform) wantsRepair() bool {
+	return p.options.Verify != nil || len(stepFlags(p.options.step(p.base.Image, p.targets))) > 0 ||
+		slices.ContainsFunc(p.before, func(image report.Image) bool { return image.Verdict != report.Ready })
+}
+
+// asItIs returns the source, unchanged, with the reports on its platforms.
+func asItIs(ctx context.Context, source *layers.Source, platforms []*platform) (*repaired, error) {
 	done := &repaired{source: source}
-	for _, image := range source.Images {
-		if isWindowsBeside(image, source) {
-			continue
-		}
-		snapshot, err := scanner.Load(ctx, image)
-		if err != nil {
-			return nil, err
-		}
-		for _, target := range job.Targets {
-			result, err := scanner.Judge(ctx, snapshot, target.Options)
-			if err != nil || result.Verdict != report.Ready {
+	for _, p := range platforms {
+		for i, image := range p.before {
+			image.Fix = &report.Fix{Changes: []report.Change{}}
+			if err := p.targets[i].RecordPod(ctx, p.base, &image); err != nil {
 				return nil, err
 			}
-			result.Fix = &report.Fix{Changes: []report.Change{}}
-			if err := target.RecordPod(ctx, snapshot, &result); err != nil {
-				return nil, err
-			}
-			done.images = append(done.images, result)
+			done.images = append(done.images, image)
 		}
-	}
-	if len(done.images) == 0 {
-		return nil, nil
 	}
 	return done, nil
 }

@@ -98,7 +98,7 @@ func TestFleetLeavesAloneWhatHasNothingToChange(t *testing.T) {
 	source := app(ti.Dir("data", 0o775)).Push(t, host+"/a:1")
 	jobs := []fixups.Job{{Targets: targets(source), Destination: host + "/fixed:1"}}
 	run := func(options fixups.Options) (fixups.Result, report.Fix) {
-		options.SkipUnchanged = true
+		options.Skip = fixups.SkipUnchanged
 		result := must(fixups.RepairAll(t.Context(), client, jobs, options))(t)[0]
 		return result, *result.Images[0].Fix
 	}
@@ -123,10 +123,10 @@ func TestFleetLeavesAloneWhatIsReadyDespiteAWarning(t *testing.T) {
 		options fixups.Options
 		alone   bool
 	}{
-		{0o775, fixups.Options{SkipReady: true}, true},
-		{0o755, fixups.Options{SkipReady: true}, false},
-		{0o775, fixups.Options{SkipReady: true, Env: []string{"A=1"}}, false},
-		{0o775, fixups.Options{SkipUnchanged: true}, false},
+		{0o775, fixups.Options{Skip: fixups.SkipReady}, true},
+		{0o755, fixups.Options{Skip: fixups.SkipReady}, false},
+		{0o775, fixups.Options{Skip: fixups.SkipReady, Env: []string{"A=1"}}, false},
+		{0o775, fixups.Options{Skip: fixups.SkipUnchanged}, false},
 	} {
 		image := app(ti.Dir("data", test.mode))
 		image.User, image.Cmd = "app", []string{"sh", "-ec", "date > /data/x"}

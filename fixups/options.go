@@ -40,11 +40,8 @@ type Options struct {
 	Verify *trial.Options
 	// DryRun plans and builds the repair, but writes it nowhere.
 	DryRun bool
-	// SkipUnchanged writes no copy of an image that has nothing to change, so that it keeps its name and its signatures.
-	SkipUnchanged bool
-	// SkipReady also leaves alone an image that a scan finds ready, although it has warnings to cure. One for which
-	// anything else is asked, or that has an earlier repair, is still repaired.
-	SkipReady bool
+	// Skip says which images get no copy, so that they keep their names and their signatures.
+	Skip Skip
 	// Writer reaches the destinations. If it is nil, the client that reads does.
 	Writer *layers.Client
 	// Timeout bounds each job; zero means no bound.
@@ -54,6 +51,16 @@ type Options struct {
 	// Progress, unless nil, is called by RepairAll at the start and after each job, one call at a time.
 	Progress func(done, total int)
 }
+
+// Skip names the images that are left alone. Each value includes those before it.
+type Skip int
+
+// The images to leave alone.
+const (
+	SkipNone      Skip = iota
+	SkipUnchanged      // one with nothing to change
+	SkipReady          // one that a scan finds ready despite warnings, unless more is asked or it has an earlier repair
+)
 
 // Copy puts a file of the host, or what a directory of the host holds, into the image.
 type Copy struct {

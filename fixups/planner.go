@@ -104,12 +104,12 @@ func (pl *planner) applyEdits(ctx context.Context, p *plan.Plan) error {
 // converge applies remedies and rescans until none changes anything. It returns the first and the last findings.
 func (pl *planner) converge(ctx context.Context, p *plan.Plan) (first, last []report.Finding, err error) {
 	for round := range maxRounds {
+		reports, err := judgeAll(ctx, pl.base.With(p.Tree, p.Config), pl.targets)
+		if err != nil {
+			return nil, nil, err
+		}
 		last = nil
-		for _, target := range pl.targets {
-			judged, err := scanner.Judge(ctx, pl.base.With(p.Tree, p.Config), target.Options)
-			if err != nil {
-				return nil, nil, err
-			}
+		for _, judged := range reports {
 			last = append(last, judged.Findings...)
 		}
 		if round == 0 {

@@ -17,6 +17,8 @@ type platform struct {
 	planner
 	source  *layers.Source
 	scratch string
+	// before holds the reports on the image as it came, one for each pod.
+	before []report.Image
 
 	// The latest plan, what it adds to the image, and the reports on the result, one for each pod.
 	current  *plan.Plan
@@ -30,6 +32,10 @@ func (r repairer) newPlatform(ctx context.Context, source *layers.Source, image 
 	if err != nil {
 		return nil, err
 	}
+	before, err := judgeAll(ctx, base, targets)
+	if err != nil {
+		return nil, err
+	}
 	if targets[0].Options.Profile == report.Kubernetes {
 		base = base.As(rootfs.Containerd)
 	}
@@ -37,7 +43,7 @@ func (r repairer) newPlatform(ctx context.Context, source *layers.Source, image 
 	if err != nil {
 		return nil, err
 	}
-	p := &platform{source: source, scratch: scratch, planner: planner{
+	p := &platform{source: source, scratch: scratch, before: before, planner: planner{
 		base: base, targets: targets, options: r.options, spool: spool,
 		history: plan.NewHistory(),
 	}}
@@ -96,11 +102,17 @@ func (p *platform) scanned(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.reports = make([]report.Image, len(p.targets))
-	for i, target := range p.targets {
-		if p.reports[i], err = scanner.Judge(ctx, result, target.Options); err != nil {
-			return err
+	p.reports, err = judgeAll(ctx, result, p.targets)
+	return err
+}
+
+// judgeAll returns a report for each pod.
+func judgeAll(ctx context.Context, image *layers.Snapshot, targets []scanner.Target) (reports []report.Image, err error) {
+	reports = make([]report.Image, len(targets))
+	for i, target := range targets {
+		if reports[i], err = scanner.Judge(ctx, image, target.Options); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return reports, nil
 }

@@ -18,7 +18,7 @@ type Result struct {
 	Job Job
 	// Digest names the repaired image, or its index. It is empty if the job failed.
 	Digest string
-	// LeftAlone is set if Options.SkipUnchanged kept the image from being written. Digest is then the source's.
+	// LeftAlone is set if Options.Skip kept the image from being written. Digest is then the source's.
 	LeftAlone bool
 	// Images describe the repaired image, one for each platform and pod: their findings are those that remain.
 	// In RepairAll, a job that failed has those with the verdict report.Failed.
@@ -26,7 +26,7 @@ type Result struct {
 }
 
 // Repair writes a repaired copy of an image. Findings that remain are no error; see the verdicts of the result.
-// With nothing to change it copies the source, whose digest stays the same, unless Options.SkipUnchanged is set.
+// With nothing to change it copies the source, whose digest stays the same, unless Options.Skip is set.
 func Repair(ctx context.Context, client *layers.Client, job Job, options Options) (Result, error) {
 	copies, err := options.prepare()
 	if err != nil {
@@ -92,10 +92,8 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 	if earlier != nil {
 		defer earlier.Close()
 		present = digestOf(earlier)
+		r.options.Skip = min(r.options.Skip, SkipUnchanged) // an earlier repair is kept up to date
 		done, err = r.extend(ctx, job, source, earlier, scratch)
-	}
-	if earlier == nil && err == nil && r.options.SkipReady {
-		done, err = r.readyAsItIs(ctx, job, source)
 	}
 	if done == nil && err == nil {
 		done, err = r.amend(ctx, job, source, scratch)
@@ -104,7 +102,7 @@ func (r repairer) repair(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	digest := digestOf(done.source)
-	if (r.options.SkipUnchanged || r.options.SkipReady) && digest == digestOf(source) {
+	if r.options.Skip != SkipNone && digest == digestOf(source) {
 		job.Destination = ""
 		return done.result(job, source, digest, r.options.DryRun).leftAlone(), nil
 	}
@@ -177,6 +175,9 @@ func (r repairer) amend(ctx context.Context, job Job, source *layers.Source, scr
 	}
 	if len(platforms) == 0 {
 		return nil, fmt.Errorf("%s has no Linux platform", source.Reference)
+	}
+	if r.options.Skip == SkipReady && !slices.ContainsFunc(platforms, (*platform).wantsRepair) {
+		return asItIs(ctx, source, platforms)
 	}
 	if r.options.Verify != nil {
 		if err := verifyNative(ctx, platforms, *r.options.Verify); err != nil {

@@ -66,9 +66,14 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 func (f *fixFlags) options(inv *invocation) (fixups.Options, error) {
 	batch := inv.batch()
 	options := fixups.Options{
-		User: f.user, Remove: f.removals, Copy: f.parsedCopies, Env: f.env, DryRun: f.dryRun, SkipUnchanged: f.toPrefix != "" && !f.copyUnchanged,
-		SkipReady: f.toPrefix != "" && !f.copyUnchanged && inv.gate.failOn != string(report.FailOnWarning),
-		Timeout:   batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
+		User: f.user, Remove: f.removals, Copy: f.parsedCopies, Env: f.env, DryRun: f.dryRun,
+		Timeout: batch.Timeout, Jobs: batch.Jobs, Progress: batch.Progress,
+	}
+	if f.toPrefix != "" && !f.copyUnchanged {
+		options.Skip = fixups.SkipReady
+		if inv.gate.failOn == string(report.FailOnWarning) {
+			options.Skip = fixups.SkipUnchanged
+		}
 	}
 	if f.verify {
 		verify, err := f.trial.options(inv)
