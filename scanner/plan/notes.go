@@ -2,10 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/shorten"
 	"github.com/uidready/uidready/scanner/plan/internal/policy"
 )
 
@@ -47,11 +46,7 @@ func (p *Plan) Notes() []string {
 	var lines []string
 	for _, remark := range p.notes.remarks {
 		paths := slices.Sorted(slices.Values(p.notes.paths[remark]))
-		subject := strings.Join(paths[:min(shown, len(paths))], ", ")
-		if len(paths) > shown {
-			subject += fmt.Sprintf(" and %d more", len(paths)-shown)
-		}
-		lines = append(lines, subject+": "+remark)
+		lines = append(lines, shorten.List(paths, shown)+": "+remark)
 	}
 	return lines
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
+	"github.com/uidready/uidready/scanner/internal/shorten"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -123,10 +124,7 @@ func (t *trial) withLastLine(words string, tail []string) string {
 func (t *trial) lastLines(tail []string) []string {
 	var lines []string
 	for line := range strings.Lines(t.masker.Mask(strings.Join(tail, "\n"))) {
-		if line = strings.TrimSuffix(line, "\n"); len(line) > shownWidth {
-			line = strings.ToValidUTF8(line[:shownWidth], "") + "…"
-		}
-		lines = append(lines, line)
+		lines = append(lines, shorten.Text(strings.TrimSuffix(line, "\n"), shownWidth))
 	}
 	return lines[max(0, len(lines)-shownLines):]
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/internal/shorten"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -103,7 +104,7 @@ func (p *pass) rollUpSiblings(findings []report.Finding) []report.Finding {
 func listOf(names []string) string {
 	const most = 4
 	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
+		return shorten.List(names, most-1)
 	}
 	if last := len(names) - 1; last > 0 {
 		return strings.Join(names[:last], ", ") + " and " + names[last]

@@ -9,6 +9,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/secrets"
+	"github.com/uidready/uidready/scanner/internal/shorten"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -92,9 +93,5 @@ func (p *pass) excerpt(text string) string {
 	if far := 30 * maxQuote; len(text) > far {
 		text = text[:strings.LastIndexAny(text[:far], " \n")+1] + "…"
 	}
-	text = strings.Join(strings.Fields(p.plain(text)), " ")
-	if len(text) > maxQuote {
-		return strings.ToValidUTF8(text[:maxQuote], "") + "…"
-	}
-	return text
+	return shorten.Text(strings.Join(strings.Fields(p.plain(text)), " "), maxQuote)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/internal/shorten"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -48,7 +49,7 @@ func Choose(c *platform.Container, written []Written) []report.Volume {
 		volume := &chosen[i]
 		if files := filesIn(c, volume.Path); len(files) > 0 {
 			volume.Warnings = append(volume.Warnings, fmt.Sprintf(
-				"an emptyDir hides the image's %s: copy what is needed in an init container, or write elsewhere", some(files)))
+				"an emptyDir hides the image's %s: copy what is needed in an init container, or write elsewhere", shorten.List(files, 1)))
 		}
 		if lasting[volume.Path] {
 			volume.Warnings = append(volume.Warnings, "an emptyDir loses this data with the pod: use a persistentVolumeClaim if it should last")
@@ -87,13 +88,6 @@ func filesIn(c *platform.Container, dir string) []string {
 		return true
 	})
 	return files
-}
-
-func some(files []string) string {
-	if len(files) == 1 {
-		return files[0]
-	}
-	return fmt.Sprintf("%s and %d more", files[0], len(files)-1)
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
