@@ -33,6 +33,9 @@ type Target struct {
 	SCC string
 }
 
+// GivenName is what a list or a manifest calls the image, wherever it is read from.
+func (t Target) GivenName() string { return cmp.Or(t.Requested, t.Reference) }
+
 // Batch says how Scan works through its targets. The zero value is ready to use.
 type Batch struct {
 	// Jobs is the number of images in work at once; 0 picks it from the number of CPUs.
@@ -96,7 +99,7 @@ func (t Target) Unreadable(err error) report.Image {
 // Label adds to a result what only the target knows: the name as given, and its containers.
 // A result that RecordPod has not seen gets the pod with nearly all its values withheld.
 func (t Target) Label(result report.Image) report.Image {
-	if requested := cmp.Or(t.Requested, t.Reference); requested != result.Reference {
+	if requested := t.GivenName(); requested != result.Reference {
 		result.Requested = requested
 	}
 	if len(t.UsedBy) > 0 {

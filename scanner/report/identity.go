@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strconv"
 )
 
@@ -23,6 +24,9 @@ func (f Finding) Key() string {
 	}
 	return f.Rule + "\x00" + f.Message
 }
+
+// GivenName is what a list or a manifest calls the image, wherever it was read from.
+func (i Image) GivenName() string { return cmp.Or(i.Requested, i.Reference) }
 
 // Key returns KIND/NAMESPACE/NAME.
 func (w Workload) Key() string {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/uidready/uidready/cmd/internal/imagelist"
-	"github.com/uidready/uidready/cmd/internal/relocate"
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
@@ -49,10 +48,10 @@ func (inv *invocation) targets(ctx context.Context, args []string) ([]scanner.Ta
 		// What was asked for names the list, since a registry's answer may change between two shards.
 		asked := slices.Concat(names, inv.images.catalogs, []string{inv.images.tagFilter})
 		for _, target := range reported {
-			asked = append(asked, relocate.GivenName(target))
+			asked = append(asked, target.GivenName())
 		}
 		shard.List = imagelist.Hash(asked)
-		targets = slices.DeleteFunc(targets, func(target scanner.Target) bool { return !imagelist.InShard(relocate.GivenName(target), *shard) })
+		targets = slices.DeleteFunc(targets, func(target scanner.Target) bool { return !imagelist.InShard(target.GivenName(), *shard) })
 	}
 	return targets, nil
 }
@@ -159,7 +158,7 @@ func (inv *invocation) reportedTargets(earlier *report.Report) []scanner.Target 
 		if i > 0 && isOtherPlatform(earlier.Images[i-1], image) {
 			continue
 		}
-		name := cmp.Or(image.Requested, image.Reference)
+		name := image.GivenName()
 		target := inv.targetInPod(name, *cmp.Or(image.Pod, &report.Pod{}), image.UsedBy)
 		target.SCC = image.SCC
 		if target.Requested == "" && name != image.Reference {

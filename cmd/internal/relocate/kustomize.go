@@ -64,7 +64,7 @@ func Kustomization(earlier []byte, results []fixups.Result) ([]byte, error) {
 			continue
 		}
 		for _, target := range result.Job.Targets {
-			image := kustomizeImage{Name: imageref.WithoutScheme(GivenName(target))}
+			image := kustomizeImage{Name: imageref.WithoutScheme(target.GivenName())}
 			if result.LeftAlone {
 				image.NewName = imageref.Split(image.Name).Repository() + asideSuffix
 			} else {

@@ -34,7 +34,7 @@ func Jobs(naming Naming, targets []scanner.Target) ([]fixups.Job, error) {
 	var sources []string
 	positions := map[string]int{}
 	for _, target := range targets {
-		source, below := nameBelow(GivenName(target), naming.Flat)
+		source, below := nameBelow(target.GivenName(), naming.Flat)
 		destination := path.Join(place.Repository(), below)
 		at, found := positions[destination]
 		if !found {
@@ -48,9 +48,6 @@ func Jobs(naming Naming, targets []scanner.Target) ([]fixups.Job, error) {
 	}
 	return jobs, nil
 }
-
-// GivenName is what a list or a manifest calls an image, wherever it is read from.
-func GivenName(target scanner.Target) string { return cmp.Or(target.Requested, target.Reference) }
 
 var (
 	notInName = regexp.MustCompile(`[^a-z0-9]+`)

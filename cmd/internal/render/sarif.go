@@ -116,13 +116,13 @@ func (b *sarifBuilder) addResults(owner sarifOwner, findings []report.Finding) {
 func imageIdentities(images []report.Image) []string {
 	first, several := map[string]string{}, map[string]bool{}
 	for _, image := range images {
-		repository := imageref.Split(givenName(image)).Repository()
+		repository := imageref.Split(image.GivenName()).Repository()
 		first[repository] = cmp.Or(first[repository], image.Reference)
 		several[repository] = several[repository] || first[repository] != image.Reference
 	}
 	identities := make([]string, len(images))
 	for i, image := range images {
-		if identities[i] = imageref.Split(givenName(image)).Repository(); several[identities[i]] {
+		if identities[i] = imageref.Split(image.GivenName()).Repository(); several[identities[i]] {
 			identities[i] = image.Reference
 		}
 		identities[i] += "\x00" + image.Platform
@@ -130,13 +130,11 @@ func imageIdentities(images []report.Image) []string {
 	return identities
 }
 
-func givenName(image report.Image) string { return cmp.Or(image.Requested, image.Reference) }
-
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9._/-]+`)
 
 // imageFile stands in for the file that code scanning demands of every result.
 func imageFile(image report.Image) string {
-	return "images" + path.Clean("/"+notInFileName.ReplaceAllString(imageref.Split(givenName(image)).Repository(), "/"))
+	return "images" + path.Clean("/"+notInFileName.ReplaceAllString(imageref.Split(image.GivenName()).Repository(), "/"))
 }
 
 func sarifPlace(owner sarifOwner, finding report.Finding) sarifLocation {
