@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // Severity says how sure and how grave a finding is.
 type Severity string
@@ -70,6 +73,17 @@ type Evidence struct {
 	// Via is the way from the start command to Source, such as ["CMD", "/entrypoint.sh:12"].
 	Via []string `json:"via,omitempty"`
 }
+
+// Place spells where the evidence stands, such as "/app/run.sh:3".
+func (e Evidence) Place() string {
+	if e.Line <= 0 {
+		return e.Source
+	}
+	return e.Source + ":" + strconv.Itoa(e.Line)
+}
+
+// Way is Via with the evidence's own place at its end.
+func (e Evidence) Way() []string { return append(slices.Clip(e.Via), e.Place()) }
 
 // Origin is a layer and the build step that made it.
 type Origin struct {

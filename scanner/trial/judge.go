@@ -82,7 +82,7 @@ func subjectOf(need startup.Record) string {
 	case startup.Passwd:
 		return "a passwd entry"
 	case startup.Root, startup.Unread:
-		return "the step at " + startup.Place(need.Evidence)
+		return "the step at " + need.Evidence.Place()
 	}
 	return "access to " + need.Path
 }

@@ -244,11 +244,7 @@ func remedyCommand(remedies []report.Remedy) string {
 func evidenceLines(finding report.Finding) []string {
 	var lines []string
 	for _, evidence := range finding.Evidence {
-		source := evidence.Source
-		if evidence.Line > 0 {
-			source += ":" + strconv.Itoa(evidence.Line)
-		}
-		way := strings.Join(append(slices.Clone(evidence.Via), source), " → ")
+		way := strings.Join(evidence.Way(), " → ")
 		lines = append(lines, strings.TrimSpace(way+"   "+evidence.Text))
 	}
 	return lines

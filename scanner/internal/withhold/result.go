@@ -63,7 +63,7 @@ func outcomeOf(container *platform.Container, found startup.Result) []string {
 			continue
 		}
 		lines = append(lines, fmt.Sprintln(r.Op, r.Path, r.Port, r.Level, r.Dir, r.Tree, r.Fresh, r.Denied, r.OwnUserMay, r.InHome, r.Capability, r.Why,
-			startup.Place(r.Evidence)))
+			r.Evidence.Place()))
 	}
 	return lines
 }

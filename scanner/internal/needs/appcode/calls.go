@@ -357,7 +357,7 @@ func (r *reader) change(c call, need startup.Need) {
 		}
 		if known == "" || at == 0 {
 			r.result.WritesUnknown = r.result.WritesUnknown || !r.surroundings(c.at).skipped
-			r.run.NoteUnknown(startup.Place(r.evidence(c.at)) + " writes to a path that could not be worked out")
+			r.run.NoteUnknown(r.evidence(c.at).Place() + " writes to a path that could not be worked out")
 			return
 		}
 		need = startup.Need{Op: startup.Write, Path: known[:at+1] + ".", Dir: true, Guarded: need.Guarded}

@@ -91,7 +91,7 @@ func Launch(run *startup.Run, cmd startup.Command) bool {
 	}
 	child.Args = slices.Concat(chosen.Command, chosen.Args)
 	if chosen.Type != "" {
-		child.Origin = report.Evidence{Source: file, Text: strings.Join(child.Args, " "), Via: append(slices.Clone(cmd.Origin.Via), startup.Place(cmd.Origin))}
+		child.Origin = report.Evidence{Source: file, Text: strings.Join(child.Args, " "), Via: cmd.Origin.Way()}
 	}
 	if !chosen.Direct {
 		child.Args = throughShell(run, append(profiles, path.Join(app, ".profile")), child.Args)

@@ -186,7 +186,7 @@ func (c recipeCase) check(t *testing.T, result startup.Result) {
 // spell gives "[possible] OPERATION SUBJECT [+ REMEDY]". The subject of root and passwd is where the need stands.
 func spell(record startup.Record) string {
 	operation := strings.Fields("search read execute write create replace own listen passwd root")[record.Op]
-	text := operation + " " + cmp.Or(record.Path, startup.Place(record.Evidence))
+	text := operation + " " + cmp.Or(record.Path, record.Evidence.Place())
 	if record.Op == startup.Listen {
 		text = fmt.Sprint("listen ", record.Port)
 	}

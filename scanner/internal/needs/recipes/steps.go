@@ -136,7 +136,7 @@ func (e *reading) describe(s *step, subject result) startup.Need {
 		need.Suggest = append(need.Suggest, report.Remedy{Kind: report.RemovePath, Path: e.run.Resolve(e.cmd.Abs(name))})
 	}
 	if edit := say(s.edit); edit != "" && subject.evidence.Line > 0 {
-		need.Advice = fmt.Sprintf("in %s, %s", startup.Place(subject.evidence), edit)
+		need.Advice = fmt.Sprintf("in %s, %s", subject.evidence.Place(), edit)
 		need.Suggest = append(need.Suggest, report.Remedy{Kind: report.CopyFile, Path: e.run.Resolve(subject.evidence.Source), Value: edit})
 	}
 	return need
@@ -171,7 +171,7 @@ func (e *reading) start(s *step, args []string, need startup.Need) {
 	maps.Copy(child.Env, e.cmd.Env)
 	if need.Evidence.Line > 0 {
 		child.Origin = need.Evidence
-		child.Origin.Via = append(slices.Clone(e.cmd.Origin.Via), startup.Place(e.cmd.Origin))
+		child.Origin.Via = e.cmd.Origin.Way()
 	}
 	if dir := lastText(e.evaluate(s.dir)); dir != "" {
 		child.Dir = path.Clean(e.cmd.Abs(dir))

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -9,7 +8,6 @@ import (
 	"github.com/uidready/uidready/scanner/internal/needs/shell/parse"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/process"
 	"github.com/uidready/uidready/scanner/internal/needs/shell/text"
-	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -101,7 +99,7 @@ func (sh *shell) evaluate(s *script) status {
 func (sh *shell) enter(s *script) (leave func()) {
 	previous, via, here := sh.script, sh.via, sh.Here
 	if s.path != "" && s != previous {
-		sh.via = append(slices.Clip(here.Via), startup.Place(here))
+		sh.via = here.Way()
 	}
 	sh.script = s
 	return func() { sh.script, sh.via, sh.Here = previous, via, here }

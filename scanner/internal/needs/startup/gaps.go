@@ -13,7 +13,7 @@ func (r *Run) NoteGap(where report.Evidence, what string) {
 	if where.Source == "" {
 		where = report.Evidence{Source: r.Container.ArgvSource}
 	}
-	r.NoteUnknown(Place(where) + ": " + what)
+	r.NoteUnknown(where.Place() + ": " + what)
 	if len(r.gaps) < maxUnknowns && !slices.Contains(r.gaps, what) {
 		r.gaps = append(r.gaps, what)
 		r.records = append(r.records, Record{Need: Need{Op: Unread, Level: Possible, Why: what, Evidence: where}, Denied: true, OwnUserMay: true})

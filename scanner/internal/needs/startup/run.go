@@ -2,7 +2,6 @@ package startup
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -201,7 +200,7 @@ func (r *Run) needPath(cmd Command, record *Record) bool {
 	full := cmd.Abs(given)
 	if !Known(full) {
 		if record.Op >= Write && record.Level > Tolerated {
-			r.NoteUnknown(Place(record.Evidence) + " changes a path that could not be worked out")
+			r.NoteUnknown(record.Evidence.Place() + " changes a path that could not be worked out")
 		}
 		return false
 	}
@@ -289,18 +288,10 @@ func (c Command) locate(evidence report.Evidence) report.Evidence {
 	case evidence.Source == "":
 		return c.Origin
 	case evidence.Via != nil, c.Origin.Source == "":
-	case Place(evidence) == Place(c.Origin):
+	case evidence.Place() == c.Origin.Place():
 		evidence.Via = c.Origin.Via
 	default:
-		evidence.Via = append(slices.Clone(c.Origin.Via), Place(c.Origin))
+		evidence.Via = c.Origin.Way()
 	}
 	return evidence
-}
-
-// Place spells where a piece of evidence stands, such as "/app/run.sh:3".
-func Place(evidence report.Evidence) string {
-	if evidence.Line == 0 {
-		return evidence.Source
-	}
-	return fmt.Sprintf("%s:%d", evidence.Source, evidence.Line)
 }

@@ -254,7 +254,7 @@ type recordKey struct {
 func keyOf(record startup.Record) recordKey {
 	key := recordKey{op: record.Op, path: record.Path, denied: record.Denied}
 	if record.Denied {
-		key.place = startup.Place(record.Evidence) + record.Capability
+		key.place = record.Evidence.Place() + record.Capability
 	}
 	// One line that changes the modes of many files takes one edit.
 	if record.Denied && record.Op == startup.Own {

@@ -153,7 +153,7 @@ func (p *Process) Spend(amount int) bool {
 
 // Note says what stayed unknown at the current place.
 func (p *Process) Note(what string) {
-	p.Run.NoteUnknown(startup.Place(p.Here) + ": " + what)
+	p.Run.NoteUnknown(p.Here.Place() + ": " + what)
 }
 
 // Gap says that a limit, or text that cannot be read, hides a part of the start at the current place.
