@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// unknownText stands for text that cannot be known.
-const unknownText = "\uE000"
+// UnknownText stands for text that cannot be known, such as a variable that comes from a Secret.
+const UnknownText = "\uE000"
 
 // These stand for a word that a report leaves out.
 const (
 	// WithheldWord is unknown to a scan, but neither empty nor any word that a script expects.
-	WithheldWord = "withheld" + unknownText
+	WithheldWord = "withheld" + UnknownText
 	// StandInWord is plain text to a scan, for a script that measures or searches a value.
 	StandInWord = "withheld…"
 )
@@ -31,7 +31,7 @@ func (f MountedFile) Text() string { return textOf(f.Content, f.Excerpt, f.Unkno
 
 func textOf(whole, excerpt string, unknown bool) string {
 	if unknown {
-		return cmp.Or(excerpt, unknownText)
+		return cmp.Or(excerpt, UnknownText)
 	}
 	return whole
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/compare"
 	"github.com/uidready/uidready/scanner/trial/internal/watch"
@@ -93,7 +92,7 @@ func probeFor(run *watch.Record) string {
 func (t *trial) hint() string {
 	var unset []string
 	for _, variable := range t.scan.Pod.Env {
-		if variable.Unknown && t.own.Container.Env[variable.Name] == platform.UnknownValue && !slices.Contains(unset, variable.Name) {
+		if variable.Unknown && t.own.Container.Env[variable.Name] == report.UnknownText && !slices.Contains(unset, variable.Name) {
 			unset = append(unset, variable.Name)
 		}
 	}

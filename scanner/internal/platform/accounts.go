@@ -13,6 +13,7 @@ import (
 
 	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/layers/rootfs"
+	"github.com/uidready/uidready/scanner/report"
 )
 
 // The account files.
@@ -52,7 +53,7 @@ func ReadAccounts(ctx context.Context, image *layers.Snapshot) (Accounts, error)
 			if contents[i], err = image.Content(ctx, node); err != nil {
 				return Accounts{}, fmt.Errorf("read %s: %w", name, err)
 			}
-			if string(contents[i]) == UnknownValue {
+			if string(contents[i]) == report.UnknownText {
 				return Accounts{}, fmt.Errorf("%s is no text, or too large to read, so the image's accounts are unknown; rebuild it", name)
 			}
 		}

@@ -17,9 +17,6 @@ import (
 	"github.com/uidready/uidready/scanner/report"
 )
 
-// UnknownValue stands for text that cannot be known, such as a variable that comes from a Secret.
-const UnknownValue = "\uE000"
-
 // DefaultPath is PATH where nothing sets it.
 const DefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 

@@ -92,7 +92,7 @@ func (c *Container) addRuntimeMounts(t traits) {
 		c.Tree.Put("/dev/"+name, &rootfs.Entry{Type: rootfs.CharDevice, Mode: 0o666}, rootfs.NoLayer)
 	}
 	for _, name := range []string{"/etc/hosts", "/etc/hostname", "/etc/resolv.conf"} {
-		file := &rootfs.Entry{Mode: 0o644, Size: 1, Kept: []byte(UnknownValue)}
+		file := &rootfs.Entry{Mode: 0o644, Size: 1, Kept: []byte(report.UnknownText)}
 		c.mount(Mount{Path: name, ReadOnly: c.Pod.ReadOnlyRoot && name != "/etc/hosts"}, file)
 	}
 	c.addTokenMount()

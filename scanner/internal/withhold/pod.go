@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 )
@@ -110,7 +109,7 @@ func withValues(pod report.Pod, texts []string) report.Pod {
 }
 
 func excerpt(text string) string {
-	if text == platform.UnknownValue {
+	if text == report.UnknownText {
 		return ""
 	}
 	if trimmed := strings.TrimRight(text, "\n"); trimmed != text {
@@ -123,9 +122,9 @@ func excerpt(text string) string {
 func (v *value) hideSecrets(masker secrets.Masker) {
 	isFlag := strings.HasPrefix(v.name, "-") && !strings.Contains(v.name, "=") && !strings.HasPrefix(v.text, "-")
 	switch masked := masker.Mask(v.text); {
-	case v.text == platform.UnknownValue:
+	case v.text == report.UnknownText:
 	case v.private || !utf8.ValidString(v.text):
-		v.text = platform.UnknownValue
+		v.text = report.UnknownText
 	case (v.kind == variable || v.kind == argument && isFlag) && secrets.IsSecret(v.name, v.text):
 		v.text = report.WithheldWord
 	case masked != v.text:

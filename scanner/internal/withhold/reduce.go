@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
 
@@ -40,7 +39,7 @@ var passes = []func(value) []cut{
 		if v.kind == argument || v.text == "" {
 			return nil
 		}
-		return []cut{{end: len(v.text), with: platform.UnknownValue}}
+		return []cut{{end: len(v.text), with: report.UnknownText}}
 	},
 	func(v value) []cut {
 		if !strings.Contains(v.text, "\n") {
@@ -105,7 +104,7 @@ func (r *reducer) pass(cutsOf func(value) []cut) {
 func (r *reducer) isSpared(i int) bool {
 	v := r.values[i]
 	switch {
-	case v.text == platform.UnknownValue:
+	case v.text == report.UnknownText:
 		return true
 	case v.kind == variable && slices.Contains(searchPaths, v.name):
 		return true

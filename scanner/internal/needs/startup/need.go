@@ -5,12 +5,11 @@ package startup
 import (
 	"strings"
 
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
 )
 
 // Unknown stands inside any string for text that cannot be known.
-const Unknown = platform.UnknownValue
+const Unknown = report.UnknownText
 
 // Known reports whether a string has no unknown part.
 func Known(text string) bool { return !strings.Contains(text, Unknown) }

@@ -7,6 +7,7 @@ import (
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/layers/tarlayer"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
@@ -49,7 +50,7 @@ func differences(c *platform.Container, base *rootfs.Tree) map[string]tarlayer.C
 			return false
 		case node.Type != rootfs.Dir && node.Layer == rootfs.NoLayer:
 			entry := *node.Entry
-			if string(entry.Kept) == platform.UnknownValue {
+			if string(entry.Kept) == report.UnknownText {
 				entry.Kept = nil
 			}
 			if mounted && mount.ReadOnly && mount.Path == name {

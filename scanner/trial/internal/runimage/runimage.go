@@ -14,6 +14,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/platform"
+	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/trial/internal/sandbox"
 )
 
@@ -44,7 +45,7 @@ func common(ctx context.Context, c *platform.Container, extra map[string]*rootfs
 	config := v1.Config{User: c.Image.Config.User, Cmd: c.Argv, WorkingDir: c.WorkDir, StopSignal: c.Image.Config.StopSignal}
 	env := c.StartEnv()
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if name != "" && !strings.Contains(env[name], platform.UnknownValue) {
+		if name != "" && !strings.Contains(env[name], report.UnknownText) {
 			config.Env = append(config.Env, name+"="+env[name])
 		}
 	}

@@ -49,7 +49,7 @@ func TestRestricted(t *testing.T) {
 	}
 	config := spec.Image.Config
 	if _, mounted := config.Volumes["/home"]; !mounted || len(config.Volumes) != 1 || config.User != "5000:0" || !slices.Contains(config.Env, "KUBERNETES_SERVICE_PORT=443") ||
-		slices.ContainsFunc(config.Env, func(v string) bool { return strings.Contains(v, platform.UnknownValue) }) {
+		slices.ContainsFunc(config.Env, func(v string) bool { return strings.Contains(v, report.UnknownText) }) {
 		t.Errorf("got the config %+v", config)
 	}
 	if len(spec.Capabilities) > 0 || !slices.Equal(Withheld(c), []string{"SYS_ADMIN"}) {

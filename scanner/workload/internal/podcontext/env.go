@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/internal/secrets"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/manifest"
@@ -73,7 +72,7 @@ func (d Describer) entry(data manifest.Data, key string, isSecret bool) report.E
 }
 
 func (e *environment) set(name string, variable report.EnvVar) {
-	if strings.Contains(variable.Value, platform.UnknownValue) {
+	if strings.Contains(variable.Value, report.UnknownText) {
 		variable = report.EnvVar{Unknown: true}
 	}
 	variable.Name = name
@@ -102,7 +101,7 @@ func (e *environment) expand(text string) string {
 			return match
 		}
 		if size += len(e.variables[i].Value); e.variables[i].Unknown || size > maxExpansion {
-			return platform.UnknownValue
+			return report.UnknownText
 		}
 		return e.variables[i].Value
 	})
