@@ -119,9 +119,7 @@ func (v *verifier) restoreGranted() {
 		if len(granted) > 0 {
 			image.Notes = append(image.Notes, "the runs had the settings that the pod needs")
 		}
-		if image.Verdict != report.Inconclusive {
-			image.Verdict = report.VerdictOf(image.Findings)
-		}
+		image.UpdateVerdict()
 	}
 }
 

@@ -26,7 +26,7 @@ func (f Finding) Key() string {
 }
 
 // GivenName is what a list or a manifest calls the image, wherever it was read from.
-func (i Image) GivenName() string { return cmp.Or(i.Requested, i.Reference) }
+func (i *Image) GivenName() string { return cmp.Or(i.Requested, i.Reference) }
 
 // Key returns KIND/NAMESPACE/NAME.
 func (w Workload) Key() string {

@@ -52,6 +52,13 @@ type Image struct {
 	Trial  *Trial         `json:"trial,omitempty"`
 }
 
+// UpdateVerdict follows a change of the findings or their waivers, where the verdict rests on them.
+func (i *Image) UpdateVerdict() {
+	if i.Verdict != Inconclusive && i.Verdict != Failed {
+		i.Verdict = VerdictOf(i.Findings)
+	}
+}
+
 // VerdictOf returns the verdict that findings amount to. Waived and advisory findings do not count.
 func VerdictOf(findings []Finding) Verdict {
 	verdict := Ready

@@ -56,7 +56,7 @@ type baselineKey struct {
 	container  report.ContainerRef
 }
 
-// predecessors gives what was known of some images, by their references.
+// predecessors gives what was known of some images by their references, or of workloads by their keys.
 type predecessors map[string]knownFindings
 
 func (b baseline) add(image report.Image) {
@@ -74,11 +74,11 @@ func (b baseline) add(image report.Image) {
 	}
 }
 
-func (p predecessors) of(reference string) knownFindings {
-	if p[reference] == nil {
-		p[reference] = knownFindings{}
+func (p predecessors) of(name string) knownFindings {
+	if p[name] == nil {
+		p[name] = knownFindings{}
 	}
-	return p[reference]
+	return p[name]
 }
 
 func (key baselineKey) byContainers(image report.Image) (keys []baselineKey) {
@@ -167,12 +167,9 @@ func applyBaseline(r, earlier *report.Report) {
 		}
 	}
 
-	workloads := map[string]knownFindings{}
+	workloads := predecessors{}
 	for _, workload := range earlier.Workloads {
-		if workloads[workload.Key()] == nil {
-			workloads[workload.Key()] = knownFindings{}
-		}
-		workloads[workload.Key()].add(workload.Findings)
+		workloads.of(workload.Key()).add(workload.Findings)
 	}
 	for _, workload := range r.Workloads {
 		for i, finding := range workload.Findings {

@@ -97,7 +97,7 @@ func (w Waiver) apply(r *report.Report, uses []report.Use) (inScope, used bool) 
 		inScope = true
 		if w.mark(image.Findings) {
 			used = true
-			updateVerdict(image)
+			image.UpdateVerdict()
 		}
 		// The source of a repair still needs its waiver.
 		used = used || image.Fix != nil && slices.ContainsFunc(image.Fix.Cured, w.matches)
@@ -182,7 +182,7 @@ func dropExpiredMarks(r *report.Report, today string) (notices []report.Notice) 
 	}
 	for i := range r.Images {
 		if drop(r.Images[i].Findings) {
-			updateVerdict(&r.Images[i])
+			r.Images[i].UpdateVerdict()
 		}
 	}
 	for i, workload := range r.Workloads {
@@ -192,13 +192,6 @@ func dropExpiredMarks(r *report.Report, today string) (notices []report.Notice) 
 		}
 	}
 	return notices
-}
-
-// updateVerdict follows a change of waivers, where the verdict rests on the findings.
-func updateVerdict(image *report.Image) {
-	if image.Verdict != report.Inconclusive && image.Verdict != report.Failed {
-		image.Verdict = report.VerdictOf(image.Findings)
-	}
 }
 
 func matchGlob(pattern, name string) bool {
