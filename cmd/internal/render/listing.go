@@ -19,8 +19,8 @@ func Listing(w io.Writer, format string, paths []report.PathInfo) error {
 	}
 	width := len("OWNER")
 	for _, info := range paths {
-		owner, _ := splitState(info.State)
-		width = max(width, len(owner))
+		owner, _ := info.OwnerAndMode()
+		width = max(width, len(Printable(owner)))
 	}
 	const columns = "%-6s  %-10s  %-*s  %5v  %s"
 	o.line(o.faint.Render(fmt.Sprintf(columns, "ACCESS", "MODE", width, "OWNER", "LAYER", "PATH")))
@@ -29,8 +29,8 @@ func Listing(w io.Writer, format string, paths []report.PathInfo) error {
 		if info.Target != "" {
 			name += " -> " + info.Target
 		}
-		owner, mode := splitState(info.State)
-		line := fmt.Sprintf(columns, info.Access, mode, width, owner, info.Layer, Printable(name))
+		owner, mode := info.OwnerAndMode()
+		line := fmt.Sprintf(columns, info.Access, mode, width, Printable(owner), info.Layer, Printable(name))
 		switch {
 		case info.Type == "symlink":
 		case !strings.Contains(info.Access, "r"):
@@ -41,10 +41,4 @@ func Listing(w io.Writer, format string, paths []report.PathInfo) error {
 		o.line(line)
 	}
 	return o.Flush()
-}
-
-// splitState splits "root:root drwxr-xr-x" at its last space, since a name may hold one.
-func splitState(state string) (owner, mode string) {
-	space := strings.LastIndexByte(state, ' ')
-	return Printable(state[:max(space, 0)]), state[space+1:]
 }

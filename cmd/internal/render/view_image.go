@@ -125,11 +125,8 @@ var checkOfRule = map[string]string{
 
 // checkOf blames a closed path on its group if that is not 0, and else on its mode.
 func checkOf(finding report.Finding) string {
-	name := cmp.Or(checkOfRule[finding.Rule], Printable(strings.ReplaceAll(finding.Rule, "-", " ")))
-	colon := strings.LastIndexByte(finding.State, ':')
-	group, _, _ := strings.Cut(finding.State[colon+1:], " ")
-	if (finding.Rule == "unwritable-path" || finding.Rule == "unreadable-path") && colon >= 0 && !slices.Contains([]string{"root", "0", ""}, group) {
+	if (finding.Rule == "unwritable-path" || finding.Rule == "unreadable-path") && !slices.Contains([]string{"root", "0", ""}, finding.Group()) {
 		return "root group"
 	}
-	return name
+	return cmp.Or(checkOfRule[finding.Rule], Printable(strings.ReplaceAll(finding.Rule, "-", " ")))
 }

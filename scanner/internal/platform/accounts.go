@@ -176,5 +176,5 @@ func idName(id uint32) string {
 
 // Describe spells an entry's owner and mode, such as "root:root drwxr-xr-x".
 func (a Accounts) Describe(e *rootfs.Entry) string {
-	return a.UserName(e.UID) + ":" + a.GroupName(e.GID) + " " + e.ModeString()
+	return report.StateOf(a.UserName(e.UID), a.GroupName(e.GID), e.ModeString())
 }
