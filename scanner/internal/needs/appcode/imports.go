@@ -83,9 +83,13 @@ func (r *reader) load(file string, at int) {
 // SitePackages returns the directories of installed Python packages, first those that go with a program in a bin directory.
 func SitePackages(run *startup.Run, program string) (dirs []string) {
 	for _, prefix := range []string{path.Dir(path.Dir(program)), "/usr/local", "/usr"} {
-		dirs = append(dirs, run.Glob(path.Join(prefix, "lib*/python3*/*-packages"))...)
+		dirs = append(dirs, sitesBelow(run, prefix)...)
 	}
 	return dirs
+}
+
+func sitesBelow(run *startup.Run, prefix string) []string {
+	return run.Glob(path.Join(prefix, "lib*/python3*/*-packages"))
 }
 
 // PythonModule returns the file of a dotted module below the first root that has it, or "".

@@ -69,7 +69,7 @@ func (a *application) pythonPackage(module string) string {
 		// An environment's python is a link, so it is PATH that leads to its packages.
 		a.sites = strings.Split(a.cmd.Env["PYTHONPATH"], ":")
 		for _, bin := range append([]string{path.Dir(a.cmd.Args[0]), path.Dir(a.cmd.Path)}, strings.Split(a.cmd.Env["PATH"], ":")...) {
-			a.sites = append(a.sites, a.run.Glob(path.Join(path.Dir(a.cmd.Abs(bin)), "lib*/python3*/*-packages"))...)
+			a.sites = append(a.sites, sitesBelow(a.run, path.Dir(a.cmd.Abs(bin)))...)
 		}
 	}
 	for _, site := range a.sites {

@@ -89,10 +89,7 @@ func (p *Process) markArgumentsUnseen(args []string) {
 
 // ScriptText is Content for a file that may be a script. Of a long one, parse takes the start, as an archive often follows it.
 func (p *Process) ScriptText(name string) string {
-	content, ok := p.Run.ReadFile(p.Abs(name))
-	if !ok || !p.Spend(len(content)/8) || text.Binary(content) {
-		return unknown
-	}
+	content := p.wholeText(name)
 	return content[:min(len(content), MaxScript+1)]
 }
 

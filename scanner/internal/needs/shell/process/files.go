@@ -83,12 +83,14 @@ func (p *Process) Entries(dir string) (names []string, complete bool) {
 }
 
 // Content gives a file's text, without regard to who may read it.
-func (p *Process) Content(name string) string {
+func (p *Process) Content(name string) string { return text.Bounded(p.wholeText(name)) }
+
+func (p *Process) wholeText(name string) string {
 	content, ok := p.Run.ReadFile(p.Abs(name))
 	if !ok || !p.Spend(len(content)/8) || text.Binary(content) {
 		return unknown
 	}
-	return text.Bounded(content)
+	return content
 }
 
 // AttemptExisting does an operation on a path that has to exist.
