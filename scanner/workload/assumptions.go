@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/uidready/uidready/scanner/internal/shorten"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
 	"github.com/uidready/uidready/scanner/workload/internal/rules"
@@ -61,11 +61,8 @@ func (r *Result) noteAssumptions(options Options) {
 func someOf(namespaces map[string]bool) string {
 	const most = 5
 	names := slices.Sorted(maps.Keys(namespaces))
-	switch {
-	case len(names) == 1:
+	if len(names) == 1 {
 		return "namespace " + names[0]
-	case len(names) > most:
-		return fmt.Sprintf("namespaces %s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
-	return "namespaces " + strings.Join(names, ", ")
+	return "namespaces " + shorten.List(names, most)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
+	"github.com/uidready/uidready/scanner/internal/shorten"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/podcontext"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
@@ -71,13 +72,9 @@ func HiddenFiles(tree *rootfs.Tree, mounts []report.Mount) (findings []report.Fi
 		if len(files) == 0 {
 			continue
 		}
-		what := files[0]
-		if len(files) > 1 {
-			what += fmt.Sprintf(" and %d more", len(files)-1)
-		}
 		findings = append(findings, report.Finding{
 			Rule: emptyDirHidesFiles.Name, Severity: report.Warning, Path: mount.Path, Advice: emptyDirAdvice,
-			Message: fmt.Sprintf("the emptyDir at %s hides the image's %s", mount.Path, what),
+			Message: fmt.Sprintf("the emptyDir at %s hides the image's %s", mount.Path, shorten.List(files, 1)),
 		})
 	}
 	return findings
