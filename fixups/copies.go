@@ -98,8 +98,7 @@ func sumOf(content io.Reader) (sum [sha256.Size]byte, err error) {
 // place gives each file its path in an image, and finds those that the image already holds.
 func (t hostTree) place(ctx context.Context, tree *rootfs.Tree, spool *layer.Spool) ([]*plan.File, error) {
 	top := t.Destination
-	existing := tree.Resolve(top).Node
-	if t.files[0].Entry.Type != rootfs.Dir && (strings.HasSuffix(top, "/") || existing != nil && existing.Type == rootfs.Dir) {
+	if t.files[0].Entry.Type != rootfs.Dir && (strings.HasSuffix(top, "/") || tree.Resolve(top).Node.IsDir()) {
 		top = path.Join(top, filepath.Base(t.Source))
 	}
 	files := make([]*plan.File, len(t.files))

@@ -20,7 +20,7 @@ func List(ctx context.Context, image *layers.Snapshot, options Options, path str
 	}
 	tree := container.Image.Tree
 	top := tree.Resolve(cmp.Or(path, "/"))
-	if top.Node == nil || top.Node.Type != rootfs.Dir {
+	if !top.Node.IsDir() {
 		top = tree.ResolveParent(path)
 	}
 	if top.Node == nil {

@@ -41,6 +41,9 @@ type folder struct {
 // ownership has a size so that no two are equal.
 type ownership struct{ _ byte }
 
+// IsDir reports whether n is a directory. It is false for nil, which stands for a missing path.
+func (n *Node) IsDir() bool { return n != nil && n.Type == Dir }
+
 // Names returns the names in a directory, sorted.
 func (n *Node) Names() []string {
 	children := n.children()

@@ -48,7 +48,7 @@ func (p *Plan) drop(top, reason string) {
 func (p *Plan) Copy(file *File) error {
 	const reason = "--copy"
 	r := p.Tree.ResolveParent(file.Path)
-	if existing := p.Tree.Resolve(file.Path).Node; existing != nil && existing.Type == rootfs.Dir {
+	if existing := p.Tree.Resolve(file.Path).Node; existing.IsDir() {
 		if file.Entry.Type != rootfs.Dir {
 			return errors.New("the image has a directory there")
 		}

@@ -100,17 +100,12 @@ func (p *Plan) Edits() []Edit {
 	for _, name := range slices.Sorted(maps.Keys(p.touched)) {
 		t := p.touched[name]
 		edit := Edit{Path: name, Before: p.image.Tree.Lookup(name), After: p.Tree.Lookup(name), File: t.file, Text: t.text, Reason: t.reason}
-		if edit.After == nil && (edit.Before == nil || !p.isDir(path.Dir(name))) || edit.After != nil && edit.changesNothing() {
+		if edit.After == nil && (edit.Before == nil || !p.Tree.Lookup(path.Dir(name)).IsDir()) || edit.After != nil && edit.changesNothing() {
 			continue
 		}
 		edits = append(edits, edit)
 	}
 	return edits
-}
-
-func (p *Plan) isDir(name string) bool {
-	n := p.Tree.Lookup(name)
-	return n != nil && n.Type == rootfs.Dir
 }
 
 func (e Edit) changesNothing() bool {

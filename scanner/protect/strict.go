@@ -35,7 +35,7 @@ func (g *Guards) strictAboutGroup(name string, n *rootfs.Node) *Refusal {
 // strictAboutWrite refuses the paths that the group may read but must not write.
 func (g *Guards) strictAboutWrite(name string, n *rootfs.Node) *Refusal {
 	base := path.Base(name)
-	isDir := n != nil && n.Type == rootfs.Dir
+	isDir := n.IsDir()
 	switch {
 	case strings.Contains(name+"/", "/.ssh/") || strings.HasPrefix(base, "authorized_keys") || base == "sshd_config" || base == "ssh_config":
 		return refuseTree("ssh refuses files that the group may write")

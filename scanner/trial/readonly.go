@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/platform"
 	"github.com/uidready/uidready/scanner/report"
@@ -92,8 +91,7 @@ func writtenAt(c *platform.Container, needs []startup.Record) []volumes.Written 
 	var written []volumes.Written
 	for _, need := range needs {
 		if need.Op.Writes() {
-			node := c.Tree.Lookup(need.Path)
-			isDir := need.Dir || node != nil && node.Type == rootfs.Dir
+			isDir := need.Dir || c.Tree.Lookup(need.Path).IsDir()
 			written = append(written, volumes.Written{Path: need.Path, Dir: isDir && need.Op != startup.Replace})
 		}
 	}

@@ -126,7 +126,7 @@ func scratchDirs(c *platform.Container) []string {
 	slices.SortStableFunc(owned, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	var dirs []string
 	for _, name := range slices.Concat(pathkind.Temp.Dirs(), []string{c.WorkDir}, c.Image.Config.Volumes, owned[:min(len(owned), 32)]) {
-		if at := c.Tree.Resolve(name); at.Node != nil && at.Node.Type == rootfs.Dir && !slices.Contains(dirs, at.Path) {
+		if at := c.Tree.Resolve(name); at.Node.IsDir() && !slices.Contains(dirs, at.Path) {
 			dirs = append(dirs, at.Path)
 		}
 	}

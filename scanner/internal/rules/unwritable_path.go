@@ -129,7 +129,7 @@ func (p *pass) needsHome(f *report.Finding, need startup.Record) {
 
 func (p *pass) homeRemedy() report.Remedy {
 	remedy := report.Remedy{Kind: report.SetHome}
-	if home := p.Tree.Resolve(p.Own.Home); home.Path != "/" && home.Node != nil && home.Node.Type == rootfs.Dir {
+	if home := p.Tree.Resolve(p.Own.Home); home.Path != "/" && home.Node.IsDir() {
 		remedy.Path = home.Path
 	}
 	return remedy
@@ -142,7 +142,7 @@ func (p *pass) needsVolume(f *report.Finding, need startup.Record, obstacle star
 		return
 	}
 	dir := need.Path
-	if isDir := need.Dir || obstacle.Node != nil && obstacle.Node.Type == rootfs.Dir; !isDir || need.Op == startup.Replace {
+	if isDir := need.Dir || obstacle.Node.IsDir(); !isDir || need.Op == startup.Replace {
 		dir = path.Dir(dir)
 	}
 	if temp := pathkind.Temp.Enclosing(dir); temp != "" {

@@ -1,6 +1,7 @@
 package appcode
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -341,9 +342,7 @@ func (r *reader) arguments(bare bool) arguments {
 			r.noteDatabase(key.value, args.named[key.value], key.index)
 		case first && !bare && r.nesting < maxNesting && r.accept("{"):
 			r.nesting++
-			for name, v := range r.arguments(false).named {
-				args.named[name] = v
-			}
+			maps.Copy(args.named, r.arguments(false).named)
 			r.nesting--
 		case first:
 			args.listed = append(args.listed, r.statement())

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/internal/needs/startup"
 	"github.com/uidready/uidready/scanner/internal/pathkind"
 	"github.com/uidready/uidready/scanner/report"
@@ -97,7 +96,7 @@ func (r *Result) denialOf(call logs.Call, inferred []startup.Record) (denial, bo
 // needOf says what a call needs. tentative is set where its failure says little.
 func (r *Result) needOf(call wire.Event) (need startup.Need, tentative, known bool) {
 	at := r.Container.Tree.Resolve(call.Subject)
-	isDir, isRoot := at.Node != nil && at.Node.Type == rootfs.Dir, r.Container.Own.UID == 0
+	isDir, isRoot := at.Node.IsDir(), r.Container.Own.UID == 0
 	need = startup.Need{Path: call.Subject, Dir: isDir}
 	switch call.Action {
 	case wire.Switch:

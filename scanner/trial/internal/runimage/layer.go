@@ -59,7 +59,7 @@ func differences(c *platform.Container, base *rootfs.Tree) map[string]tarlayer.C
 			changes[name] = tarlayer.Change{Entry: &entry}
 		case node.Type != rootfs.Dir:
 		case old == nil || mounted || old.Type != rootfs.Dir || old.Mode != node.Mode || old.UID != node.UID || old.GID != node.GID:
-			changes[name] = tarlayer.Change{Entry: node.Entry, Opaque: mounted && mount.Path == name && old != nil && old.Type == rootfs.Dir}
+			changes[name] = tarlayer.Change{Entry: node.Entry, Opaque: mounted && mount.Path == name && old.IsDir()}
 		}
 		return true
 	})

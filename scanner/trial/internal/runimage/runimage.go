@@ -106,7 +106,7 @@ func directoryMounts(c *platform.Container) (mounts []*platform.Mount) {
 	for _, name := range slices.Sorted(slices.Values(paths)) {
 		at := c.Tree.Resolve(name)
 		mount := c.MountAt(at.Path)
-		if mount != nil && mount.Path == at.Path && at.Node != nil && at.Node.Type == rootfs.Dir && !byEngine(at.Path) && !slices.Contains(mounts, mount) {
+		if mount != nil && mount.Path == at.Path && at.Node.IsDir() && !byEngine(at.Path) && !slices.Contains(mounts, mount) {
 			mounts = append(mounts, mount)
 		}
 	}
