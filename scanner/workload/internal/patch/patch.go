@@ -44,8 +44,9 @@ func None(w *manifest.Workload, decision admission.Decision) *Patch {
 // For returns the change that gets a rejected workload admitted, or nil if none does.
 func For(cluster *admission.Cluster, w *manifest.Workload) *Patch {
 	// An SCC that was granted for this pod may refuse it only for an empty map.
-	p := &Patch{Workload: w, Template: w.Template.DeepCopy()}
-	if scc.DropEmptyLabels(&p.Template.Spec) {
+	bare := scc.WithoutEmptyLabels(&w.Template)
+	p := &Patch{Workload: w, Template: bare.DeepCopy()}
+	if bare != &w.Template {
 		if p.step(safe, "remove the empty seLinuxOptions"); p.admit(cluster).Admitted() {
 			return p
 		}

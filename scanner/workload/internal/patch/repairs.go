@@ -46,8 +46,9 @@ func ReadRepairs(fixed *report.Report) (repairs Repairs, warnings []string, err 
 			return nil, nil, errors.New("the report of fixed images is of a dry run, which wrote no image: run uidready fix again, to a registry")
 		}
 		source, pinned := cmp.Or(image.Requested, image.Fix.Source), ""
-		if to := imageref.Split(image.Fix.Destination); image.Fix.Destination != "" {
-			if to, err := imageref.Parse(image.Fix.Destination); err != nil || to.Transport != imageref.Registry {
+		if image.Fix.Destination != "" {
+			to, err := imageref.Parse(image.Fix.Destination)
+			if err != nil || to.Transport != imageref.Registry {
 				return nil, nil, fmt.Errorf("no node can pull %s: repair %s into a registry", image.Fix.Destination, source)
 			}
 			pinned = imageref.WithoutScheme(to.Repository()) + "@" + image.Fix.Digest

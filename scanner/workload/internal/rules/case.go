@@ -49,10 +49,7 @@ type ImageResult struct {
 
 // NewCase decides on the admission of a workload.
 func NewCase(cluster *admission.Cluster, w *manifest.Workload) *Case {
-	c := &Case{Workload: w, Cluster: cluster, Project: cluster.Project(w.Namespace), Decision: cluster.Admit(w, &w.Template), Bare: w.Template.DeepCopy()}
-	if !scc.DropEmptyLabels(&c.Bare.Spec) {
-		c.Bare = &w.Template
-	}
+	c := &Case{Workload: w, Cluster: cluster, Project: cluster.Project(w.Namespace), Decision: cluster.Admit(w, &w.Template), Bare: scc.WithoutEmptyLabels(&w.Template)}
 	least, pod := cluster.Least(w, c.Bare)
 	c.Least, c.LeastPod, c.Pod = least.Name, pod, cmp.Or(c.Decision.Pod, pod)
 	c.Judged, c.JudgedUnder = c.Pod, c.Decision.SCC

@@ -59,8 +59,10 @@ func (c *Case) widestGrant() (*scc.Constraints, rbac.Grant) {
 // RunsByGrant reports whether the pod is admitted by an SCC that it may not need. Only its images can tell.
 func (c *Case) RunsByGrant() bool {
 	granted, _ := c.widestGrant()
-	return granted != nil && c.Decision.Admitted() && c.Decision.SCC != c.Least
+	return granted != nil && c.admittedAboveLeast()
 }
+
+func (c *Case) admittedAboveLeast() bool { return c.Decision.Admitted() && c.Decision.SCC != c.Least }
 
 func (c *Case) moreThanNeeded() {
 	granted, way := c.widestGrant()
@@ -80,7 +82,7 @@ func (c *Case) moreThanNeeded() {
 	advice += " " + c.dropEmptyLabel() + "If another workload of this account needs more, give each an account of its own."
 
 	without := c.Images // the grant changes nothing for a pod that it does not admit
-	if c.RunsByGrant() {
+	if c.admittedAboveLeast() {
 		without = c.Without
 	}
 	failing := slices.IndexFunc(without, func(r ImageResult) bool { return r.Verdict == report.NotReady })
@@ -89,10 +91,10 @@ func (c *Case) moreThanNeeded() {
 	case failing >= 0:
 		c.addGrant(granted, way, report.Info, mayUse+"admits the pod, but the image of container "+without[failing].User.Container+" fails there",
 			"Keep the grant until the image is repaired. To see why it fails, audit without the grant.")
-	case unsure && c.RunsByGrant():
+	case unsure && c.admittedAboveLeast():
 		c.addGrant(granted, way, report.Warning, mayUse+"admits the pod; whether its images run there is not known",
 			"Verify the images without the grant. Only if they pass, "+advice)
-	case len(claims) > 0 && c.RunsByGrant():
+	case len(claims) > 0 && c.admittedAboveLeast():
 		c.addGrant(granted, way, report.Warning, mayUse+"would do once claim "+claims[0].Claim+" belongs to the assigned UID",
 			"First "+c.reownAdvice(claims[0])+". Then "+advice)
 	default:

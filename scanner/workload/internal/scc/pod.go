@@ -65,23 +65,34 @@ func Effective(spec *corev1.PodSpec, container *corev1.Container) corev1.Securit
 // ContainerType is the SELinux type of a container that names none.
 const ContainerType = "container_t"
 
-// DropEmptyLabels removes each "seLinuxOptions: {}" from a pod, and reports whether there was one.
+// WithoutEmptyLabels returns a copy of a pod without any "seLinuxOptions: {}", or the pod itself if it has none.
 // Such a map says nothing, yet it keeps an SCC from filling in the namespace's label.
-func DropEmptyLabels(spec *corev1.PodSpec) (found bool) {
-	drop := func(label **corev1.SELinuxOptions) {
+func WithoutEmptyLabels(pod *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	if emptyLabels(&pod.Spec) == nil {
+		return pod
+	}
+	pod = pod.DeepCopy()
+	for _, label := range emptyLabels(&pod.Spec) {
+		*label = nil
+	}
+	return pod
+}
+
+func emptyLabels(spec *corev1.PodSpec) (fields []**corev1.SELinuxOptions) {
+	add := func(label **corev1.SELinuxOptions) {
 		if *label != nil && **label == (corev1.SELinuxOptions{}) {
-			*label, found = nil, true
+			fields = append(fields, label)
 		}
 	}
 	if spec.SecurityContext != nil {
-		drop(&spec.SecurityContext.SELinuxOptions)
+		add(&spec.SecurityContext.SELinuxOptions)
 	}
 	for _, container := range Containers(spec) {
 		if container.SecurityContext != nil {
-			drop(&container.SecurityContext.SELinuxOptions)
+			add(&container.SecurityContext.SELinuxOptions)
 		}
 	}
-	return found
+	return fields
 }
 
 // volumeFields holds an SCC's name for each field of a VolumeSource.
