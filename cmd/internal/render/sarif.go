@@ -26,6 +26,7 @@ type sarifBuilder struct {
 	// notifications has all of them, and accepted counts those that stand for a finding.
 	notifications []sarifNotification
 	accepted      int
+	charts        localCharts
 }
 
 // sarifOwner is the image or workload that findings belong to.
@@ -34,6 +35,8 @@ type sarifOwner struct {
 	// identity stays the same from one build to the next.
 	identity string
 	location *report.Location
+	// standIn takes the place of a file, which code scanning demands of every result.
+	standIn string
 	// verdict is the workload's, or for an image that of the first workload that runs it.
 	verdict *sarifWorkload
 }
@@ -52,15 +55,15 @@ func writeSARIF(o *output, r *report.Report, options Options) error {
 		s := v.Workloads[i]
 		verdict := &sarifWorkload{Workload: Printable(workload.Key()), Verdict: workload.Verdict, Action: workload.Action, tone: s.Tone}
 		b.Properties.Workloads = append(b.Properties.Workloads, verdict)
-		b.addResults(sarifOwner{s, workload.Key(), workload.Location, verdict}, workload.Findings)
+		b.addResults(sarifOwner{s, workload.Key(), workload.Location, "workloads/" + workload.Key(), verdict}, workload.Findings)
 		for _, image := range s.Images {
 			firstUsers[image.ID] = cmp.Or(firstUsers[image.ID], verdict)
 		}
 	}
 	for i, identity := range imageIdentities(r.Images) {
-		owner := sarifOwner{v.Images[i], identity, &report.Location{File: imageFile(r.Images[i])}, firstUsers[i]}
+		owner := sarifOwner{v.Images[i], identity, nil, imageFile(r.Images[i]), firstUsers[i]}
 		if usedBy := r.Images[i].UsedBy; len(usedBy) > 0 {
-			owner.location = cmp.Or(usedBy[0].Location, owner.location)
+			owner.location = usedBy[0].Location
 		}
 		b.addResults(owner, r.Images[i].Findings)
 	}
@@ -98,13 +101,17 @@ func (b *sarifBuilder) addResults(owner sarifOwner, findings []report.Finding) {
 			continue
 		}
 		facts := shortened(slices.Concat(it.Facts, owner.UsedBy))
+		title := owner.Name
+		if at := owner.location; at != nil && at.Template != "" {
+			title += " of " + clipped(Printable(at.Template), longestLine)
+		}
 		b.Results = append(b.Results, sarifResult{
 			RuleID:     it.Tag,
 			RuleIndex:  b.ruleIndex(report.Rule{Name: it.Tag, Severity: finding.Severity}),
 			Level:      sarifLevel(finding.Severity),
-			Message:    sarifMessage(owner.Name + ": " + excerpt(it.Title, longestLine) + "\n" + plainFacts(facts)),
+			Message:    sarifMessage(title + ": " + excerpt(it.Title, longestLine) + "\n" + plainFacts(facts)),
 			Properties: owner.verdict,
-			Locations:  []sarifLocation{sarifPlace(owner, finding)},
+			Locations:  []sarifLocation{b.place(owner, finding)},
 			// GitHub matches alerts by the first key alone.
 			PartialFingerprints: map[string]string{"primaryLocationLineHash": fingerprint, "uidready/v1": fingerprint},
 		})
@@ -132,15 +139,15 @@ func imageIdentities(images []report.Image) []string {
 
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9._/-]+`)
 
-// imageFile stands in for the file that code scanning demands of every result.
 func imageFile(image report.Image) string {
 	return "images" + path.Clean("/"+notInFileName.ReplaceAllString(imageref.Split(image.GivenName()).Repository(), "/"))
 }
 
-func sarifPlace(owner sarifOwner, finding report.Finding) sarifLocation {
-	location := *cmp.Or(finding.Location, owner.location, &report.Location{File: "workloads/" + owner.identity})
-	if _, err := os.Stat(location.File); err != nil && location.Template != "" {
-		location = report.Location{File: location.Template} // Helm's output was piped in, and the line is one of that.
+func (b *sarifBuilder) place(owner sarifOwner, finding report.Finding) sarifLocation {
+	location := *cmp.Or(finding.Location, owner.location, &report.Location{File: owner.standIn})
+	if location.File == report.StandardInput || location.Template != "" && !exists(location.File) {
+		// The line is one of the stream, and not of a template.
+		location = report.Location{File: cmp.Or(b.charts.file(location.Template), owner.standIn)}
 	}
 	var place sarifLocation
 	place.Physical.Artifact.URI = fileURI(location.File)
