@@ -49,6 +49,12 @@ var operated = map[string]string{
 	"operator.victoriametrics.com": "VMAgent VMAlert VMAlertmanager VMAuth VMSingle",
 }
 
+// pipelines holds, by group, the kinds that list steps. The account and the pod's settings come with each run, or from the engine's defaults.
+var pipelines = map[string]string{
+	"tekton.dev":  "Task ClusterTask StepAction Pipeline TaskRun PipelineRun",
+	"argoproj.io": "Workflow WorkflowTemplate ClusterWorkflowTemplate CronWorkflow",
+}
+
 // custom reads an object of a kind that admission does not depend on: it audits the pods in it, or says why it cannot.
 func (p *parser) custom(o object) {
 	group, _, grouped := strings.Cut(o.apiVersion, "/")
@@ -63,6 +69,8 @@ func (p *parser) custom(o object) {
 		p.notice(report.Warning, o.node.Line, "%s was not checked: what it grants does not count here; write it as rbac.authorization.k8s.io/v1", o)
 	case next != "":
 		p.notChecked(report.Warning, o, next)
+	case slices.Contains(strings.Fields(pipelines[group]), o.kind):
+		p.notChecked(report.Warning, o, "its pods depend on each run and on its controller's defaults; run it, and "+auditItsPods)
 	case p.embedded(o) && !isOperated:
 	case builtIn, strings.HasSuffix(o.kind, "Policy") && len(findPods(o.node, nil, "")) == 0:
 	case isOperated, holdsPods(o.node):
