@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"slices"
-
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/rules"
@@ -79,13 +77,4 @@ func guardImages(c *rules.Case) {
 		change.AwaitRepair(result.User.Container, *result.Image)
 	}
 	c.WithholdIfUnsafe()
-}
-
-// leaveToOwner marks the findings whose pod setting no patch makes, such as a volume for data.
-func leaveToOwner(image *report.Image) {
-	for i, finding := range image.Findings {
-		if finding.Cure == report.CurePod && !slices.ContainsFunc(finding.Remedies, patch.Applies) {
-			image.Findings[i].Cure = report.CurePerson
-		}
-	}
 }

@@ -38,7 +38,7 @@ func scanned(t *testing.T, script string, documents ...string) (*workload.Result
 	reference := "oci:" + t.TempDir()
 	if script != "" {
 		reference = testimages.Image{
-			Layers: []testimages.Layer{testimages.Base(), testimages.Step("COPY data", testimages.Dir("data", 0o755))},
+			Layers: []testimages.Layer{testimages.Base(), testimages.Step("COPY data", testimages.Dir("data", 0o755), testimages.Program("usr/bin/widget"))},
 			Env:    []string{"HOME=/tmp"}, Cmd: []string{"sh", "-ec", script},
 		}.Layout(t)
 	}
@@ -323,6 +323,29 @@ func TestFixedImagesComeWithTheirPodSettings(t *testing.T) {
 		if again := cured(t, auditWith(t, options, after)); again != after {
 			t.Errorf("a second patch gives\n%s", again)
 		}
+	}
+}
+
+func TestALowPortIsLeftToTheOwnerOfAPodThatCanSetNoSysctl(t *testing.T) {
+	knative := strings.NewReplacer("apps/v1", "serving.knative.dev/v1", "Deployment", "Service").Replace
+	agent := app{name: "agent", pod: "hostNetwork: true"}.String()
+	_, got := scanned(t, "exec widget --http-addr 0.0.0.0:80", app{}.String(), knative(app{}.String()), agent, grant("hostnetwork-v2"))
+	for i, want := range []report.Action{report.ActionFixAndPatch, report.ActionDecide, report.ActionDecide} {
+		advice := findingOf(t, report.Workload{Findings: got.Images[got.Uses()[i].Images[0]].Findings}, "privileged-port").Advice
+		if w := got.Workloads[i]; w.Action != want || strings.Contains(advice, report.PortSysctl) != (i == 0) {
+			t.Errorf("%s calls for %q: %s", w.Key(), w.Action, advice)
+		}
+	}
+
+	repair := repairOf("app:1", "quay.io/fixed/app:1", report.Remedy{Kind: report.PodSysctl, Name: report.PortSysctl, Value: "0"})
+	repair.Findings[0].Cure, repair.UsedBy = report.CurePod, []report.ContainerRef{{Kind: "Service", Name: "web", Container: "main"}}
+	options := shop
+	options.Fixed = &report.Report{Images: []report.Image{repair}}
+	if after := cured(t, auditWith(t, options, knative(app{}.String()))); strings.Contains(after, "sysctls") || !strings.Contains(after, "quay.io/fixed") {
+		t.Errorf("an admitted one becomes\n%s", after)
+	}
+	if root := knative(withContainer("runAsUser: 0")); !unchanged(t, auditWith(t, options, root), root) {
+		t.Error("root was taken from one that needs it for its port")
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/uidready/uidready/scanner"
 	"github.com/uidready/uidready/scanner/report"
 	"github.com/uidready/uidready/scanner/workload/internal/admission"
+	"github.com/uidready/uidready/scanner/workload/internal/patch"
 	"github.com/uidready/uidready/scanner/workload/internal/podcontext"
 	"github.com/uidready/uidready/scanner/workload/internal/rules"
 	"github.com/uidready/uidready/scanner/workload/internal/scc"
@@ -34,7 +35,7 @@ func (r *Result) collectTargets(readSecrets bool) {
 				continue
 			}
 			pod := describer.Describe(container)
-			key := fmt.Sprintf("%q %q %s", image, c.JudgedUnder, pod.Key())
+			key := fmt.Sprintf("%q %q %q %s", image, c.JudgedUnder, c.BarsPortSysctl(), pod.Key())
 			if _, seen := places[key]; !seen {
 				places[key] = len(r.Targets)
 				r.Targets = append(r.Targets, scanner.Target{Reference: image, SCC: c.JudgedUnder, Options: scanner.Options{Profile: profileOf(c.JudgedUnder), Pod: pod}})
@@ -80,10 +81,10 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 		c.Images, c.Without = nil, nil
 	}
 	for i := range images {
-		leaveToOwner(&images[i])
 		whole := images[i]
 		for _, user := range whole.UsedBy {
 			if c := r.users[user]; c != nil {
+				whole.Findings = patch.LeaveToOwner(c.Workload, whole.Findings) // the users of one target agree on that
 				c.Images = append(c.Images, rules.ImageResult{Image: &whole, User: user})
 			}
 		}

@@ -81,6 +81,17 @@ func (w *Workload) IsCustom() bool {
 	return strings.Contains(group, ".") && w.Kind != "DeploymentConfig"
 }
 
+// BarsPortSysctl says why the pod cannot have the sysctl that opens the low ports, or returns "" if it can.
+func (w *Workload) BarsPortSysctl() string {
+	switch {
+	case strings.HasPrefix(w.APIVersion, "serving.knative.dev/"): // whatever its feature flags
+		return "Knative refuses a pod with sysctls"
+	case w.Template.Spec.HostNetwork:
+		return "a pod in the node's network cannot set a network sysctl"
+	}
+	return ""
+}
+
 func (w *Workload) namesImages() bool {
 	return slices.ContainsFunc(w.Template.Spec.Containers, func(c corev1.Container) bool { return c.Image != "" })
 }

@@ -82,7 +82,7 @@ func podSettings(images ...report.Image) (needs []report.Remedy) {
 	for _, image := range images {
 		for _, finding := range image.Findings {
 			for _, remedy := range finding.Remedies {
-				if finding.Severity != report.Info && finding.Waiver == nil && Applies(remedy) {
+				if finding.Severity != report.Info && finding.Waiver == nil && applies(remedy) {
 					needs = append(needs, remedy)
 				}
 			}
@@ -97,11 +97,28 @@ func imageKey(name string) string {
 	return ref.String()
 }
 
-// Applies reports whether a remedy is a pod setting that is safe to make. An emptyDir where data is kept would lose it at each restart.
-func Applies(remedy report.Remedy) bool {
-	return remedy.Kind == report.PodSysctl || remedy.Kind == report.PodVolume && pathkind.IsScratch(remedy.Path) ||
+// applies reports whether a remedy is a pod setting that is safe to make. An emptyDir where data is kept would lose it at each restart.
+func applies(remedy report.Remedy) bool {
+	return isSysctl(remedy) || remedy.Kind == report.PodVolume && pathkind.IsScratch(remedy.Path) ||
 		remedy.Kind == report.PodSetting && remedy.Name == "runAsGroup"
 }
+
+// LeaveToOwner returns the findings of an image in w. It marks those whose pod setting no patch makes, such as a volume for data.
+func LeaveToOwner(w *manifest.Workload, findings []report.Finding) []report.Finding {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		f := &findings[i]
+		if why := w.BarsPortSysctl(); why != "" && slices.ContainsFunc(f.Remedies, isSysctl) {
+			f.Remedies, f.Advice = nil, "have the program listen on port 1024 or above: "+why
+		}
+		if f.Cure == report.CurePod && !slices.ContainsFunc(f.Remedies, applies) {
+			f.Cure = report.CurePerson
+		}
+	}
+	return findings
+}
+
+func isSysctl(remedy report.Remedy) bool { return remedy.Kind == report.PodSysctl }
 
 // Use points the containers at their repaired images, and adds what those need of the pod.
 // It reports false, and the patch is of no use, if the pod would then be refused.
@@ -122,6 +139,7 @@ func (p *Patch) Use(cluster *admission.Cluster, repairs Repairs) bool {
 		}
 		for _, image := range judged {
 			if rejected {
+				image.Findings = LeaveToOwner(w, image.Findings)
 				p.GuardImage(container.Name, image)
 			}
 		}
@@ -140,11 +158,10 @@ func (p *Patch) Use(cluster *admission.Cluster, repairs Repairs) bool {
 }
 
 func (p *Patch) setSysctl(name, value string) {
-	spec := &p.Template.Spec
-	// The API server refuses a network sysctl in the node's network.
-	if spec.HostNetwork {
+	if p.Workload.BarsPortSysctl() != "" {
 		return
 	}
+	spec := &p.Template.Spec
 	spec.SecurityContext = cmp.Or(spec.SecurityContext, &corev1.PodSecurityContext{})
 	sysctls, wanted := &spec.SecurityContext.Sysctls, corev1.Sysctl{Name: name, Value: value}
 	if !slices.Contains(*sysctls, wanted) {
