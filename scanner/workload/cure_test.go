@@ -53,6 +53,10 @@ func initContainer(context, script string) string {
 	return app{pod: `initContainers: [{name: setup, image: tools, securityContext: {` + context + `}, command: [sh, -c, '` + script + `']}]`}.String()
 }
 
+func withStartHook(context, script string) string {
+	return app{container: "securityContext: {" + context + "}, lifecycle: {postStart: {exec: {command: [sh, -c, '" + script + "']}}}"}.String()
+}
+
 const mountsClaim = "volumeMounts: [{name: data, mountPath: /data}]"
 
 func withClaim(context string) string {
@@ -78,6 +82,9 @@ func TestAnUnsafeCureIsWithheld(t *testing.T) {
 		{initContainer("runAsUser: 0", "cp /a /b; chown 1 /b"), "calls chown", report.ActionAdmin},
 		{initContainer("runAsUser: 0", `echo 1 > "/proc/sys/vm/swappiness"`), "calls sysctl", report.ActionAdmin},
 		{initContainer("runAsUser: 0", "mkdir /b/c; chown 1 /b/c"), "makes directories", report.ActionDecide},
+		{initContainer("runAsUser: 0", "chown 1 /b/key; chmod 600 /b/key"), "sets a mode", report.ActionDecide},
+		{initContainer("runAsUser: 0", "chown 1 /b; find /b -exec chmod -v +x {} +"), "sets a mode", report.ActionDecide},
+		{withStartHook("runAsUser: 0", "echo 10.0.0.1 db >> /etc/hosts"), "postStart hook may need it", report.ActionDecide},
 		{withClaim("runAsUser: 999, fsGroup: 999"), "claim db may hold data", report.ActionDecide},
 		{strings.Replace(withClaim("runAsUser: 999"), mountsClaim, "volumeDevices: [{name: data, devicePath: /dev/d}]", 1), "claim db may hold data", report.ActionDecide},
 		{app{container: mountsClaim, pod: "securityContext: {runAsUser: 9}, volumes: [{name: data, ephemeral: {volumeClaimTemplate: {spec: {dataSource: {name: s}}}}}]"}.String(), "claim data may", report.ActionDecide},
@@ -98,7 +105,8 @@ func TestASafeCureIsApplied(t *testing.T) {
 	for _, manifest := range []string{
 		withPod("runAsUser: 0, fsGroup: 7"), withContainer("capabilities: {add: [CHOWN, CAP_NET_BIND_SERVICE]}, allowPrivilegeEscalation: true"),
 		withContainer(`seLinuxOptions: {level: "s0:c1,c2"}`), initContainer("runAsUser: 0", "chown -R 1 /data"), initContainer("runAsUser: 0", "ip addr show"),
-		withClaim("runAsUser: 5000001, fsGroup: 999"),
+		withClaim("runAsUser: 5000001, fsGroup: 999"), initContainer("runAsUser: 0", "chown 1 /a; chmod -R 0775 /a; chmod g+rwX /b"),
+		withStartHook("runAsUser: 0", "sleep 5"), withStartHook("runAsUser: 7", "warm-up"),
 		app{container: mountsClaim, pod: "securityContext: {runAsUser: 9}, volumes: [{name: data, ephemeral: {}}]"}.String(),
 	} {
 		result := audit(t, manifest)
@@ -367,5 +375,15 @@ func TestAReportThatNamesNoPullableImageIsRefused(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestACureKeepsTheLineEndsOfATemplateBelowHelmsHeader(t *testing.T) {
+	const header = "---\n# Source: shop/templates/web.yaml\n"
+	pod := func(context string) string {
+		return header + strings.ReplaceAll("apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  securityContext: {"+context+"}\n  containers: [{name: c, image: app}]\n", "\n", "\r\n")
+	}
+	if after := cured(t, audit(t, pod("runAsUser: 7"))); after != pod("") {
+		t.Errorf("got %q", after)
 	}
 }

@@ -100,9 +100,15 @@ func TestAPodThatCanTakeNoAnnotationWaitsForADecision(t *testing.T) {
 }
 
 func TestAPodThatIsNotSpelledOutIsNamedBesideOneThatIs(t *testing.T) {
-	result := audit(t, object("a.io/v1", "Set", "x", spelled("spec: {nodes: [{template: POD}, {template: {spec: {initContainers: [{name: sysctl}]}}}]}")))
-	if notice := wantNotice(t, result.Notices, report.Warning, "does not spell out"); notice.Kind != report.NotChecked || len(result.Workloads) != 1 {
-		t.Errorf("got %+v, and %+v", result.Workloads, notice)
+	for _, spec := range []string{
+		"nodes: [{template: POD}, {template: {spec: {initContainers: [{name: sysctl}]}}}]",
+		"image: db, containers: [{name: exporter, image: sidecar}]",
+		"servers: [{image: {repository: db}}], backup: POD",
+	} {
+		result := audit(t, object("a.io/v1", "Set", "x", spelled("spec: {"+spec+"}")))
+		if notice := wantNotice(t, result.Notices, report.Warning, "does not spell out"); notice.Kind != report.NotChecked || len(result.Workloads) != 1 {
+			t.Errorf("%s gives %+v, and %+v", spec, result.Workloads, notice)
+		}
 	}
 }
 

@@ -253,3 +253,10 @@ func FuzzAudit(f *testing.F) {
 		}
 	})
 }
+
+func TestAListWhoseItemsLackTheirDashIsAnError(t *testing.T) {
+	result := auditWith(t, shop, "{apiVersion: v1, kind: List, items: "+withPod("runAsUser: 0")+"}", "{apiVersion: v1, kind: List, items: null}")
+	if wantNotice(t, result.Notices, report.Error, "items are no list"); len(result.Unread()) != 1 {
+		t.Errorf("got %+v", result.Unread())
+	}
+}

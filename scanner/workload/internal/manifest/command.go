@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,9 +96,25 @@ func Chown(container *corev1.Container) (runs, only bool) {
 	return commandOf(argvOf(container)).chown()
 }
 
-// MakesDirectories reports whether a container's command runs mkdir.
-func MakesDirectories(container *corev1.Container) bool {
-	return strings.Contains(strings.Join(argvOf(container), " "), "mkdir")
+// groupWritable matches the modes of chmod that do no more than fsGroup.
+var groupWritable = regexp.MustCompile(`^([0-7]{1,2}[67][0-7]|[ugoa]*\+[rwXs]+|g[=+]u)$`)
+
+// BeyondFSGroup says what a container that only prepares permissions does that no fsGroup does, or returns "".
+func BeyondFSGroup(container *corev1.Container) string {
+	for _, call := range commandOf(argvOf(container)).calls {
+		for i, word := range call { // find and xargs have the program among their arguments
+			switch path.Base(word) {
+			case "mkdir":
+				return "makes directories"
+			case "chmod":
+				mode := slices.IndexFunc(call[i+1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+				if mode < 0 || !groupWritable.MatchString(call[i+1+mode]) {
+					return "sets a mode that the program may count on"
+				}
+			}
+		}
+	}
+	return ""
 }
 
 func (c command) chown() (runs, only bool) {
@@ -108,7 +125,7 @@ func (c command) chown() (runs, only bool) {
 			// What matters is the program that they start.
 			started := slices.ContainsFunc(call, func(arg string) bool { return arg == "chown" || arg == "chmod" || arg == "chgrp" })
 			runs = runs || slices.Contains(call, "chown")
-			only = only && (started || program == "find" && !slices.Contains(call, "-exec") && !slices.Contains(call, "-delete"))
+			only = only && !slices.Contains(call, "-delete") && (started || program == "find" && !slices.Contains(call, "-exec"))
 		}
 		runs, only = runs || program == "chown", only && slices.Contains(chownCompanions, program)
 	}
@@ -154,6 +171,15 @@ func RootHook(container *corev1.Container) string {
 		}
 	}
 	return ""
+}
+
+// WorksAtStart reports whether a container's postStart hook runs a command that does more than wait.
+func WorksAtStart(container *corev1.Container) bool {
+	if container.Lifecycle == nil || container.Lifecycle.PostStart == nil || container.Lifecycle.PostStart.Exec == nil {
+		return false
+	}
+	c := commandOf(container.Lifecycle.PostStart.Exec.Command)
+	return len(c.calls) != 1 || len(c.writes) > 0 || path.Base(c.calls[0][0]) != "sleep"
 }
 
 func (c command) rootProgram() string {

@@ -18,6 +18,7 @@ func TestChown(t *testing.T) {
 		{[]string{"sh", "-c", "cp /seed/* /data && chown -R 1000 /data"}, true, false},
 		{[]string{"sh", "-c", "echo id=1 > /data/conf; chown 1000 /data/conf"}, true, false},
 		{[]string{"sh", "-c", "find /d -name '*.tmp' -delete; chown 1 /d"}, true, false},
+		{[]string{"sh", "-c", "find /d -name lock -delete -o -exec chown 1 {} +"}, true, false},
 		{[]string{"sh", "-c", "echo no chown here"}, false, false},
 		{[]string{"sh", "chown.sh"}, false, false},
 		{nil, false, false},

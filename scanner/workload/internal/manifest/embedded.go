@@ -84,7 +84,28 @@ func (p *parser) embedded(o object) bool {
 			p.notChecked(report.Warning, o, "what it has at "+strings.Join(at.path, ".")+" is no plain pod; "+auditItsPods)
 		}
 	}
-	return len(sites) > 0 && len(sites) == len(all)
+	return len(sites) > 0 && len(sites) == len(all) && !imageBeside(o.node, nil, sites)
+}
+
+// imageBeside reports whether n, which lies at path, names an image outside the sites. Those may then be only its sidecars.
+func imageBeside(n *yaml.Node, path []string, sites []site) bool {
+	if image := child(n, "image"); image != nil && (text(image) != "" || len(image.Content) > 0) {
+		return true
+	}
+	if slices.ContainsFunc(sites, func(at site) bool { return slices.Equal(at.path, path) }) {
+		return false
+	}
+	for key, value := range pairs(n) {
+		if key.Value != "status" && key.Value != "metadata" && imageBeside(value, slices.Concat(path, []string{key.Value}), sites) {
+			return true
+		}
+	}
+	for i, entry := range entries(n) {
+		if imageBeside(entry, slices.Concat(path, []string{strconv.Itoa(i)}), sites) {
+			return true
+		}
+	}
+	return false
 }
 
 var storageKey = regexp.MustCompile(`(?i)storage|persisten|volumeclaim|pvc`)

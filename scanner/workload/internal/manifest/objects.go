@@ -108,6 +108,9 @@ func (p *parser) object(o object) {
 			p.fail(err, o.String())
 		}
 		return
+	case items.Kind != yaml.SequenceNode && items.ShortTag() != "!!null":
+		p.fail(&problem{items.Line, `its items are no list; put "- " before each`}, o.kind)
+		return
 	default:
 		o.path = slices.Concat(o.path, []string{"items"})
 		if o.kind == "ResourceList" { // kustomize may hand a function an empty one

@@ -68,8 +68,9 @@ func separate(stream, next []byte) []byte {
 	return append(stream, sameLineEnds([]byte("---\n"), next)...)
 }
 
+// sameLineEnds goes by most lines, since Helm puts lines of its own before those of a template.
 func sameLineEnds(text, model []byte) []byte {
-	if first, _, _ := bytes.Cut(model, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
+	if 2*bytes.Count(model, []byte("\r\n")) > bytes.Count(model, []byte("\n")) {
 		return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
 	return text

@@ -43,8 +43,8 @@ func (p *Patch) dropChownContainers() {
 		_, only := manifest.Chown(&container)
 		if only {
 			risk := safe
-			if manifest.MakesDirectories(&container) {
-				risk = forOwner("it also makes directories; take out only its chown, or switch it off in the chart")
+			if more := manifest.BeyondFSGroup(&container); more != "" {
+				risk = forOwner("it also " + more + "; take out only its chown, or switch it off in the chart")
 			}
 			p.step(risk, "remove init container %s, whose chown the assigned fsGroup replaces", container.Name)
 			// The API server refuses a profile for a container that is not there.

@@ -88,7 +88,7 @@ func For(cluster *admission.Cluster, w *manifest.Workload) *Patch {
 		return nil
 	}
 	for _, container := range scc.Containers(&p.Pod.Spec) {
-		p.guardRoot(container, "a hook or probe", manifest.RootHook(container)) // no scan reads those
+		p.guardHooks(container)
 	}
 	return p
 }

@@ -83,6 +83,29 @@ func (p *Patch) GuardCommand(container *corev1.Container) {
 	p.guardRoot(container, "it", manifest.RootCommand(container))
 }
 
+// guardHooks covers the hooks and probes, which no scan reads. The kubelet kills a container whose postStart fails.
+func (p *Patch) guardHooks(container *corev1.Container) {
+	if program := manifest.RootHook(container); program != "" {
+		p.guardRoot(container, "a hook or probe", program)
+	} else if manifest.WorksAtStart(container) && p.losesRoot(container.Name) {
+		p.risk(report.CurePerson, "take root from container %s: its postStart hook may need it; if it does not, remove runAsUser yourself", container.Name)
+	}
+}
+
+// losesRoot reports whether the patch removes a container's "runAsUser: 0".
+func (p *Patch) losesRoot(container string) bool {
+	before, after := p.contexts(container)
+	return ptr.Deref(before.RunAsUser, -1) == 0 && after.RunAsUser == nil
+}
+
+// contexts returns a container's settings before and after the patch.
+func (p *Patch) contexts(container string) (before, after corev1.SecurityContext) {
+	of := func(spec *corev1.PodSpec) corev1.SecurityContext {
+		return scc.Effective(spec, scc.Container(spec, container))
+	}
+	return of(&p.Workload.Template.Spec), of(&p.Template.Spec)
+}
+
 func (p *Patch) guardRoot(container *corev1.Container, caller, program string) {
 	if program != "" && ptr.Deref(scc.Effective(&p.Pod.Spec, container).RunAsUser, 0) != 0 {
 		p.risk(report.CureAdmin, "run container %s under an assigned UID: %s calls %s, which takes root", container.Name, caller, program)
@@ -107,13 +130,11 @@ func (p *Patch) GuardImage(container string, image report.Image) {
 
 // AwaitRepair adds a risk if a container loses root or a capability, and its image as it is named now then fails.
 func (p *Patch) AwaitRepair(container string, image report.Image) {
-	spec := &p.Workload.Template.Spec
-	before := scc.Effective(spec, scc.Container(spec, container))
-	after := scc.Effective(&p.Template.Spec, scc.Container(&p.Template.Spec, container))
+	before, after := p.contexts(container)
 	added := func(capabilities *corev1.Capabilities) int {
 		return len(ptr.Deref(capabilities, corev1.Capabilities{}).Add)
 	}
-	loses := ptr.Deref(before.RunAsUser, -1) == 0 && after.RunAsUser == nil || added(after.Capabilities) < added(before.Capabilities)
+	loses := p.losesRoot(container) || added(after.Capabilities) < added(before.Capabilities)
 	if cure := report.CureOf(image.Findings); loses && (cure == report.CureFix || cure == report.CurePod) {
 		p.risk(report.CurePod, "take the rights of root from container %s, whose image then fails: run uidready fix first, and patch with --fixed", container)
 	}
