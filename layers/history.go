@@ -1,10 +1,16 @@
 package layers
 
-import "github.com/uidready/uidready/layers/rootfs"
+import (
+	"time"
+
+	"github.com/uidready/uidready/layers/rootfs"
+)
 
 // Record is what a builder wrote down about one step, unmasked.
 type Record struct {
 	CreatedBy, Comment string
+	// Created is zero where the history has no valid time.
+	Created time.Time
 	// Layer is the one that the step added, from 0, or rootfs.NoLayer.
 	Layer int
 }
@@ -16,6 +22,7 @@ func (img *Image) Records() []Record {
 	layer := len(img.Layers) - 1
 	for i := len(history) - 1; i >= 0; i-- {
 		records[i] = Record{CreatedBy: history[i].CreatedBy, Comment: history[i].Comment, Layer: rootfs.NoLayer}
+		records[i].Created, _ = time.Parse(time.RFC3339, history[i].Created)
 		if !history[i].EmptyLayer && layer >= 0 {
 			records[i].Layer = layer
 			layer--

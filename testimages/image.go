@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
@@ -41,6 +42,7 @@ type Layer struct {
 	// Comment goes into the history. With Empty, the step is only in the history.
 	Comment string
 	Empty   bool
+	Created time.Time
 }
 
 // Step is shorthand for a Layer.
@@ -58,7 +60,7 @@ func (img Image) Build() (v1.Image, error) {
 	}
 	var additions []mutate.Addendum
 	for _, description := range img.Layers {
-		history := v1.History{CreatedBy: description.Step, Comment: description.Comment, EmptyLayer: description.Empty}
+		history := v1.History{CreatedBy: description.Step, Comment: description.Comment, EmptyLayer: description.Empty, Created: v1.Time{Time: description.Created}}
 		if description.Empty {
 			additions = append(additions, mutate.Addendum{History: history})
 			continue

@@ -40,6 +40,7 @@ type Config struct {
 		DiffIDs []v1.Hash `json:"diff_ids"`
 	}
 	History []struct {
+		Created    string `json:"created"`
 		CreatedBy  string `json:"created_by"`
 		Comment    string `json:"comment"`
 		EmptyLayer bool   `json:"empty_layer"`
