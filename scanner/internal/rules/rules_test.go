@@ -39,6 +39,19 @@ func TestFindingSaysWhatHowWhereAndCure(t *testing.T) {
 	}
 }
 
+func TestAdviceNeedsNoShellWhereThereIsNone(t *testing.T) {
+	image := ti.Image{User: "1001", Cmd: []string{"/server"}, Layers: []ti.Layer{ti.Step("COPY server /", ti.Program("/server"))}}
+	result, err := scanner.Judge(t.Context(), scantest.Load(t, image), scanner.Options{Writable: []string{"/data"}})
+	if err != nil || len(result.Findings) == 0 {
+		t.Fatal(result.Findings, err)
+	}
+	for _, f := range result.Findings {
+		if strings.Contains("\n"+f.Advice, "\nRUN ") || !strings.Contains(f.Advice, "fix --containerfile") {
+			t.Errorf("%s: %s", f.Message, f.Advice)
+		}
+	}
+}
+
 func TestFindingsHoldNoSecrets(t *testing.T) {
 	result := scantest.Case{
 		Image: ti.Image{

@@ -4,6 +4,7 @@ package containerfile
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
 	"github.com/uidready/uidready/scanner/plan"
@@ -12,6 +13,9 @@ import (
 // Lines returns the instructions to append to the image's Containerfile. imageUser is the USER that it ends with.
 func Lines(p *plan.Plan, edits []plan.Edit, settings []plan.Setting, imageUser string) []string {
 	lines := newScript(p.Tree, edits, backslash).lines()
+	if p.Tree.Resolve("/bin/sh").Node == nil && slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "RUN ") }) {
+		return withoutShell(edits)
+	}
 	asRoot := len(lines) > 0 && !isRoot(imageUser)
 	if asRoot {
 		lines = slices.Insert(lines, 0, "USER 0")
@@ -34,6 +38,18 @@ func Lines(p *plan.Plan, edits []plan.Edit, settings []plan.Setting, imageUser s
 	return lines
 }
 
+// withoutShell stands in for lines that would take a new stage, which cannot be appended.
+func withoutShell(edits []plan.Edit) []string {
+	more := "."
+	if len(edits) > 1 {
+		more = " and other paths."
+	}
+	return []string{
+		comment("The image has no shell, so no RUN can prepare ", edits[len(edits)-1].Path, more),
+		"# uidready fix --containerfile FILE prints a diff that needs none.",
+	}
+}
+
 func isRoot(user string) bool {
 	return slices.Contains([]string{"", "0", "root", "0:0", "root:root"}, user)
 }
@@ -51,9 +67,6 @@ func warnings(p *plan.Plan, edits []plan.Edit) []string {
 	for _, volume := range volumesAbove(p.Tree, p.Config.Volumes, edits...) {
 		lines = append(lines, comment("Warning: a builder may discard what a RUN changes below VOLUME ", volume, "."),
 			"# Put these lines before that VOLUME line. If the base image has it, use uidready fix in their place.")
-	}
-	if len(edits) > 0 && p.Tree.Resolve("/bin/sh").Node == nil {
-		lines = append(lines, "# Warning: the image has no shell to RUN these lines; make the changes in a build stage.")
 	}
 	return append(lines, capabilityWarnings(edits)...)
 }
