@@ -48,6 +48,14 @@ func (r record) isAdded() bool {
 	return r.keyword == "" || r.keyword == "ARG" || r.keyword == "LABEL" || r.keyword == "ENV" && strings.HasPrefix(r.text, `"`)
 }
 
+// notesBase reports whether buildah has noted on the record what it built on.
+func (r record) notesBase() bool { return strings.HasPrefix(r.Comment, "FROM ") }
+
+func (r record) isBuildKits() bool { return strings.HasPrefix(r.Comment, "buildkit") }
+
+// isClassic reports whether the record has the second space that only Docker's classic builder writes.
+func (r record) isClassic() bool { return strings.Contains(r.CreatedBy, "#(nop)  ") }
+
 // copied matches what buildah and the classic builder write for a COPY: a kind and a digest in place of the sources.
 var copied = regexp.MustCompile(`(?:(file|dir|multi):)?[0-9a-f]{64} in (.*)$`)
 

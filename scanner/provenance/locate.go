@@ -17,6 +17,8 @@ func (b *Build) Locate(findings []report.Finding) []report.Finding {
 		f := &findings[i]
 		f.Location = &report.Location{File: b.File.Name}
 		switch origin, first := b.cause(*f), b.Stages[0]; {
+		case origin.doubt != "":
+			f.Message += "; " + origin.doubt
 		case origin.Step != nil:
 			f.Location.Line = origin.Step.Line
 		case !origin.Base:
@@ -51,7 +53,7 @@ func (b *Build) cause(f report.Finding) Origin {
 	if f.Path != "" && f.Rule == "passwd-entry" {
 		return Origin{Base: true}
 	}
-	return b.setBy(func(step *Step) bool { return step.Keyword == "ENTRYPOINT" || step.Keyword == "CMD" })
+	return b.setBy("CMD", func(step *Step) bool { return step.Keyword == "ENTRYPOINT" || step.Keyword == "CMD" })
 }
 
 // NearestExisting returns a path of the image, or the last directory on the way to it that the image has.
@@ -66,19 +68,19 @@ func (b *Build) NearestExisting(name string) string {
 func (b *Build) originOfEvidence(e report.Evidence) (origin Origin, found bool) {
 	switch e.Source {
 	case "USER", "WORKDIR", "CMD", "ENTRYPOINT", "HEALTHCHECK":
-		return b.setBy(func(step *Step) bool { return step.Keyword == e.Source }), true
+		return b.lastSetBy(e.Source), true
 	case "HOME": // it is not set, so it depends on the account
-		return b.setBy(func(step *Step) bool { return step.Keyword == "USER" }), true
+		return b.lastSetBy("USER"), true
 	case "ENV":
 		name, _, _ := strings.Cut(e.Text, "=")
-		return b.setBy(func(step *Step) bool { return step.Sets(name) }), true
+		return b.setBy(e.Source, func(step *Step) bool { return step.Sets(name) }), true
 	case "VOLUME":
-		return b.setBy(func(step *Step) bool {
+		return b.setBy(e.Source, func(step *Step) bool {
 			return step.Keyword == "VOLUME" && slices.Contains(step.Paths, path.Join("/", e.Text))
 		}), true
 	case "EXPOSE":
 		port := number.FindString(e.Text)
-		return b.setBy(func(step *Step) bool {
+		return b.setBy(e.Source, func(step *Step) bool {
 			return step.Keyword == "EXPOSE" && slices.Contains(number.FindAllString(step.record.text+" "+step.Expand(step.raw()), -1), port)
 		}), true
 	}
@@ -92,7 +94,7 @@ func (b *Build) originOfEvidence(e report.Evidence) (origin Origin, found bool) 
 // originOfContent looks past the steps that changed only the owner or the mode of a file.
 func (b *Build) originOfContent(name string, node *rootfs.Node) Origin {
 	layer := node.Layer
-	for below := layer - 1; below >= 0 && layer >= b.baseLayers; below-- {
+	for below := layer - 1; below >= 0 && layer >= b.sureLayers; below-- {
 		if old := b.Headers(below)[name]; old != nil && (old.Size != node.Size || old.ModTime != node.ModTime) {
 			break
 		} else if old != nil {
@@ -107,17 +109,19 @@ func (b *Build) originOfContent(name string, node *rootfs.Node) Origin {
 	return b.originIn(layer, name, node, false)
 }
 
-// setBy returns the last step that makes a setting. Without one, the base image made it.
-func (b *Build) setBy(makes func(*Step) bool) Origin {
+// setBy returns the last step that makes a setting, which a keyword does. Without one, it was made before the first step.
+func (b *Build) setBy(keyword string, makes func(*Step) bool) Origin {
 	for _, step := range slices.Backward(b.Steps) {
 		if makes(step) {
 			return Origin{Step: step}
 		}
 	}
-	return Origin{Base: true}
+	return b.beforeFirstStep(slices.ContainsFunc(b.unsure, func(r record) bool { return r.keyword == keyword }))
+}
+
+func (b *Build) lastSetBy(keyword string) Origin {
+	return b.setBy(keyword, func(step *Step) bool { return step.Keyword == keyword })
 }
 
 // Last returns the last step with a keyword, or nil.
-func (b *Build) Last(keyword string) *Step {
-	return b.setBy(func(step *Step) bool { return step.Keyword == keyword }).Step
-}
+func (b *Build) Last(keyword string) *Step { return b.lastSetBy(keyword).Step }

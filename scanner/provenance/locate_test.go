@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uidready/uidready/layers"
 	"github.com/uidready/uidready/scanner/report"
 	ti "github.com/uidready/uidready/testimages"
 )
@@ -98,8 +99,14 @@ func TestFindingsPointAtTheirCause(t *testing.T) {
 	}
 }
 
-// built returns the build of steps on debian:12. The files of each step are in a layer of its own, or all in one.
+// built returns the build of steps on debian:12.
 func built(t *testing.T, lines string, files ...[]ti.Entry) (*Build, error) {
+	t.Helper()
+	return match("FROM debian:12\n"+lines, imageOf(t, lines, files...))
+}
+
+// imageOf returns what podman makes of steps on debian:12. The files of each step are in a layer of its own, or all in one.
+func imageOf(t *testing.T, lines string, files ...[]ti.Entry) *layers.Snapshot {
 	t.Helper()
 	steps := []ti.Layer{ti.Base()}
 	all := strings.Split(lines, "\n")
@@ -108,7 +115,12 @@ func built(t *testing.T, lines string, files ...[]ti.Entry) (*Build, error) {
 		if command, isRun := strings.CutPrefix(line, "RUN "); isRun {
 			step.Step = "/bin/sh -c " + command
 		} else if strings.HasPrefix(line, "COPY ") {
-			step.Step = "/bin/sh -c #(nop) COPY multi:" + strings.Repeat("a", 64) + " in " + line[strings.LastIndex(line, " ")+1:]
+			words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return strings.HasPrefix(word, "--") })
+			kind := "dir:"
+			if len(words) > 3 || strings.Contains(line, "*") {
+				kind = "multi:"
+			}
+			step.Step = "/bin/sh -c #(nop) COPY " + kind + strings.Repeat("a", 64) + " in " + words[len(words)-1]
 		}
 		if at := i - len(all) + len(files); at >= 0 {
 			step.Entries, step.Empty = files[at], files[at] == nil
@@ -116,7 +128,7 @@ func built(t *testing.T, lines string, files ...[]ti.Entry) (*Build, error) {
 		steps = append(steps, step)
 	}
 	steps[1].Comment = "FROM docker.io/library/debian:12"
-	return match("FROM debian:12\n"+lines, load(t, ti.Image{Layers: steps}))
+	return load(t, ti.Image{Layers: steps})
 }
 
 func lineOf(build *Build, name string) int {
@@ -138,6 +150,7 @@ func TestStepsThatShareALayerGetNoWrongLine(t *testing.T) {
 		{"RUN chown -R app /app\nCOPY package*.json /app/\nCOPY . /app", dir("app/logs").Owned(1000, 0), 2},
 		{"RUN chmod -R g+w /app\nCOPY . /app", file("app/app.db"), 0},
 		{"RUN useradd app\nCOPY conf/*.ini /app/\nCOPY secrets/*.key /app/", file("app/a.ini"), 3},
+		{"COPY . /app\nRUN rm -rf /app/cache && mkdir /app/cache", dir("app/cache"), 3},
 		{"RUN mkdir /data\nRUN if true; then LANG=C chmod 755 /data; fi", dir("data"), 3},
 		{"RUN mkdir /srv/spool\nRUN (cd /srv && chmod 755 spool)", dir("srv/spool"), 3},
 		{"RUN mkdir /data\nRUN for d in /logs /data; do chmod 755 \"$d\"; done", dir("data"), 3},

@@ -2,10 +2,7 @@ package provenance
 
 import (
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/uidready/uidready/layers"
@@ -24,9 +21,13 @@ type Build struct {
 	// base is the history before the first step, and baseLayers counts the layers that no step has a part in.
 	base       []record
 	baseLayers int
+	// unsure is the end of base, as far as it may as well be steps that the file has lost. sureLayers counts the layers below it.
+	unsure     []record
+	sureLayers int
 	// squashed is set where the steps share their layer with the base image.
 	squashed bool
 	headers  map[int]map[string]*rootfs.Entry
+	sources  map[*Step][]source
 }
 
 // Builder is the program that wrote a history.
@@ -42,11 +43,11 @@ const (
 func builderOf(own []record, config layers.Config) Builder {
 	has := func(is func(record) bool) bool { return slices.ContainsFunc(own, is) }
 	switch {
-	case has(func(r record) bool { return strings.HasPrefix(r.Comment, "buildkit") }):
+	case has(record.isBuildKits):
 		return BuildKit
-	case has(func(r record) bool { return strings.Contains(r.CreatedBy, "#(nop)  ") }):
+	case has(record.isClassic):
 		return Classic
-	case config.Labels["io.buildah.version"] != "" || has(func(r record) bool { return strings.HasPrefix(r.Comment, "FROM ") }):
+	case config.Labels["io.buildah.version"] != "" || has(record.notesBase):
 		return Buildah
 	}
 	return Classic
@@ -67,6 +68,8 @@ type Step struct {
 	Layer int
 	// Paths are the absolute places that the step names: a WORKDIR, the VOLUMEs, the destination of a COPY.
 	Paths []string
+	// Ambiguous is set on a COPY that could change places with another, and the image would not show it.
+	Ambiguous bool
 
 	record record
 	scope  scope
@@ -75,7 +78,11 @@ type Step struct {
 }
 
 // WritesFiles reports whether the step is a RUN, COPY or ADD.
-func (s *Step) WritesFiles() bool { return s.Keyword == "RUN" || s.copies() }
+func (s *Step) WritesFiles() bool { return writesFiles(s.Keyword) }
+
+func writesFiles(keyword string) bool {
+	return keyword == "RUN" || keyword == "COPY" || keyword == "ADD"
+}
 
 // Expand gives the variables of a word the values that they have at the step.
 func (s *Step) Expand(word string) string { return s.scope.expand(word) }
@@ -105,7 +112,7 @@ func (f *File) Match(image *layers.Snapshot) (*Build, error) {
 	for _, target := range slices.Backward(f.Stages) {
 		var best *Build
 		for _, chain := range f.chains(target) {
-			b := &Build{File: f, Image: image, Stages: chain, headers: map[int]map[string]*rootfs.Entry{}}
+			b := &Build{File: f, Image: image, Stages: chain, headers: map[int]map[string]*rootfs.Entry{}, sources: map[*Step][]source{}}
 			switch wrong := b.match(history); {
 			case wrong == nil && (best == nil || len(b.Steps) > len(best.Steps)):
 				best = b
@@ -182,94 +189,17 @@ func (b *Build) match(history []record) *mismatch {
 		}
 	}
 	b.Steps, b.base, b.Builder = steps, history[:at], builderOf(history[at:], b.Image.Config)
-	if reason := b.checkBase(history[at:], history[at:max(at, endOfFirstStage)], matched); reason != "" {
+	own, first := history[at:], history[at:max(at, endOfFirstStage)]
+	b.assignLayers(own, layer)
+	b.findUnsure(first)
+	if reason := b.checkBase(own, first, matched); reason != "" {
 		return &mismatch{reason, matched}
 	}
-	b.assignLayers(history[at:], layer)
-	b.expand(history[at:])
-	for _, step := range b.Steps {
-		if !b.hasSource(step) {
-			return &mismatch{fmt.Sprintf("the image did not get the file that line %d copies", step.Line), matched}
-		}
-		if !b.hasFlags(step) {
-			return &mismatch{fmt.Sprintf("the files that line %d copies have another owner or mode in the image", step.Line), matched}
-		}
+	b.expand(own)
+	if reason := b.checkCopies(); reason != "" {
+		return &mismatch{reason, matched}
 	}
 	return nil
-}
-
-var imageID = regexp.MustCompile(`^(sha256:)?[0-9a-f]{12,64}$`)
-
-// checkBase says what speaks against the first FROM, if anything. own is the history of all steps, and first that of the first stage.
-func (b *Build) checkBase(own, first []record, matched int) (reason string) {
-	stage := b.Stages[0]
-	missing := fmt.Sprintf("the image's history has steps that the file lacks after the FROM of line %d", stage.From.Line)
-	switch {
-	case !slices.ContainsFunc(own, func(r record) bool { return r.keyword != "ARG" && r.keyword != "" }) || matched == 0:
-		if b.Target() != b.File.Stages[len(b.File.Stages)-1] || !namesImage(stage.Base, b.Image.Image.Reference) {
-			return fmt.Sprintf("the stage of line %d has no step that a history could show", b.Target().From.Line)
-		}
-		return ""
-	case stage.Base == "scratch":
-		if slices.ContainsFunc(b.base, func(r record) bool { return !r.isAdded() }) {
-			return missing
-		}
-		return ""
-	case b.Builder != Buildah || endsInTrigger(b.base):
-		return "" // nothing marks the base image's end, or it has put steps before the file's
-	}
-	// buildah notes the base image on one step of a stage: by its name, or by an ID if that is an earlier step's result.
-	added := len(b.base)
-	for added > 0 && b.base[added-1].keyword == "ENV" && b.base[added-1].isAdded() {
-		added--
-	}
-	continued := false
-	for _, r := range slices.Concat(first, b.base[added:]) {
-		switch from, noted := strings.CutPrefix(r.Comment, "FROM "); {
-		case !noted:
-		case imageID.MatchString(from):
-			continued = len(b.Image.Image.Layers) > 1
-		case namesImage(stage.Base, from) || imageID.MatchString(stage.Base):
-			return ""
-		default:
-			return fmt.Sprintf("the image was built on another image than the FROM of line %d names", stage.From.Line)
-		}
-	}
-	isSameBase := func(r record) bool {
-		from, noted := strings.CutPrefix(r.Comment, "FROM ")
-		return noted && !strings.Contains(stage.Base, "$") && namesImage(stage.Base, from)
-	}
-	if continued && !imageID.MatchString(stage.Base) || len(first) > 0 && first[0].Comment == "" && slices.ContainsFunc(b.base, isSameBase) {
-		return missing
-	}
-	return ""
-}
-
-// endsInTrigger reports whether the last record of a history may be what an earlier ONBUILD asked for.
-func endsInTrigger(history []record) bool {
-	for _, r := range slices.Backward(history) {
-		if r.keyword == "ONBUILD" {
-			return strings.HasPrefix(strings.ToUpper(r.text), history[len(history)-1].keyword+" ")
-		}
-	}
-	return false
-}
-
-// namesImage compares the last part of two names, since a builder completes a short name and follows mirrors.
-func namesImage(written, resolved string) bool {
-	if strings.Contains(written, "$") {
-		return true
-	}
-	split := func(name string) (repository, tag string) {
-		name, _, pinned := strings.Cut(name, "@")
-		if repository, tag, _ = strings.Cut(path.Base(name), ":"); pinned {
-			tag = ""
-		}
-		return repository, tag
-	}
-	repository, tag := split(strings.Trim(written, `"'`))
-	otherRepository, otherTag := split(resolved)
-	return repository == otherRepository && (tag == otherTag || tag == "" || otherTag == "")
 }
 
 // assignLayers settles which steps have a part in which layer. match has given each the next layer in the history.
@@ -285,49 +215,4 @@ func (b *Build) assignLayers(own []record, lowest int) {
 		b.baseLayers = len(b.Image.Image.Layers)
 	}
 	b.squashed = b.squashed || b.baseLayers == 0 && len(b.Image.Image.Layers) == 1 && b.File.DefaultBase(b.Stages[0]) != "scratch"
-}
-
-// hasSource checks what a history without names leaves to check of a COPY of one file: that a file of its name arrived.
-func (b *Build) hasSource(step *Step) bool {
-	kind := copied.FindStringSubmatch(step.record.text)
-	if step.Keyword != "COPY" || kind == nil || kind[1] != "file" || len(step.Args) != 2 || step.Layer == rootfs.NoLayer ||
-		strings.ContainsAny(step.Args[0]+step.Args[1], "$*?[<") || b.SharesLayer(step) {
-		return true
-	}
-	names := []string{path.Base(step.Expand(step.Args[0])), path.Base(step.Paths[0])}
-	holdsFiles := false
-	for name, entry := range b.Headers(step.Layer) {
-		if entry.Type != rootfs.Dir && slices.Contains(names, path.Base(name)) {
-			return true
-		}
-		holdsFiles = holdsFiles || entry.Type == rootfs.File
-	}
-	// A file that changes nothing may be left out of the layer, and a link at the destination gives it another name.
-	destination := b.Image.Tree.Resolve(step.Paths[0]).Node
-	return !holdsFiles || destination != nil && destination.Type != rootfs.Dir
-}
-
-// hasFlags checks the numbers of a --chown and a --chmod, which few histories hold, against the layer of the COPY.
-func (b *Build) hasFlags(step *Step) bool {
-	if step.Keyword != "COPY" || step.Layer == rootfs.NoLayer || b.SharesLayer(step) {
-		return true
-	}
-	owner, _ := step.Flag("chown")
-	user, group, _ := strings.Cut(owner, ":")
-	mode, _ := step.Flag("chmod")
-	agrees := func(written string, base int, has uint64) bool {
-		wanted, err := strconv.ParseUint(written, base, 32)
-		return err != nil || wanted == has || base == 8 && wanted&0o777 == has&0o777
-	}
-	holdsFiles := false
-	for _, entry := range b.Headers(step.Layer) {
-		if entry.Type != rootfs.File {
-			continue
-		}
-		if agrees(user, 10, uint64(entry.UID)) && agrees(group, 10, uint64(entry.GID)) && agrees(mode, 8, uint64(entry.Mode)) {
-			return true
-		}
-		holdsFiles = true
-	}
-	return !holdsFiles
 }

@@ -14,6 +14,9 @@ type Origin struct {
 	Step *Step
 	// Base is set if the base image brought it.
 	Base bool
+
+	// doubt says why another version of the file, which the image fits as well, would have another origin.
+	doubt string
 }
 
 // Headers returns the entries of a layer by their paths.
@@ -45,13 +48,13 @@ func (b *Build) OriginOf(name string) Origin {
 		return Origin{}
 	}
 	layer, existed := node.Layer, false
-	for below := layer - 1; below >= 0 && layer >= b.baseLayers && !existed; below-- {
+	for below := layer - 1; below >= 0 && layer >= b.sureLayers && !existed; below-- {
 		old := b.Headers(below)[name]
 		if old == nil {
 			continue
 		}
-		if step := b.originIn(layer, name, node, true).Step; step != nil && step.copies() && (node.Type != rootfs.Dir || b.brings(step, name)) {
-			return Origin{Step: step}
+		if origin := b.originIn(layer, name, node, true); origin.Step != nil && origin.Step.copies() && (node.Type != rootfs.Dir || b.brings(origin.Step, name)) {
+			return origin
 		}
 		if existed = !sameAccess(old, node.Entry); !existed {
 			layer = below
@@ -62,7 +65,7 @@ func (b *Build) OriginOf(name string) Origin {
 
 // brings reports whether a directory in the layer of a COPY is one of its sources, and not only on the way to them.
 func (b *Build) brings(step *Step, dir string) bool {
-	return step.Keyword == "COPY" && !b.SharesLayer(step) && rootfs.Within(path.Dir(dir), b.Destination(step))
+	return step.Keyword == "COPY" && !b.SharesLayer(step) && b.isInside(dir, step)
 }
 
 // Destination returns the place that a COPY or a WORKDIR names, with its links resolved.
@@ -72,35 +75,64 @@ func sameAccess(a, b *rootfs.Entry) bool {
 	return a.UID == b.UID && a.GID == b.GID && a.Mode == b.Mode && a.Xattrs[rootfs.CapabilityXattr] == b.Xattrs[rootfs.CapabilityXattr]
 }
 
-// originIn picks among the steps of a layer. Where there are several, only their text can tell. existed is set if a lower layer has the path.
+// originIn tells what put a path into a layer. existed is set if a lower layer has the path.
 func (b *Build) originIn(layer int, name string, node *rootfs.Node, existed bool) Origin {
-	steps := b.stepsOf(layer)
+	if layer < b.baseLayers {
+		return b.beforeFirstStep(layer >= b.sureLayers)
+	}
+	origin := Origin{Step: b.pick(b.stepsOf(layer), name, node, existed)}
 	switch {
-	case layer < b.baseLayers:
-		return Origin{Base: true}
-	case len(steps) == 1 && !b.squashed:
-		return Origin{Step: steps[0]}
+	case origin.Step == nil:
+	case layer == b.baseLayers && b.mayHaveLost(origin.Step, name):
+		origin.doubt = "the image does not tell which line did this, since the file may lack its first steps"
+	case origin.Step.Ambiguous && b.dependsOnOrder(origin.Step, name):
+		origin.doubt = "several lines copy into " + origin.Step.Paths[0] + ", and the image does not tell which one did this"
+	}
+	return origin
+}
+
+// mayHaveLost reports whether a step that the file lacks could change who is to blame in the first layer, without a layer of its own.
+// buildah makes a WORKDIR along with the next step, and an ARG changes how the steps that share a layer read.
+func (b *Build) mayHaveLost(step *Step, name string) bool {
+	return b.Builder == Buildah && slices.ContainsFunc(b.unsure, func(r record) bool {
+		return r.keyword == "WORKDIR" && rootfs.Within(b.Steps[0].scope.dir, name) || r.keyword == "ARG" && b.SharesLayer(step)
+	})
+}
+
+// beforeFirstStep is the origin of what no step of the file did. unsure is set if it lies in the unsure part of the history.
+func (b *Build) beforeFirstStep(unsure bool) Origin {
+	origin := Origin{Base: true}
+	if unsure {
+		origin.doubt = "the image does not tell whether this comes from the base image " + b.Stages[0].Base + " or from a step that the file no longer has"
+	}
+	return origin
+}
+
+// pick chooses among the steps of a layer, or returns nil. Where there are several, only their text can tell.
+func (b *Build) pick(steps []*Step, name string, node *rootfs.Node, existed bool) *Step {
+	if len(steps) == 1 && !b.squashed {
+		return steps[0]
 	}
 	var maker *Step
 	var suspects []*Step
-	var isSet, inDoubt bool
+	var inDoubt bool
 	for _, step := range steps {
 		switch does := b.effect(step, name, node); {
 		case does == sets:
-			maker, suspects, isSet, inDoubt = step, nil, true, false
+			maker, suspects, inDoubt = step, nil, maker != nil && b.maySwap(maker, step)
 		case does == spares || does == makes && (maker != nil || existed):
 		case does == makes:
-			maker, inDoubt = step, inDoubt || slices.ContainsFunc(suspects, func(earlier *Step) bool { return b.installsFor(earlier, name) })
+			maker, inDoubt = step, inDoubt || slices.ContainsFunc(suspects, func(earlier *Step) bool { return b.installsFor(earlier, name) || b.mayBring(earlier, name) })
 		default:
-			overrules := does == maySet || isSet && step.copies() && b.hintsAt(step, name)
+			overrules := does == maySet || b.mayBring(step, name)
 			suspects, inDoubt = append(suspects, step), inDoubt || overrules && maker != nil
 		}
 	}
 	if inDoubt {
-		return Origin{}
+		return nil
 	}
 	if maker != nil || b.squashed {
-		return Origin{Step: maker}
+		return maker
 	}
 	if len(suspects) > 1 {
 		suspects = slices.DeleteFunc(suspects, func(step *Step) bool { return !b.hintsAt(step, name) })
@@ -109,9 +141,9 @@ func (b *Build) originIn(layer int, name string, node *rootfs.Node, existed bool
 		suspects = writers
 	}
 	if len(suspects) == 1 {
-		return Origin{Step: suspects[0]}
+		return suspects[0]
 	}
-	return Origin{}
+	return nil
 }
 
 // effect is what the text of a step says that it does to a path.
@@ -142,6 +174,8 @@ func (b *Build) effect(step *Step, name string, node *rootfs.Node) effect {
 		}
 		return makes
 	case step.Keyword == "COPY" && len(step.Flags) == 0 && node.UID != 0: // all that it brings is root's
+	case b.takesFromContext(step, name):
+		return sets
 	case step.copies() && !allFiles && rootfs.Within(name, target):
 		return mayWrite
 	}
@@ -157,8 +191,7 @@ func (b *Build) CopiedFiles(step *Step) (files []string, all bool) {
 	if !step.copies() {
 		return nil, false
 	}
-	kind := copied.FindStringSubmatch(step.record.text)
-	all = kind == nil || kind[1] != "dir"
+	all = step.kind() != "dir"
 	for _, source := range step.Sources() {
 		at := b.Image.Tree.Resolve(step.Paths[0])
 		if at.Node != nil && at.Node.Type == rootfs.Dir {

@@ -110,15 +110,18 @@ func (c call) givesAway() bool {
 }
 
 func (b *Build) effectOfRun(step *Step, name string, node *rootfs.Node, leadsTo func(string) bool) (most effect) {
+	making := makes
 	for _, c := range b.calls(step) {
 		switch {
+		case c.program == "rm" && c.covers(name, true):
+			making = sets // what an earlier step made is gone
 		case c.givesAway() && node.UID == 0: // the path came later
 		case slices.Contains(setters, c.program) && c.covers(name, c.recursive):
 			most = sets
 		case c.isVague() || c.isOpaque() && c.covers(name, true) && setsAccess.MatchString(step.Script()):
 			most = max(most, maySet)
 		case slices.Contains(makers, c.program) && slices.ContainsFunc(c.paths, leadsTo) || slices.Contains(c.outputs, name):
-			most = max(most, makes)
+			most = max(most, making)
 		case c.program == "useradd" || c.program == "adduser":
 			most = max(most, c.effectOfAccount(name, node))
 		case c.isOpaque():

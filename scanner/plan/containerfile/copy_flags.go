@@ -16,7 +16,7 @@ import (
 // setCopyFlags makes with --chown and --chmod the edits for which those do exactly, and returns the others.
 func (p *Patch) setCopyFlags(edits []plan.Edit) []plan.Edit {
 	for i, step := range p.build.Steps {
-		if step.Keyword != "COPY" || step.Stage != p.build.Target() || step.Line < step.Stage.From.Line || step.Layer == rootfs.NoLayer {
+		if step.Keyword != "COPY" || step.Stage != p.build.Target() || step.Line < step.Stage.From.Line || step.Layer == rootfs.NoLayer || step.Ambiguous {
 			continue
 		}
 		copied := p.copiedBy(step)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -189,17 +188,13 @@ func (s *staging) prepareWithFlags(edits []plan.Edit) bool {
 
 // liesInContext reports whether the build would find a new file beside the Containerfile, as it does the files that it copies now.
 func (p *Patch) liesInContext() (found bool) {
-	dir := os.DirFS(filepath.Dir(p.build.File.Name))
-	has := func(pattern string) bool {
-		names, _ := fs.Glob(dir, strings.TrimPrefix(path.Clean("/"+pattern), "/"))
-		return len(names) > 0
-	}
+	has := func(source string) bool { return len(p.build.File.InContext(source)) > 0 }
 	for _, step := range p.build.Steps {
 		if _, fromStage := step.Flag("from"); step.Keyword == "COPY" && !fromStage {
 			found = found || slices.ContainsFunc(step.Sources(), has)
 		}
 	}
-	return found && !has("*.dockerignore") && !has("*.containerignore")
+	return found && !p.build.File.HasIgnoreFile()
 }
 
 // write puts the helper stage before the target and the COPYs into it. To copy files of the image itself,
