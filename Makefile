@@ -4,10 +4,14 @@ CLI     := github.com/uidready/uidready/cmd/internal/cli
 LDFLAGS := -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)
 RELEASE := go run ./cmd/internal/release
 
-.PHONY: build agent test test-services lint demo dist image bases accuracy bench bench-images
+# The product needs no C. With the same settings everywhere, the tests and the builds share what is compiled.
+export CGO_ENABLED := 0
+export GOFLAGS     := $(shell go env GOFLAGS) -trimpath
+
+.PHONY: build agent test test-services test-race lint demo dist image bases accuracy bench bench-images
 
 build:
-	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/uidready ./cmd/uidready
+	go build -ldflags '$(LDFLAGS)' -o bin/uidready ./cmd/uidready
 
 # The agent that verify puts into containers is committed, so that "go install" needs no second step.
 # Its bytes depend on the Go release, so that is fixed.
@@ -16,8 +20,8 @@ AGENT_GO := go1.26.8
 
 agent:
 	set -e; for arch in amd64 arm64; do \
-		GOTOOLCHAIN=$(AGENT_GO) CGO_ENABLED=0 GOOS=linux GOARCH=$$arch GOAMD64=v1 GOARM64=v8.0 \
-			go build -trimpath -buildvcs=false -ldflags '-s -w -buildid=' -o $(AGENT)/built/$$arch ./$(AGENT)/program; \
+		GOTOOLCHAIN=$(AGENT_GO) GOOS=linux GOARCH=$$arch GOAMD64=v1 GOARM64=v8.0 \
+			go build -buildvcs=false -ldflags '-s -w -buildid=' -o $(AGENT)/built/$$arch ./$(AGENT)/program; \
 		gzip -dc $(AGENT)/built/$$arch.gz 2>/dev/null | cmp -s - $(AGENT)/built/$$arch || gzip -9nc $(AGENT)/built/$$arch >$(AGENT)/built/$$arch.gz; \
 		rm $(AGENT)/built/$$arch; \
 	done
@@ -25,13 +29,21 @@ agent:
 test:
 	go test ./...
 
-# The same tests, and those against podman, Docker, a registry, an API server and Chromium.
+# The packages that have tests against podman, Docker, a registry, an API server or Chromium.
+# Go's cache of results knows nothing of those, so it is not used.
 test-services:
-	go test -race -tags services -p 1 -timeout 60m $(TEST_FLAGS) ./...
+	go test -tags services -count 1 -p 1 -timeout 40m $(sort $(dir $(shell find . -name '*_services_test.go')))
 
+# The packages that share data between goroutines. The runs of a trial go side by side under any engine, so one will do.
+test-race: export CGO_ENABLED := 1
+test-race:
+	go test -race ./layers/... ./scanner ./scanner/trial/... ./fixups
+	go test -race -tags services -count 1 -run '(Companions.*|RunsWithWhatItsPodAdds|AnInterruptionLeavesNothing)/docker' ./scanner/trial
+
+# The linter's cache holds absolute paths, so it gives false results to any other checkout.
 lint:
 	go vet -tags services ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache golangci-lint run
 
 demo: build
 	go run ./testimages/demo bin/uidready
@@ -40,7 +52,7 @@ PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 win
 ARCHIVES  := $(foreach p,$(PLATFORMS),dist/uidready_$(VERSION)_$p$(if $(filter windows_%,$p),.zip,.tar.gz))
 
 # $(call compile,OS,ARCH,DIR)
-compile = CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o $3/ ./cmd/uidready
+compile = GOOS=$1 GOARCH=$2 go build -ldflags '-s -w $(LDFLAGS)' -o $3/ ./cmd/uidready
 
 dist: build
 	rm -rf dist/stage dist/uidready_*

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,13 +18,9 @@ func TestTheDiffCures(t *testing.T) {
 	tool := filepath.Join(t.TempDir(), "uidready")
 	services.Run(t, "go", "build", "-o", tool, "../../cmd/uidready")
 	t.Setenv("UIDREADY_CACHE_DIR", t.TempDir())
-	// A storage of its own leaves nothing behind, and buildah searches all of a storage for each step.
-	dir := services.ShortTempDir(t)
-	base := filepath.Join(dir, "base.tar")
+	base := filepath.Join(t.TempDir(), "base.tar")
 	services.Run(t, "podman", "save", "-o", base, "localhost/corpus-busybox")
-	const storage = "[storage]\ndriver = \"overlay\"\ngraphroot = \"%[1]s/root\"\nrunroot = \"%[1]s/run\"\n[storage.options.overlay]\nskip_mount_home = \"true\"\n"
-	t.Setenv("CONTAINERS_STORAGE_CONF", services.WriteTemp(t, "storage.conf", fmt.Sprintf(storage, dir)))
-	t.Setenv("CONTAINERS_CONF", services.WriteTemp(t, "containers.conf", fmt.Sprintf("[engine]\nruntime = \"runc\"\nlock_type = \"file\"\ntmp_dir = %q\n", dir+"/tmp")))
+	services.EmptyStorage(t)
 	services.Run(t, "podman", "load", "-i", base)
 	for builder, only := range map[string][]string{
 		"buildah":  {"volume-then-seed", "scratch-no-shell-anywhere"},

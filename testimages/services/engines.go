@@ -27,6 +27,24 @@ func Podman(t testing.TB) {
 	t.Setenv("CONTAINERS_CONF", WriteTemp(t, "containers.conf", containersConf))
 }
 
+const storageConf = `[storage]
+driver = "overlay"
+graphroot = "%[1]s/root"
+runroot = "%[1]s/run"
+[storage.options.overlay]
+skip_mount_home = "true"
+`
+
+// EmptyStorage gives podman and buildah a storage of the test's own, and returns its directory.
+// That leaves nothing behind, and each of their calls is slower for every image that a storage holds.
+func EmptyStorage(t testing.TB) string {
+	t.Helper()
+	dir := ShortTempDir(t)
+	t.Setenv("CONTAINERS_STORAGE_CONF", WriteTemp(t, "storage.conf", fmt.Sprintf(storageConf, dir)))
+	t.Setenv("CONTAINERS_CONF", WriteTemp(t, "containers.conf", containersConf+fmt.Sprintf("lock_type = \"file\"\ntmp_dir = %q\n", dir+"/tmp")))
+	return dir
+}
+
 // podman5Conf goes over any other containers.conf, and keeps a podman in a prefix apart from the machine's.
 const podman5Conf = `[engine]
 lock_type = "file"
@@ -47,14 +65,12 @@ func Podman5(t testing.TB) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir := ShortTempDir(t)
+	dir := EmptyStorage(t)
 	if err := os.Symlink(program, filepath.Join(dir, "podman")); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("CONTAINERS_CONF_OVERRIDE", WriteTemp(t, "override.conf", fmt.Sprintf(podman5Conf, filepath.Dir(filepath.Dir(program)), dir)))
-	const storage = "[storage]\ndriver = \"overlay\"\ngraphroot = \"%[1]s/root\"\nrunroot = \"%[1]s/run\"\n[storage.options.overlay]\nskip_mount_home = \"true\"\n"
-	t.Setenv("CONTAINERS_STORAGE_CONF", WriteTemp(t, "storage.conf", fmt.Sprintf(storage, dir)))
 	if version := Run(t, "podman", "--version"); !strings.Contains(version, " 5.") {
 		t.Fatalf("podman5 is %s", version)
 	}
