@@ -45,7 +45,7 @@ func (p *pass) unwritable(f *report.Finding, need startup.Record, obstacle start
 	switch temp := pathkind.Temp.Enclosing(need.Path); {
 	case obstacle.Kind == startup.ReadOnlyFilesystem:
 		p.needsVolume(f, need, obstacle)
-	case need.InHome && obstacle.Path == "/":
+	case need.InHome && obstacle.Path == "/" && need.Basis != startup.Declared: // no other HOME serves --writable
 		p.needsHome(f, need)
 	case obstacle.Kind != startup.StickyParent && temp != "" && (obstacle.Path == temp || p.Tree.Lookup(temp) == nil):
 		p.retarget(f, temp)

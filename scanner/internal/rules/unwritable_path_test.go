@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/uidready/uidready/scanner"
@@ -48,4 +49,13 @@ func TestUnwritablePath(t *testing.T) {
 		{Name: "siblings roll up", Script: "for f in a b c; do echo > /data/$f; done", Want: closed,
 			Files: []ti.Entry{data, ti.File("/data/a", 0o644, ""), ti.File("/data/b", 0o644, ""), ti.File("/data/c", 0o644, "")}},
 	}...)
+}
+
+func TestADeclaredPathInHomeIsAdvisedAsFixMakesIt(t *testing.T) {
+	for _, user := range []string{"0", "1001"} {
+		got := scantest.Case{Image: ti.Image{User: user}, Options: scanner.Options{Writable: []string{"/.cache"}}}.Judge(t).Findings[0]
+		if got.Path != "/.cache" || got.Cure != report.CureFix || !strings.Contains(got.Advice, "mkdir -p /.cache") {
+			t.Errorf("USER %s: %s is cured by %s with %q", user, got.Path, got.Cure, got.Advice)
+		}
+	}
 }
