@@ -30,8 +30,9 @@ func (b *Build) checkBase(own, first []record, matched int) (reason string) {
 		return ""
 	case b.Builder != Buildah || endsInTrigger(b.base):
 		return "" // nothing marks the base image's end, or it has put steps before the file's
-	case endsStage(first) && slices.ContainsFunc(b.unsure, func(r record) bool { return writesFiles(r.keyword) }):
-		return missing // the files of that step can only be in this build's layer
+	case endsStage(first) && slices.ContainsFunc(b.unsure, func(r record) bool { return r.keyword == "COPY" || r.keyword == "ADD" }):
+		// Its files can only be in this build's layer. A RUN proves nothing: Docker records one that changed no file in the same way.
+		return missing
 	}
 	// buildah notes the base image on one step of a stage: by its name, or by an ID if that is an earlier step's result.
 	added := len(b.base)

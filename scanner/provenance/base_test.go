@@ -35,8 +35,9 @@ func TestWhatCameBeforeTheFirstStep(t *testing.T) {
 		"podman marks its first step":      {[]ti.Layer{mkdir}, byPodman, 1},
 		"one layer on a base of just now":  {[]ti.Layer{mkdir, {Step: nop + "USER 1", Empty: true, Created: now}}, oneLayer(app), 1},
 		"one layer after an old empty RUN": {[]ti.Layer{mkdir, {Step: run + "node -v", Empty: true, Created: now.AddDate(0, 0, -1)}}, oneLayer(app), 1},
-		"one layer with a RUN more":        {[]ti.Layer{{Step: mkdir.Step, Empty: true, Created: now.Add(-time.Minute)}}, oneLayer(data), refused},
-		"one layer with --timestamp":       {[]ti.Layer{{Step: mkdir.Step, Empty: true, Created: now}}, oneLayer(data), refused},
+		"one layer with a RUN more":        {[]ti.Layer{{Step: mkdir.Step, Empty: true, Created: now.Add(-time.Minute)}}, oneLayer(data), 0},
+		"one layer after a new empty RUN":  {[]ti.Layer{mkdir, {Step: run + "node -v", Empty: true, Created: now}}, oneLayer(app), 1},
+		"one layer with a COPY more":       {[]ti.Layer{{Step: nop + "COPY dir:1 in /data", Empty: true, Created: now}}, oneLayer(data), refused},
 		"one layer with a WORKDIR more":    {[]ti.Layer{{Step: nop + "WORKDIR /data", Empty: true, Created: now}}, oneLayer(data), 0},
 	} {
 		steps := append(append([]ti.Layer{ti.Base()}, c.before...), c.own...)

@@ -141,8 +141,3 @@ func (b *Build) accountsForLayer(step *Step) bool {
 func (b *Build) isInside(name string, step *Step) bool {
 	return name != "/" && rootfs.Within(path.Dir(name), b.Destination(step))
 }
-
-// mayBring reports whether a COPY or ADD that takes a tree may have had a path in it.
-func (b *Build) mayBring(step *Step, name string) bool {
-	return step.copies() && b.hintsAt(step, name) && (len(b.sourcesOnDisk(step)) == 0 || b.contextHolds(step, name))
-}

@@ -71,12 +71,13 @@ func TestCopiesThatChangedPlacesGetNoWrongLine(t *testing.T) {
 
 func TestADirectoryThatTwoStepsOfALayerMayBring(t *testing.T) {
 	// The lines of /app/data with each of the contexts.
-	contexts := []string{"", "run.sh data/seed", "run.sh data/seed .dockerignore", "run.sh", "Containerfile"}
+	// The last is a directory that only shares a name with the context, since the image lacks its Containerfile.
+	contexts := []string{"", "run.sh data/seed", "run.sh data/seed .dockerignore", "run.sh", "Containerfile", "Containerfile run.sh"}
 	for steps, lines := range map[string][]int{
-		"COPY seeds/ /app/data/\nCOPY . /app": {0, 3, 0, 2, 0},
-		"RUN mkdir /app/data\nCOPY . /app":    {0, 3, 0, 2, 0},
-		"COPY . /app\nRUN mkdir -p /app/data": {0, 2, 0, 3, 0},
-		"COPY . /app\nCOPY ./ /app":           {0, 0, 0, 0, 0},
+		"COPY seeds/ /app/data/\nCOPY . /app": {0, 3, 3, 2, 0, 0},
+		"RUN mkdir /app/data\nCOPY . /app":    {0, 3, 3, 2, 0, 0},
+		"COPY . /app\nRUN mkdir -p /app/data": {0, 2, 2, 3, 0, 0},
+		"COPY . /app\nCOPY ./ /app":           {0, 0, 0, 0, 0, 0},
 	} {
 		for i, context := range contexts {
 			inContext(t, context)
@@ -87,6 +88,54 @@ func TestADirectoryThatTwoStepsOfALayerMayBring(t *testing.T) {
 			if got := lineOf(build, "/app/data"); got != lines[i] {
 				t.Errorf("%q beside %q: line %d, want %d", steps, context, got, lines[i])
 			}
+		}
+	}
+}
+
+func TestTheIgnoreFileTellsWhatACopyBrought(t *testing.T) {
+	for _, c := range []struct {
+		file, rules string
+		line        int
+	}{
+		{".dockerignore", ".git\n*.md", 3},
+		{".dockerignore", "# made by the build\r\n/data\r\n", 2},
+		{".dockerignore", "**/data", 2},
+		{".dockerignore", "data/*", 3},
+		{".dockerignore", "data\n!data/seed", 3},
+		{".dockerignore", "data\n!data/absent", 2},
+		{".dockerignore", "[", 0},
+		{".containerignore", "data", 2},
+		{"Containerfile.dockerignore", "data", 2},
+		{"other.dockerignore", "data", 3},
+	} {
+		inContext(t, "run.sh data/seed")
+		if err := os.WriteFile(c.file, []byte(c.rules), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		build, err := built(t, "RUN cd /app && npm ci --prefix data\nCOPY . /app", inApp("data/ data/seed run.sh"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := lineOf(build, "/app/data"); got != c.line {
+			t.Errorf("%s with %q: line %d, want %d", c.file, c.rules, got, c.line)
+		}
+	}
+}
+
+func TestAFileInASubdirectoryMayHaveTheWorkingDirectoryAsItsContext(t *testing.T) {
+	const steps = "COPY . /app\nCOPY docker/run.sh /app/\nRUN mkdir -p /app/data"
+	file, err := parse("docker/Containerfile", "FROM debian:12\n"+steps)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for context, want := range map[string]int{"data/seed": 2, "main.py": 4} {
+		inContext(t, "docker/Containerfile docker/run.sh "+context)
+		build, err := file.Match(imageOf(t, steps, inApp("data/ docker/ docker/Containerfile docker/run.sh run.sh "+context)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := lineOf(build, "/app/data"); got != want {
+			t.Errorf("with %s: line %d, want %d", context, got, want)
 		}
 	}
 }

@@ -23,11 +23,10 @@ func (b *Build) Locate(findings []report.Finding) []report.Finding {
 			f.Location.Line = origin.Step.Line
 		case !origin.Base:
 			f.Message += "; several steps share one layer, so the image does not tell which line did this"
-		case first.Base == "scratch":
-			f.Location.Line = first.From.Line
 		default:
-			f.Location.Line = first.From.Line
-			f.Message += "; this comes from the base image " + first.Base
+			if f.Location.Line = first.From.Line; first.Base != "scratch" {
+				f.Message += "; this comes from the base image " + first.Base
+			}
 		}
 	}
 	return findings

@@ -27,7 +27,7 @@ type Build struct {
 	// squashed is set where the steps share their layer with the base image.
 	squashed bool
 	headers  map[int]map[string]*rootfs.Entry
-	sources  map[*Step][]source
+	context  buildContext
 }
 
 // Builder is the program that wrote a history.
@@ -78,11 +78,7 @@ type Step struct {
 }
 
 // WritesFiles reports whether the step is a RUN, COPY or ADD.
-func (s *Step) WritesFiles() bool { return writesFiles(s.Keyword) }
-
-func writesFiles(keyword string) bool {
-	return keyword == "RUN" || keyword == "COPY" || keyword == "ADD"
-}
+func (s *Step) WritesFiles() bool { return s.Keyword == "RUN" || s.copies() }
 
 // Expand gives the variables of a word the values that they have at the step.
 func (s *Step) Expand(word string) string { return s.scope.expand(word) }
@@ -112,7 +108,7 @@ func (f *File) Match(image *layers.Snapshot) (*Build, error) {
 	for _, target := range slices.Backward(f.Stages) {
 		var best *Build
 		for _, chain := range f.chains(target) {
-			b := &Build{File: f, Image: image, Stages: chain, headers: map[int]map[string]*rootfs.Entry{}, sources: map[*Step][]source{}}
+			b := &Build{File: f, Image: image, Stages: chain, headers: map[int]map[string]*rootfs.Entry{}}
 			switch wrong := b.match(history); {
 			case wrong == nil && (best == nil || len(b.Steps) > len(best.Steps)):
 				best = b
@@ -196,6 +192,7 @@ func (b *Build) match(history []record) *mismatch {
 		return &mismatch{reason, matched}
 	}
 	b.expand(own)
+	b.findContext()
 	if reason := b.checkCopies(); reason != "" {
 		return &mismatch{reason, matched}
 	}

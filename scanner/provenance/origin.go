@@ -92,10 +92,11 @@ func (b *Build) originIn(layer int, name string, node *rootfs.Node, existed bool
 }
 
 // mayHaveLost reports whether a step that the file lacks could change who is to blame in the first layer, without a layer of its own.
-// buildah makes a WORKDIR along with the next step, and an ARG changes how the steps that share a layer read.
+// A RUN may have shared that layer, buildah makes a WORKDIR along with the next step, and an ARG changes how the steps of a layer read.
 func (b *Build) mayHaveLost(step *Step, name string) bool {
 	return b.Builder == Buildah && slices.ContainsFunc(b.unsure, func(r record) bool {
-		return r.keyword == "WORKDIR" && rootfs.Within(b.Steps[0].scope.dir, name) || r.keyword == "ARG" && b.SharesLayer(step)
+		return r.keyword == "RUN" && r.Layer == rootfs.NoLayer ||
+			r.keyword == "WORKDIR" && rootfs.Within(b.Steps[0].scope.dir, name) || r.keyword == "ARG" && b.SharesLayer(step)
 	})
 }
 
@@ -165,6 +166,7 @@ func (b *Build) effect(step *Step, name string, node *rootfs.Node) effect {
 	}
 	target := b.Destination(step)
 	files, allFiles := b.CopiedFiles(step)
+	_, excludes := step.Flag("exclude")
 	switch {
 	case slices.Contains(files, name):
 		return sets
@@ -174,7 +176,7 @@ func (b *Build) effect(step *Step, name string, node *rootfs.Node) effect {
 		}
 		return makes
 	case step.Keyword == "COPY" && len(step.Flags) == 0 && node.UID != 0: // all that it brings is root's
-	case b.takesFromContext(step, name):
+	case !excludes && b.contextHolds(step, name):
 		return sets
 	case step.copies() && !allFiles && rootfs.Within(name, target):
 		return mayWrite
@@ -208,11 +210,22 @@ func (b *Build) CopiedFiles(step *Step) (files []string, all bool) {
 
 // hintsAt reports whether the text of a step that may have written a path points to it.
 func (b *Build) hintsAt(step *Step, name string) bool {
-	if !step.copies() {
-		return speaksOf(step.Script(), name) || rootfs.Within(name, step.scope.dir) && step.scope.dir != "/"
+	if step.copies() {
+		return b.mayBring(step, name)
+	}
+	return speaksOf(step.Script(), name) || rootfs.Within(name, step.scope.dir) && step.scope.dir != "/"
+}
+
+// mayBring reports whether a step is a COPY or ADD that takes a tree, which may have had a path in it.
+func (b *Build) mayBring(step *Step, name string) bool {
+	if step.Keyword != "COPY" {
+		return step.Keyword == "ADD"
+	}
+	if len(b.context.sources[step]) > 0 {
+		return b.contextHolds(step, name)
 	}
 	// A pattern such as package*.json stands for files, where any other source may be a whole tree.
-	return step.Keyword == "ADD" || slices.ContainsFunc(step.Sources(), func(source string) bool {
+	return slices.ContainsFunc(step.Sources(), func(source string) bool {
 		pattern := path.Base(step.Expand(source))
 		return !patternOfFiles.MatchString(pattern) || name == b.Destination(step) || covers(path.Join(b.Destination(step), pattern), name, false)
 	})
