@@ -141,6 +141,19 @@ func dropCovered(findings []report.Finding) []report.Finding {
 	})
 }
 
+// dropRepeatedAdvice removes an advisory warning that asks for just what an error on its path does.
+// Any other warning stays, since it decides the verdict once the error is waived.
+func dropRepeatedAdvice(findings []report.Finding) []report.Finding {
+	type action struct{ path, advice string }
+	demanded := map[action]bool{}
+	for _, f := range findings {
+		if f.Severity == report.Error && f.Path != "" && f.Advice != "" {
+			demanded[action{f.Path, f.Advice}] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Advisory && demanded[action{f.Path, f.Advice}] })
+}
+
 func opensTree(finding report.Finding, name string) bool {
 	return slices.ContainsFunc(finding.Remedies, func(r report.Remedy) bool { return r.Recursive && rootfs.Within(name, r.Path) })
 }

@@ -96,6 +96,7 @@ func (p *pass) check() []report.Finding {
 	for i := range findings {
 		p.finish(&findings[i])
 	}
+	findings = dropRepeatedAdvice(findings)
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {
 		return cmp.Or(byWeight(a, b), strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule))
 	})

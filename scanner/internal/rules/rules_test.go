@@ -39,6 +39,27 @@ func TestFindingSaysWhatHowWhereAndCure(t *testing.T) {
 	}
 }
 
+func TestAWarningDoesNotRepeatAnErrorsAdvice(t *testing.T) {
+	onTop := func(f report.Finding) bool { return f.Path == "/srv/app" }
+	top := ti.Dir("/srv/app", 0o750).Owned(ti.AppID, ti.AppID)
+	script := ti.File("/srv/app/run.sh", 0o755, "#!/bin/sh\necho hello\n")
+	closed := "error unreadable-path /srv/app"
+	scantest.Run(t, onTop,
+		scantest.Case{
+			Name: "one chgrp cures both", Image: ti.Image{User: "app", Cmd: []string{"/srv/app/run.sh"}},
+			Files: []ti.Entry{top, script}, Want: []string{closed},
+		},
+		scantest.Case{
+			Name: "the warning would decide the verdict", Image: ti.Image{User: "app", Cmd: []string{"/srv/app/server"}},
+			Files: []ti.Entry{top, ti.Program("/srv/app/server")}, Want: []string{closed, "warning root-group /srv/app"},
+		},
+		scantest.Case{
+			Name: "the warning asks for more", Image: ti.Image{User: "app", Cmd: []string{"/srv/app/run.sh"}},
+			Files: []ti.Entry{top, script, ti.Dir("/srv/app/data", 0o755).Owned(ti.AppID, ti.AppID)}, Want: []string{closed, "warning root-group /srv/app"},
+		},
+	)
+}
+
 func TestAdviceNeedsNoShellWhereThereIsNone(t *testing.T) {
 	image := ti.Image{User: "1001", Cmd: []string{"/server"}, Layers: []ti.Layer{ti.Step("COPY server /", ti.Program("/server"))}}
 	result, err := scanner.Judge(t.Context(), scantest.Load(t, image), scanner.Options{Writable: []string{"/data"}})
