@@ -230,6 +230,25 @@ func TestACustomResourceWithAPodTemplateIsAudited(t *testing.T) {
 	}
 }
 
+func TestARolloutIsCheckedOnlyWithTheWorkloadThatItRefersTo(t *testing.T) {
+	rollout := func(ref string) string {
+		return object("argoproj.io/v1alpha1", "Rollout", "canary", "spec: {workloadRef: "+ref+"}")
+	}
+	for _, missing := range []string{"{kind: Deployment, name: other}", "{kind: ReplicaSet, name: web}"} {
+		notices := auditWith(t, shop, rollout(missing), app{}.String()).Notices
+		if notice := wantNotice(t, notices, report.Warning, "Rollout canary was not checked: its workloadRef names"); notice.Kind != report.NotChecked {
+			t.Errorf("got %+v", notice)
+		}
+	}
+	present := rollout("{kind: Deployment, name: web}, replicas: 2")
+	wantNotice(t, auditWith(t, shop, present).Notices, report.Error, "no workload was audited")
+	for _, notice := range auditWith(t, shop, present, app{}.String()).Notices {
+		if strings.Contains(notice.Message, "Rollout") {
+			t.Errorf("got %+v", notice)
+		}
+	}
+}
+
 func FuzzAudit(f *testing.F) {
 	for document := range strings.SplitSeq(readFile(f, "testdata/rejected.yaml"), "---\n") {
 		f.Add(document)

@@ -72,6 +72,8 @@ func (p *parser) custom(o object) {
 	case slices.Contains(strings.Fields(pipelines[group]), o.kind):
 		p.notChecked(report.Warning, o, "its pods depend on each run and on its controller's defaults; run it, and "+auditItsPods)
 	case p.embedded(o) && !isOperated:
+	case text(o.node, "spec", "workloadRef", "name") != "":
+		p.borrowsPod(o)
 	case builtIn, strings.HasSuffix(o.kind, "Policy") && len(findPods(o.node, nil, "")) == 0:
 	case isOperated, holdsPods(o.node):
 		p.notChecked(report.Warning, o, "its operator makes pods that it does not spell out; "+auditItsPods)
@@ -79,6 +81,33 @@ func (p *parser) custom(o object) {
 		p.notChecked(report.Info, o, "its operator may make pods from it; "+auditItsPods)
 	case IsCustomGroup(group):
 		p.mayMakePods(o.kind)
+	}
+}
+
+// A borrower takes its pod from another workload, as an Argo Rollout does with workloadRef.
+type borrower struct {
+	object
+	lender workloadID
+}
+
+func (p *parser) borrowsPod(o object) {
+	ref := child(o.node, "spec", "workloadRef")
+	lender := workloadID{text(ref, "kind"), Key{o.Namespace, text(ref, "name")}}
+	p.add(func(inv *Inventory) { inv.borrowers = append(inv.borrowers, borrower{o, lender}) })
+}
+
+// noteMissingLenders names the objects whose pod is in a workload that was not read.
+func (inv *Inventory) noteMissingLenders() {
+	read := make(map[workloadID]bool, len(inv.Workloads))
+	for _, w := range inv.Workloads {
+		read[w.id()] = true
+	}
+	for _, b := range inv.borrowers {
+		if !read[b.lender] {
+			inv.unseen[b.kind] = true
+			inv.notChecked(report.Warning, b.at, "%s was not checked: its workloadRef names %s %s/%s, which is not in the input; audit the two together",
+				b.object, b.lender.kind, b.lender.Namespace, b.lender.Name)
+		}
 	}
 }
 

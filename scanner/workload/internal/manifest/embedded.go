@@ -137,13 +137,9 @@ func distinction(at site, all []site) string {
 
 // nameApart puts the holder's name before that of an embedded workload which has a namesake, since reports go by names.
 func nameApart(workloads []*Workload) {
-	type id struct {
-		kind string
-		Key
-	}
-	first, shared := map[id]string{}, map[id]bool{}
+	first, shared := map[workloadID]string{}, map[workloadID]bool{}
 	for _, w := range workloads {
-		key := id{w.Kind, w.Key}
+		key := w.id()
 		if holder, seen := first[key]; !seen {
 			first[key] = w.holder
 		} else if holder != w.holder {
@@ -151,7 +147,7 @@ func nameApart(workloads []*Workload) {
 		}
 	}
 	for _, w := range workloads {
-		if w.holder != "" && shared[id{w.Kind, w.Key}] {
+		if w.holder != "" && shared[w.id()] {
 			w.Name = w.holder + "/" + w.Name
 		}
 	}

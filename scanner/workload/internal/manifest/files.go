@@ -24,6 +24,7 @@ func (inv *Inventory) Read(ctx context.Context, input Input) (err error) {
 	if err := inv.read(ctx, documents); err != nil {
 		return err
 	}
+	inv.noteMissingLenders()
 	nameApart(inv.Workloads)
 	switch kinds := strings.Join(slices.Sorted(maps.Keys(inv.unseen)), ", "); {
 	case kinds == "":

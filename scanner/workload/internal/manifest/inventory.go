@@ -16,6 +16,14 @@ import (
 // Key names an object of a known kind. A cluster-wide object has no Namespace.
 type Key struct{ Namespace, Name string }
 
+// workloadID tells workloads of different kinds apart.
+type workloadID struct {
+	kind string
+	Key
+}
+
+func (w *Workload) id() workloadID { return workloadID{w.Kind, w.Key} }
+
 // Inventory holds the objects that were read. Of two with one key the later stays, as when they are applied;
 // workloads are all kept.
 type Inventory struct {
@@ -46,7 +54,8 @@ type Inventory struct {
 	// release decides which API versions are served.
 	release scc.Release
 	// unseen holds the kinds that may make pods and are no workloads.
-	unseen map[string]bool
+	unseen    map[string]bool
+	borrowers []borrower
 }
 
 // Data holds the keys of a ConfigMap or Secret. The value is nil where it is not valid base64, as when it is encrypted.
@@ -109,23 +118,19 @@ func (inv *Inventory) cannotRead(notice report.Notice) {
 // TopWorkloads leaves out the workloads that another one made, such as a Deployment's ReplicaSets and their pods,
 // and those that are only a patch to another.
 func (inv *Inventory) TopWorkloads() []*Workload {
-	type id struct {
-		kind string
-		Key
-	}
-	known := make(map[id]bool, len(inv.Workloads))
-	whole := make(map[id]bool, len(inv.Workloads))
+	known := make(map[workloadID]bool, len(inv.Workloads))
+	whole := make(map[workloadID]bool, len(inv.Workloads))
 	for _, w := range inv.Workloads {
-		key := id{w.Kind, w.Key}
+		key := w.id()
 		known[key], whole[key] = true, whole[key] || w.namesImages()
 	}
 	var top []*Workload
 	for _, w := range inv.Workloads {
-		if whole[id{w.Kind, w.Key}] && !w.namesImages() {
+		if whole[w.id()] && !w.namesImages() {
 			inv.Notice(report.Warning, w.Location, "a patch to %s was not applied; name the directory of its kustomization", w)
 			continue
 		}
-		if w.owner == nil || !canMake(w.owner.Kind, w.Kind) || !known[id{w.owner.Kind, Key{w.Namespace, w.owner.Name}}] {
+		if w.owner == nil || !canMake(w.owner.Kind, w.Kind) || !known[workloadID{w.owner.Kind, Key{w.Namespace, w.owner.Name}}] {
 			top = append(top, w)
 		}
 	}
