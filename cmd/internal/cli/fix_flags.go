@@ -93,7 +93,7 @@ func (f *fixFlags) options(inv *invocation) (fixups.Options, error) {
 
 // writer returns the client for the destination, or nil if the one for the source will do.
 func (f *fixFlags) writer(inv *invocation) (*layers.Client, error) {
-	if err := cmp.Or(checkExists("dest-authfile", f.destAuthFile), checkExists("dest-cert-dir", f.destCertDir)); err != nil {
+	if err := cmp.Or(checkExists("dest-authfile", f.destAuthFile), checkCertDir("dest-cert-dir", f.destCertDir)); err != nil {
 		return nil, err
 	}
 	ownTLS := inv.cmd.Flags().Changed("dest-tls-verify")

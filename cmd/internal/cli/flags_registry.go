@@ -56,7 +56,7 @@ func (f *registryFlags) prepare() (err error) {
 	case f.timeout < 0:
 		return errors.New("--timeout cannot be negative; give 0 for no limit")
 	}
-	if err := cmp.Or(checkExists("authfile", f.authFile), checkExists("cert-dir", f.certDir)); err != nil {
+	if err := cmp.Or(checkExists("authfile", f.authFile), checkCertDir("cert-dir", f.certDir)); err != nil {
 		return err
 	}
 	if f.mapping, err = imagelist.ParseMapping(f.mapRules); err != nil {
@@ -92,7 +92,7 @@ func adviseFlag(obstacle layers.Obstacle, pushing bool) string {
 	case layers.NeedsLogin:
 		return "or pass " + prefix + "authfile"
 	case layers.UntrustedCertificate:
-		return "give its CA with " + prefix + "cert-dir, or pass " + prefix + "tls-verify=false"
+		return "save its CA as DIR/ca.crt and pass " + prefix + "cert-dir DIR, or pass " + prefix + "tls-verify=false"
 	}
 	return "to allow it, pass " + prefix + "tls-verify=false"
 }
@@ -103,6 +103,13 @@ func checkExists(flag, name string) error {
 		return fileError(flag, name, textfile.Cause(err))
 	}
 	return nil
+}
+
+func checkCertDir(flag, name string) error {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return fmt.Errorf("--%s: %q is a file; give a directory that holds the CA as NAME.crt", flag, name)
+	}
+	return checkExists(flag, name)
 }
 
 // fileError says that the file given to a flag cannot be read.

@@ -35,7 +35,7 @@ type entry struct{ Auth, Username, Password, IdentityToken, RegistryToken string
 // Check fails unless path is a readable file of logins.
 func Check(path string) error {
 	if _, err := readFile(path); err != nil {
-		return fmt.Errorf("auth file %s: %w", path, err)
+		return fmt.Errorf("auth file %s is unusable: %w", path, err)
 	}
 	return nil
 }
@@ -66,6 +66,9 @@ func parseFile(text []byte) (f file, err error) {
 		return f, nil
 	}
 	err = json.Unmarshal(text, &f)
+	if f.Auths == nil && bytes.Contains(text, []byte("kubernetes.io/docker")) {
+		return f, errors.New("it is a Kubernetes object; take the logins out of it with: oc extract secret/NAME")
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return f, fmt.Errorf("line %d is not valid JSON", 1+bytes.Count(text[:syntax.Offset], []byte("\n")))
 	}

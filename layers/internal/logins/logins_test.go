@@ -31,6 +31,7 @@ func describe(found Found) string {
 }
 
 func TestFind(t *testing.T) {
+	const extract = "it is a Kubernetes object; take the logins out of it with: oc extract secret/NAME"
 	nested := `{"auths": {"quay.io": ` + auth("all:1") + `, "quay.io/shop": ` + auth("shop:2") + `, "quay.io/shop/web": {}}}`
 	tests := []struct{ name, content, repository, want string }{
 		{"host", nested, "quay.io/shopping/web", "all:1"},
@@ -50,6 +51,8 @@ func TestFind(t *testing.T) {
 		{"as typed on Windows", "\ufeff{\r\n\"Auths\": {\"Quay.io/\": " + auth("a:b\r\n") + "}}\r\n", "quay.io/app", "a:b"},
 		{"empty", "\n", "quay.io/app", ""},
 		{"broken", "{\n\"auths\": hush}", "quay.io/app", "FILE: line 2 is not valid JSON"},
+		{"a whole Secret", `{"kind": "Secret", "type": "kubernetes.io/dockerconfigjson"}`, "quay.io/app", "FILE: " + extract},
+		{"a whole Secret in YAML", "kind: Secret\ntype: kubernetes.io/dockercfg", "quay.io/app", "FILE: " + extract},
 		{"not base64", `{"auths": {"quay.io": {"auth": "a:hush"}}}`, "quay.io/app", `FILE: "auth" for quay.io is not USER:PASSWORD in base64`},
 	}
 	for _, tt := range tests {
