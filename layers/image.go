@@ -35,7 +35,7 @@ type Config struct {
 	Entrypoint []string
 	Cmd        []string
 	WorkingDir string
-	// Volumes and ExposedPorts are sorted. A port reads "80/tcp".
+	// Volumes and ExposedPorts are sorted. A volume is a clean, absolute path. A port reads "80/tcp".
 	Volumes      []string
 	ExposedPorts []string
 	// Healthcheck is the test as Docker stores it, such as ["CMD-SHELL", "curl -f localhost"].

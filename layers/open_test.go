@@ -17,7 +17,7 @@ import (
 
 func TestOpenReadsTheConfig(t *testing.T) {
 	image := sampleImage(false)
-	image.Ports, image.Volumes = []string{"8080", "53/udp"}, []string{"/b", "/a"}
+	image.Ports, image.Volumes = []string{"8080", "53/udp"}, []string{"/b", "a/", "/b/"}
 	image.Layers[1].Step = "RUN |1 TOKEN=x /bin/sh -c make conf # buildkit"
 	img := openOne(t, image.Layout(t), "").Images[0]
 	want := layers.Config{
@@ -261,7 +261,7 @@ func TestFailedPull(t *testing.T) {
 		t.Errorf("with an explicit transport, error = %v", err)
 	}
 	_, err = layers.NewClient(layers.Options{AuthFile: tempFile(t, "auth.json", "{,}")}).Open(t.Context(), name, "")
-	if checkSays(t, err, "auth.json: line 1"); strings.Contains(err.Error(), "docker-daemon") {
+	if checkSays(t, err, "auth.json is unusable: line 1"); strings.Contains(err.Error(), "docker-daemon") {
 		t.Errorf("a broken auth file is no reason to look elsewhere: %v", err)
 	}
 	if _, err = newClient().Open(t.Context(), "alice:hush@"+name, ""); err == nil || strings.Contains(err.Error(), "hush") {

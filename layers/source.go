@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -94,7 +94,7 @@ func (s *Source) newImage(stored *oci.Image) *Image {
 			Entrypoint:   settings.Entrypoint,
 			Cmd:          settings.Cmd,
 			WorkingDir:   settings.WorkingDir,
-			Volumes:      slices.Sorted(maps.Keys(settings.Volumes)),
+			Volumes:      volumes(settings.Volumes),
 			ExposedPorts: ports(settings.ExposedPorts),
 			Healthcheck:  settings.Healthcheck.Test,
 			StopSignal:   settings.StopSignal,
@@ -152,4 +152,14 @@ func (s layerStore) confirm(ctx context.Context, layer Layer) error {
 
 func (s layerStore) stamp(layer Layer) (stamp string, isFile bool) {
 	return s.store.Stamp(s.descriptors[layerKey(layer)])
+}
+
+// volumes spells each VOLUME as the runtime reads it: a relative one starts from the root, not from WORKDIR.
+func volumes(declared map[string]struct{}) []string {
+	var paths []string
+	for volume := range declared {
+		paths = append(paths, path.Join("/", volume))
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }

@@ -5,10 +5,7 @@ package pathkind
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/uidready/uidready/layers/rootfs"
 )
 
 // Kind is what a path is for.
@@ -168,9 +165,8 @@ func OfWrite(name string) Kind {
 	return found
 }
 
-// IsLasting reports whether a written path holds data that should outlive the container, given the image's VOLUMEs.
-func IsLasting(name string, volumes []string) bool {
-	inVolume := slices.ContainsFunc(volumes, func(volume string) bool { return rootfs.Within(name, path.Join("/", volume)) })
+// IsLasting reports whether a written path holds data that should outlive the container.
+func IsLasting(name string, inVolume bool) bool {
 	kind := OfWrite(name)
 	return kind == Data || kind == Unknown && inVolume
 }

@@ -42,6 +42,12 @@ func (c *Container) ReadOnly(name string) bool {
 	return c.Pod.ReadOnlyRoot
 }
 
+// InVolume reports whether a path leads to one of the image's VOLUMEs, or below it.
+func (c *Container) InVolume(name string) bool {
+	name = c.Tree.Resolve(name).Path
+	return slices.ContainsFunc(c.Image.Config.Volumes, func(volume string) bool { return rootfs.Within(name, c.Tree.Resolve(volume).Path) })
+}
+
 func (c *Container) setFilesystem(t traits) {
 	for _, volume := range c.Image.Config.Volumes {
 		c.addImageVolume(t, volume)

@@ -48,7 +48,6 @@ func (p *program) holds(text string, fits func(before, after []byte) bool) bool 
 // readVolumes takes an empty VOLUME that the binary spells out for one of its defaults.
 func (p *program) readVolumes() {
 	for _, volume := range p.run.Container.Image.Config.Volumes {
-		volume = path.Join("/", volume)
 		if !p.placed[stateRole] && !p.holdsFiles(volume) && p.isDenied(startup.Need{Op: startup.Write, Path: volume, Dir: true}) && p.spells(volume) {
 			p.suggest(startup.Default, volume, true, report.Evidence{Source: p.cmd.Path, Text: "has the default " + volume})
 		}

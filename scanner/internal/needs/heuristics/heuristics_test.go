@@ -182,6 +182,16 @@ func TestVolumeInTheBinary(t *testing.T) {
 	}
 }
 
+func TestAFlagThatPointsIntoAVolume(t *testing.T) {
+	for _, volume := range []string{"/ledger", "ledger", "./ledger/", "/books"} {
+		scantest.Run(t, scantest.Errors, scantest.Case{
+			Name: volume, Image: ti.Image{User: "app", WorkingDir: "/opt", Volumes: []string{volume}, Cmd: []string{"/opt/widgetd", "-b", "/ledger/main"}},
+			Files: []ti.Entry{ti.Program("/opt/widgetd"), ti.Symlink("/books", "ledger"), ti.Dir("/ledger/main", 0o755).Owned(ti.AppID, ti.AppID)},
+			Want:  []string{"error unwritable-path /ledger/main"},
+		})
+	}
+}
+
 func TestUserNameInTheBinary(t *testing.T) {
 	warned := []string{"warning needs-root"}
 	for compiled, want := range map[string][]string{

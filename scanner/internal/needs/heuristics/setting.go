@@ -2,7 +2,6 @@ package heuristics
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/uidready/uidready/layers/rootfs"
@@ -86,7 +85,7 @@ func (p *program) readPath(s setting, value string) {
 	isFilled := presence == startup.Present && p.holdsFiles(name)
 	isBare := isDir && !isFilled || presence == startup.Absent && path.Ext(name) == ""
 	switch kind := pathkind.OfWrite(name); {
-	case role == noRole && isBare && (kind.Written() || p.inVolume(name) || isDir && p.isHandedOver(entry)):
+	case role == noRole && isBare && (kind.Written() || p.run.Container.InVolume(name) || isDir && p.isHandedOver(entry)):
 		// Its key, such as -d, does not say what it is for.
 		p.placed[roleOfKind[kind]] = true
 		p.placed[stateRole] = p.placed[stateRole] || kind != pathkind.Log && s.isOwn
@@ -130,7 +129,7 @@ func (p *program) pointsAt(s setting, name string, dir bool) {
 	if dir && p.isStateDir(name) {
 		p.suggest(startup.StateDir, name, true, s.evidence)
 	}
-	if dir && p.inVolume(path.Dir(name)) && pathkind.OfPlace(name) != pathkind.Config && pathkind.OfDir(name) < pathkind.Config {
+	if dir && p.run.Container.InVolume(path.Dir(name)) && pathkind.OfPlace(name) != pathkind.Config && pathkind.OfDir(name) < pathkind.Config {
 		p.suggest(startup.Volume, name, true, s.evidence)
 	}
 }
@@ -160,10 +159,6 @@ func namesDirectory(key string, role role, name string) bool {
 // isHandedOver reports whether someone made a path writable for an account other than root.
 func (p *program) isHandedOver(e *rootfs.Entry) bool {
 	return e.UID != 0 && e.Mode&0o200 != 0 || e.GID != 0 && e.Mode&0o020 != 0
-}
-
-func (p *program) inVolume(name string) bool {
-	return slices.ContainsFunc(p.run.Container.Image.Config.Volumes, func(volume string) bool { return rootfs.Within(name, path.Clean(volume)) })
 }
 
 // holdsFiles reports whether a path is, or has below it, a file with content that is not hidden.

@@ -66,7 +66,7 @@ func New(tree *rootfs.Tree, guards *protect.Guards, image Image) *Policy {
 		}
 	}
 	for _, volume := range image.Volumes {
-		p.volumes[tree.Resolve(path.Join("/", volume)).Path] = true
+		p.volumes[tree.Resolve(volume).Path] = true
 	}
 	for _, home := range image.Homes {
 		if r := tree.Resolve(home); p.suitsAsHome(home, r) {

@@ -60,5 +60,5 @@ func (r *Result) ownMade(name string) bool {
 }
 
 func (r *Result) isLasting(name string) bool {
-	return pathkind.IsLasting(name, r.Container.Image.Config.Volumes)
+	return pathkind.IsLasting(name, r.Container.InVolume(name))
 }

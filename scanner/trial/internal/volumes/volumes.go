@@ -32,7 +32,7 @@ func Choose(c *platform.Container, written []Written) []report.Volume {
 	lasting := map[string]bool{}
 	for _, w := range written {
 		if dir, ok := mountPoint(c, w); ok {
-			lasting[dir] = lasting[dir] || pathkind.IsLasting(w.Path, c.Image.Config.Volumes)
+			lasting[dir] = lasting[dir] || pathkind.IsLasting(w.Path, c.InVolume(w.Path))
 		}
 	}
 	var chosen []report.Volume
