@@ -143,19 +143,34 @@ func (img *Image) Platform() Platform {
 }
 
 // Steps gives each layer's build step, as a Containerfile would spell it.
-// They are empty where the history does not account for every layer.
+// They are empty where the history does not account for every layer, or for the step that made one.
 func (img *Image) Steps() []string {
-	var steps []string
+	var steps, writers []string
 	for _, entry := range img.Config.History {
-		if !entry.EmptyLayer {
-			steps = append(steps, instruction(entry.CreatedBy))
+		step := instruction(entry.CreatedBy)
+		keyword, _, _ := strings.Cut(step, " ")
+		if slices.Contains([]string{"ADD", "COPY", "RUN"}, keyword) {
+			writers = append(writers, step)
 		}
+		if entry.EmptyLayer {
+			continue
+		}
+		// Without --layers, buildah makes one layer of a whole stage and books it on the last instruction.
+		if len(writers) > 0 && slices.Contains(configInstructions, keyword) {
+			if step = ""; len(writers) == 1 {
+				step = writers[0]
+			}
+		}
+		steps, writers = append(steps, step), nil
 	}
 	if len(steps) != len(img.Manifest.Layers) {
 		return make([]string, len(img.Manifest.Layers))
 	}
 	return steps
 }
+
+// configInstructions change no file.
+var configInstructions = strings.Fields("ARG CMD ENTRYPOINT ENV EXPOSE HEALTHCHECK LABEL MAINTAINER ONBUILD SHELL STOPSIGNAL USER")
 
 // instruction undoes what builders wrap around a step: "RUN |1 ARG=x /bin/sh -c make # buildkit" was "RUN make".
 func instruction(createdBy string) string {
