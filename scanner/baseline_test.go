@@ -62,3 +62,32 @@ func TestBaselineSaysWhichOtherImageItUsed(t *testing.T) {
 		t.Errorf("notes: %q", notes)
 	}
 }
+
+func TestBaselineFollowsAManifestThatMoved(t *testing.T) {
+	audit := func(files string) *report.Report {
+		r := reportOf()
+		for file := range strings.FieldsSeq(files) {
+			r.Workloads = append(r.Workloads, report.Workload{Kind: "Deployment", Name: "web", Findings: []report.Finding{
+				{Rule: "scc-rejected", Severity: report.Error, Evidence: []report.Evidence{{Source: file, Text: "runAsUser"}}},
+			}})
+		}
+		return r
+	}
+	for _, test := range []struct{ before, now, known string }{
+		{"/builds/1/web.yaml", "/builds/2/web.yaml", "/builds/2/web.yaml"},
+		{"dev.yaml", "dev.yaml prod.yaml", "dev.yaml"},
+		{"dev.yaml test.yaml", "prod.yaml", ""},
+	} {
+		r := audit(test.now)
+		scanner.Gate{Baseline: audit(test.before)}.Apply(r)
+		var known []string
+		for _, workload := range r.Workloads {
+			if finding := workload.Findings[0]; finding.InBaseline {
+				known = append(known, finding.Evidence[0].Source)
+			}
+		}
+		if got := strings.Join(known, " "); got != test.known {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}

@@ -166,14 +166,35 @@ func applyBaseline(r, earlier *report.Report) {
 			r.Images[i].Notes = append(slices.Clip(image.Notes), remark) // The names of one digest share their notes.
 		}
 	}
+	markWorkloads(r.Workloads, earlier.Workloads)
+}
 
-	workloads := predecessors{}
-	for _, workload := range earlier.Workloads {
-		workloads.of(workload.Key()).add(workload.Findings)
+// markWorkloads knows a finding wherever its manifest lies now. Only namesakes, as in two overlays, are told apart by their files.
+func markWorkloads(now, earlier []report.Workload) {
+	hasNamesake := map[string]bool{}
+	for _, workloads := range [][]report.Workload{now, earlier} {
+		seen := map[string]bool{}
+		for _, workload := range workloads {
+			key := workload.Key()
+			hasNamesake[key], seen[key] = hasNamesake[key] || seen[key], true
+		}
 	}
-	for _, workload := range r.Workloads {
-		for i, finding := range workload.Findings {
-			workload.Findings[i].InBaseline = workloads[workload.Key()].holds(finding)
+	compared := func(workload report.Workload) []report.Finding {
+		findings := slices.Clone(workload.Findings)
+		for i, finding := range findings {
+			if len(finding.Evidence) > 0 && !hasNamesake[workload.Key()] {
+				findings[i].Evidence = []report.Evidence{{Text: finding.Evidence[0].Text}}
+			}
+		}
+		return findings
+	}
+	known := predecessors{}
+	for _, workload := range earlier {
+		known.of(workload.Key()).add(compared(workload))
+	}
+	for _, workload := range now {
+		for i, finding := range compared(workload) {
+			workload.Findings[i].InBaseline = known[workload.Key()].holds(finding)
 		}
 	}
 }
