@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/uidready/uidready/cmd/internal/config"
+	"github.com/uidready/uidready/cmd/internal/render"
 	"github.com/uidready/uidready/testimages"
 )
 
@@ -41,6 +42,16 @@ func TestRulesPageIsCurrent(t *testing.T) {
 	}
 	if got, _ := os.ReadFile(file); string(got) != rulesPage() {
 		t.Error("docs/rules.md is stale; run: go test ./cmd/internal/cli -run TestRulesPage -update")
+	}
+}
+
+func TestReadmeHasThePromisesOfExplain(t *testing.T) {
+	var table strings.Builder
+	for _, p := range render.Promises {
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %d |\n", p.Verdict, p.Means, p.Next, p.ExitCode)
+	}
+	if readme, _ := os.ReadFile("../../../README.md"); !strings.Contains(string(readme), "|---|\n"+table.String()+"\n") {
+		t.Errorf("the README's table of verdicts is stale; its rows should be:\n%s", &table)
 	}
 }
 

@@ -16,21 +16,30 @@ import (
 )
 
 func newExplainCommand() *cobra.Command {
+	topics := ruleNames()
+	for _, promise := range render.Promises {
+		topics = append(topics, promise.Verdict)
+	}
 	return &cobra.Command{
-		Use:               "explain [RULE]",
-		Short:             "List the rules, or say what one means and how to fix it",
-		Example:           "  uidready explain\n  uidready explain unwritable-path",
-		Args:              countArgs(0, 1),
-		ValidArgsFunction: cobra.FixedCompletions(ruleNames(), cobra.ShellCompDirectiveNoFileComp),
+		Use:               "explain [RULE | VERDICT]",
+		Short:             "List the rules, or say what a rule or a verdict means and what to do",
+		Example:           "  uidready explain\n  uidready explain unwritable-path\n  uidready explain at-risk",
+		Args:              countArgs(0, 2),
+		ValidArgsFunction: cobra.FixedCompletions(topics, cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return render.RuleList(cmd.OutOrStdout(), ruleSets())
 			}
-			i := slices.Index(ruleNames(), strings.ToLower(args[0]))
-			if i < 0 {
-				return fmt.Errorf("unknown rule %q; %s", args[0], suggest.Hint(args[0], ruleNames()))
+			// A report spells not-ready as NOT READY.
+			asked, rules := strings.Join(args, " "), allRules()
+			switch i := slices.Index(topics, strings.ReplaceAll(strings.ToLower(asked), " ", "-")); {
+			case i < 0:
+				return fmt.Errorf("unknown rule or verdict %q; %s", asked, suggest.Hint(asked, topics))
+			case i < len(rules):
+				return render.RulePage(cmd.OutOrStdout(), rules[i])
+			default:
+				return render.PromisePage(cmd.OutOrStdout(), render.Promises[i-len(rules)])
 			}
-			return render.RulePage(cmd.OutOrStdout(), allRules()[i])
 		},
 	}
 }

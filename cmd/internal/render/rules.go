@@ -28,6 +28,7 @@ func RuleList(w io.Writer, sets []RuleSet) error {
 		o.line()
 	}
 	o.line("Run 'uidready explain RULE' for what a rule means and how to fix it.")
+	o.line("For what a verdict promises, name that: 'uidready explain at-risk'.")
 	return o.Flush()
 }
 
