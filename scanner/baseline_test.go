@@ -91,3 +91,22 @@ func TestBaselineFollowsAManifestThatMoved(t *testing.T) {
 		}
 	}
 }
+
+func TestBaselineExcusesOnlyKnownReasonsOfARejection(t *testing.T) {
+	audit := func(reasons string) *report.Report {
+		rejected := report.Finding{Rule: "scc-rejected", Severity: report.Error}
+		for reason := range strings.FieldsSeq(reasons) {
+			rejected.Evidence = append(rejected.Evidence, report.Evidence{Source: "web.yaml", Text: reason})
+		}
+		r := reportOf()
+		r.Workloads = []report.Workload{{Kind: "Deployment", Name: "web", Findings: []report.Finding{rejected}}}
+		return r
+	}
+	for now, known := range map[string]bool{"fsGroup runAsUser": true, "runAsUser": true, "fsGroup privileged": false, "hostPID": false} {
+		r := audit(now)
+		scanner.Gate{Baseline: audit("fsGroup runAsUser")}.Apply(r)
+		if got := r.Workloads[0].Findings[0].InBaseline; got != known {
+			t.Errorf("refused for %s: known is %v", now, got)
+		}
+	}
+}

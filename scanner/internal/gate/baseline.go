@@ -179,22 +179,33 @@ func markWorkloads(now, earlier []report.Workload) {
 			hasNamesake[key], seen[key] = hasNamesake[key] || seen[key], true
 		}
 	}
-	compared := func(workload report.Workload) []report.Finding {
-		findings := slices.Clone(workload.Findings)
-		for i, finding := range findings {
-			if len(finding.Evidence) > 0 && !hasNamesake[workload.Key()] {
-				findings[i].Evidence = []report.Evidence{{Text: finding.Evidence[0].Text}}
-			}
-		}
-		return findings
-	}
 	known := predecessors{}
 	for _, workload := range earlier {
-		known.of(workload.Key()).add(compared(workload))
-	}
-	for _, workload := range now {
-		for i, finding := range compared(workload) {
-			workload.Findings[i].InBaseline = known[workload.Key()].holds(finding)
+		for _, finding := range workload.Findings {
+			known.of(workload.Key()).add(reasons(finding, hasNamesake[workload.Key()]))
 		}
 	}
+	for _, workload := range now {
+		isNew := func(reason report.Finding) bool { return !known[workload.Key()].holds(reason) }
+		for i, finding := range workload.Findings {
+			workload.Findings[i].InBaseline = !slices.ContainsFunc(reasons(finding, hasNamesake[workload.Key()]), isNew)
+		}
+	}
+}
+
+// reasons returns a workload's finding once for each piece of its evidence. One finding lists all that a pod is
+// refused for, and a known reason must not excuse a new one.
+func reasons(finding report.Finding, withFile bool) (each []report.Finding) {
+	if len(finding.Evidence) == 0 {
+		return []report.Finding{finding}
+	}
+	for _, evidence := range finding.Evidence {
+		if !withFile {
+			evidence.Source = ""
+		}
+		reason := finding
+		reason.Evidence = []report.Evidence{evidence}
+		each = append(each, reason)
+	}
+	return each
 }
