@@ -189,6 +189,8 @@ func (c testCase) works(container, image string, lowPorts bool, flags []string) 
 	for deadline := time.Now().Add(startLimit); time.Now().Before(deadline); time.Sleep(400 * time.Millisecond) {
 		running, exitCode, pid := state()
 		if !running {
+			// podman unmounts an ended container a moment later, even under a cp. This has it done now.
+			_, _ = podman("container", "cleanup", container)
 			return noProbe != nil && exitCode == 0
 		}
 		if noProbe != nil {
