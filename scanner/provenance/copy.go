@@ -14,11 +14,12 @@ import (
 func (b *Build) checkCopies() (reason string) {
 	copies := slices.DeleteFunc(slices.Clone(b.Steps), func(step *Step) bool { return !step.copies() })
 	for i, step := range copies {
-		if reason := b.contradicts(step, b.hasOwnLayer(step)); reason != "" {
+		ownLayer := b.hasOwnLayer(step)
+		if reason := b.contradicts(step, ownLayer); reason != "" {
 			return reason
 		}
 		for _, other := range copies[:i] {
-			if b.hasOwnLayer(step) && b.hasOwnLayer(other) && b.maySwap(step, other) {
+			if ownLayer && b.hasOwnLayer(other) && b.maySwap(step, other) {
 				step.Ambiguous, other.Ambiguous = true, true
 			}
 		}

@@ -82,11 +82,14 @@ func (r *Result) Scan(ctx context.Context, client *layers.Client, batch scanner.
 	}
 	for i := range images {
 		whole := images[i]
+		var anyUser *rules.Case
 		for _, user := range whole.UsedBy {
 			if c := r.users[user]; c != nil {
-				whole.Findings = patch.LeaveToOwner(c.Workload, whole.Findings) // the users of one target agree on that
-				c.Images = append(c.Images, rules.ImageResult{Image: &whole, User: user})
+				anyUser, c.Images = c, append(c.Images, rules.ImageResult{Image: &whole, User: user})
 			}
+		}
+		if anyUser != nil { // the users of one target agree on what a patch can set
+			whole.Findings = patch.LeaveToOwner(anyUser.Workload, whole.Findings)
 		}
 		images[i].Findings = slices.DeleteFunc(slices.Clone(whole.Findings), rules.IsAboutPod)
 	}

@@ -87,14 +87,13 @@ func (p *Patch) GuardCommand(container *corev1.Container) {
 func (p *Patch) guardHooks(container *corev1.Container) {
 	if program := manifest.RootHook(container); program != "" {
 		p.guardRoot(container, "a hook or probe", program)
-	} else if manifest.WorksAtStart(container) && p.losesRoot(container.Name) {
+	} else if manifest.WorksAtStart(container) && losesRoot(p.contexts(container.Name)) {
 		p.risk(report.CurePerson, "take root from container %s: its postStart hook may need it; if it does not, remove runAsUser yourself", container.Name)
 	}
 }
 
-// losesRoot reports whether the patch removes a container's "runAsUser: 0".
-func (p *Patch) losesRoot(container string) bool {
-	before, after := p.contexts(container)
+// losesRoot reports whether a patch removes a container's "runAsUser: 0".
+func losesRoot(before, after corev1.SecurityContext) bool {
 	return ptr.Deref(before.RunAsUser, -1) == 0 && after.RunAsUser == nil
 }
 
@@ -134,7 +133,7 @@ func (p *Patch) AwaitRepair(container string, image report.Image) {
 	added := func(capabilities *corev1.Capabilities) int {
 		return len(ptr.Deref(capabilities, corev1.Capabilities{}).Add)
 	}
-	loses := p.losesRoot(container) || added(after.Capabilities) < added(before.Capabilities)
+	loses := losesRoot(before, after) || added(after.Capabilities) < added(before.Capabilities)
 	if cure := report.CureOf(image.Findings); loses && (cure == report.CureFix || cure == report.CurePod) {
 		p.risk(report.CurePod, "take the rights of root from container %s, whose image then fails: run uidready fix first, and patch with --fixed", container)
 	}
