@@ -85,7 +85,7 @@ func (t *Tree) ownDir(parts []string) *Node {
 	dir := t.root
 	for _, part := range parts {
 		child := dir.Child(part)
-		if child == nil || child.Type != Dir {
+		if !child.IsDir() {
 			child = &Node{Entry: impliedEntry, Layer: NoLayer, name: part}
 		}
 		child = t.own(child)

@@ -151,7 +151,7 @@ func (u *unpacked) place(dir *Node, base string, e *Entry) (failure string) {
 		}
 	}
 	switch {
-	case e.Type == Dir && node != nil && node.Type == Dir:
+	case e.Type == Dir && node.IsDir():
 		u.restamp(node, e)
 	case e.Type == HardLink:
 		target := u.find(relative(e.Link))

@@ -41,7 +41,7 @@ func (b *Build) checkBase(own, first []record, matched int) (reason string) {
 	}
 	continued := false
 	for _, r := range slices.Concat(first, b.base[added:]) {
-		switch from, noted := strings.CutPrefix(r.Comment, "FROM "); {
+		switch from, noted := r.builtOn(); {
 		case !noted:
 		case imageID.MatchString(from):
 			continued = len(b.Image.Image.Layers) > 1
@@ -52,7 +52,7 @@ func (b *Build) checkBase(own, first []record, matched int) (reason string) {
 		}
 	}
 	isSameBase := func(r record) bool {
-		from, noted := strings.CutPrefix(r.Comment, "FROM ")
+		from, noted := r.builtOn()
 		return noted && namesImage(b.File.DefaultBase(stage), from)
 	}
 	if continued && !imageID.MatchString(stage.Base) || len(first) > 0 && first[0].Comment == "" && slices.ContainsFunc(b.base, isSameBase) {

@@ -48,8 +48,13 @@ func (r record) isAdded() bool {
 	return r.keyword == "" || r.keyword == "ARG" || r.keyword == "LABEL" || r.keyword == "ENV" && strings.HasPrefix(r.text, `"`)
 }
 
-// notesBase reports whether buildah has noted on the record what it built on.
-func (r record) notesBase() bool { return strings.HasPrefix(r.Comment, "FROM ") }
+// builtOn returns the image that buildah has noted on the record as its base.
+func (r record) builtOn() (image string, noted bool) { return strings.CutPrefix(r.Comment, "FROM ") }
+
+func (r record) notesBase() bool {
+	_, noted := r.builtOn()
+	return noted
+}
 
 func (r record) isBuildKits() bool { return strings.HasPrefix(r.Comment, "buildkit") }
 

@@ -196,7 +196,7 @@ func (b *Build) CopiedFiles(step *Step) (files []string, all bool) {
 	all = step.kind() != "dir"
 	for _, source := range step.Sources() {
 		at := b.Image.Tree.Resolve(step.Paths[0])
-		if at.Node != nil && at.Node.Type == rootfs.Dir {
+		if at.Node.IsDir() {
 			at = b.Image.Tree.ResolveParent(path.Join(at.Path, path.Base(step.Expand(strings.TrimLeft(source, "<-")))))
 		}
 		if at.Node != nil && at.Node.Type == rootfs.File && !strings.HasSuffix(source, "/") {

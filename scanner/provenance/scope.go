@@ -135,7 +135,6 @@ func (b *Build) baseScope() scope {
 func (b *Build) BaseVolumes() []string {
 	s := b.baseScope()
 	return slices.DeleteFunc(slices.Clone(b.Image.Config.Volumes), func(volume string) bool {
-		volume = path.Join("/", volume)
 		inFile := slices.ContainsFunc(b.Steps, func(step *Step) bool { return step.Keyword == "VOLUME" && slices.Contains(step.Paths, volume) })
 		return inFile && !slices.ContainsFunc(b.base, func(r record) bool { return r.keyword == "VOLUME" && strings.Contains(s.expand(r.text), volume) })
 	})

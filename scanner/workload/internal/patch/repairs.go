@@ -39,7 +39,7 @@ func ReadRepairs(fixed *report.Report) (repairs Repairs, warnings []string, err 
 	repairs = Repairs{}
 	for _, image := range fixed.Images {
 		if image.Fix == nil {
-			warnings = append(warnings, fmt.Sprintf("%s was not repaired, so its pods keep it", cmp.Or(image.Requested, image.Reference)))
+			warnings = append(warnings, fmt.Sprintf("%s was not repaired, so its pods keep it", image.GivenName()))
 			continue
 		}
 		if image.Fix.DryRun {
